@@ -1,0 +1,1 @@
+//! An MCP client over raw frames that hides and repairs nothing.

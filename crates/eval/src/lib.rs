@@ -1,0 +1,1 @@
+//! Installs, exercises and judges an MCP server.

@@ -1,0 +1,1 @@
+//! The scoring method: outcomes, times and severities in, a score out.

@@ -1,0 +1,1 @@
+//! The versioned report: evidence, findings and their renderings.

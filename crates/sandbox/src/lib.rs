@@ -1,0 +1,1 @@
+//! Confines a process and says what it did.
