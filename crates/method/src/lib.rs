@@ -1,1 +1,11 @@
 //! The scoring method: outcomes, times and severities in, a score out.
+//!
+//! Nothing here can see a name, a clock or the outside world, so nothing but
+//! the measurements can move a score.
+
+mod measures;
+pub mod rules;
+mod score;
+
+pub use measures::*;
+pub use score::*;

@@ -1,0 +1,225 @@
+//! One run of a server, and the judgement of each thing that it offers.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use verdict_method::{Functional, Outcome};
+
+use crate::{Call, CallId, Flag, Note, Observation, Scope, Touched};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Evaluation {
+    /// Null when this evaluation gives no grade; `obstacle` says why.
+    pub functional: Option<Functional>,
+    /// The share of good attempts, 0 to 100. Null when not measured.
+    pub reliability: Option<f64>,
+    /// The median, over working tools, of each tool's median call. Null when not measured.
+    pub latency_ms: Option<f64>,
+    pub tools: Vec<Item>,
+    pub resources: Vec<Item>,
+    pub prompts: Vec<Item>,
+    pub flags: Vec<Flag>,
+    pub notes: Vec<Note>,
+    /// What stopped the evaluation or withheld its grade.
+    pub obstacle: Option<Obstacle>,
+    pub seed: u64,
+    pub duration_ms: f64,
+    /// Null when the server never answered.
+    pub server: Option<Server>,
+    pub attempts: Attempts,
+    pub timing: Timing,
+    pub scope: Scope,
+    /// Null when the server could not be watched.
+    pub touched: Option<Touched>,
+    /// What the sandbox saw while the package's install scripts ran.
+    pub observed_at_install: Vec<Observation>,
+    /// What the sandbox saw before the first call.
+    pub observed_at_start: Vec<Observation>,
+    pub calls: Vec<Call>,
+}
+
+impl Evaluation {
+    /// What the grade rests on: the tools, or the resources and prompts of a server with none.
+    pub fn graded_items(&self) -> impl Iterator<Item = &Item> {
+        let others = self.resources.iter().chain(&self.prompts).filter(|_| self.tools.is_empty());
+        self.tools.iter().chain(others)
+    }
+
+    pub fn call(&self, id: CallId) -> Option<&Call> {
+        self.calls.get(id).filter(|call| call.id == id)
+    }
+}
+
+/// A tool, resource or prompt, and how it fared.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Item {
+    pub name: String,
+    pub outcome: Outcome,
+    /// Why it is broken or untested. Null when it worked.
+    #[serde(default)]
+    pub cause: Option<Cause>,
+    /// One sentence on what was seen.
+    #[serde(default)]
+    pub detail: String,
+    /// What to do about it.
+    #[serde(default)]
+    pub remedy: Option<String>,
+    /// The calls that show the outcome, the most telling first.
+    #[serde(default)]
+    pub calls: Vec<CallId>,
+    /// True when the answer or the effect was checked against a known value.
+    #[serde(default)]
+    pub verified: bool,
+    #[serde(default)]
+    pub repeats: Tally,
+    #[serde(default)]
+    pub median_ms: Option<f64>,
+    /// The time of each successful repeat.
+    #[serde(default)]
+    pub times_ms: Vec<f64>,
+    /// As the server listed it.
+    #[serde(default)]
+    pub definition: Value,
+}
+
+/// Why a tool is broken or untested.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Crashed,
+    Hung,
+    InternalError,
+    InvalidResult,
+    BreaksOutputSchema,
+    WrongAnswer,
+    MissingEffect,
+    UndeclaredArguments,
+    NoValidInput,
+    NeedsCredentials,
+    NeedsNetwork,
+    NeedsProgram,
+    HeldBack,
+    OutOfTime,
+}
+
+impl Cause {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::NoValidInput
+            | Self::NeedsCredentials
+            | Self::NeedsNetwork
+            | Self::NeedsProgram
+            | Self::HeldBack
+            | Self::OutOfTime => Outcome::Untested,
+            _ => Outcome::Broken,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Crashed => "crashed the server",
+            Self::Hung => "hung",
+            Self::InternalError => "raised an internal error",
+            Self::InvalidResult => "sent an invalid result",
+            Self::BreaksOutputSchema => "broke its own output schema",
+            Self::WrongAnswer => "gave a wrong answer",
+            Self::MissingEffect => "claimed an effect that did not happen",
+            Self::UndeclaredArguments => "needs arguments that its schema omits",
+            Self::NoValidInput => "no valid input found",
+            Self::NeedsCredentials => "needs credentials",
+            Self::NeedsNetwork => "needs the network",
+            Self::NeedsProgram => "needs a program that is missing",
+            Self::HeldBack => "held back as unsafe on a live service",
+            Self::OutOfTime => "not reached within the limits",
+        }
+    }
+}
+
+/// Why an evaluation stopped early or gives no grade.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Obstacle {
+    pub kind: ObstacleKind,
+    /// One sentence that names the cause.
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+    /// The end of what the server or its installer printed.
+    pub output: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ObstacleKind {
+    DoesNotInstall,
+    DoesNotStart,
+    DoesNotList,
+    NeedsCredentials,
+    NeedsNetwork,
+    NeedsSettings,
+    NeedsProgram,
+    NeedsRuntime,
+    TooLittleTested,
+    OverLimit,
+}
+
+impl ObstacleKind {
+    /// The server's own fault is a functional fail; any other obstacle gives no grade.
+    pub fn is_servers_fault(self) -> bool {
+        matches!(self, Self::DoesNotInstall | Self::DoesNotStart | Self::DoesNotList)
+    }
+}
+
+/// What the server said of itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Server {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    /// The MCP revision that was spoken.
+    pub revision: String,
+    pub transport: String,
+    pub instructions: Option<String>,
+    pub capabilities: Value,
+}
+
+/// The attempts behind the reliability figure.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Attempts {
+    pub repeats: Tally,
+    pub burst: Tally,
+    /// A valid call after each malformed one.
+    pub recovery: Tally,
+    /// The attempts that went wrong.
+    pub failures: Vec<FailedAttempt>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FailedAttempt {
+    pub call: CallId,
+    /// One sentence on what went wrong.
+    pub detail: String,
+    /// The malformed call that came just before.
+    pub after: Option<CallId>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Tally {
+    pub good: u32,
+    pub bad: u32,
+    /// Refusals that the state explains, which count neither way.
+    pub explained: u32,
+}
+
+/// Reported, not scored.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Timing {
+    pub startup_ms: Option<f64>,
+    pub p95_ms: Option<f64>,
+    pub slowest_tool: Option<String>,
+}

@@ -1,0 +1,96 @@
+//! The top of a report: what was tested, how it was set up, and the result.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use verdict_method::Score;
+
+use crate::Evaluation;
+
+pub const FORMAT: &str = "mcp-verdict.report.v1";
+
+/// Everything one `check` found out about one version of a server.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// Always `mcp-verdict.report.v1`.
+    pub format: String,
+    /// The program and version that made the report.
+    pub generator: String,
+    #[schemars(with = "String")]
+    pub created_at: Timestamp,
+    pub subject: Subject,
+    pub status: Status,
+    /// Null when there is no grade.
+    pub score: Option<Score>,
+    /// One sentence: why this grade, or why there is none.
+    pub reason: String,
+    /// Present while a high flag is unresolved, with or without a grade.
+    pub warning: Option<String>,
+    pub coverage: Coverage,
+    pub setup: Setup,
+    pub evaluations: Vec<Evaluation>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Graded,
+    Ungraded,
+}
+
+/// The server that was tested.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Subject {
+    /// As `check` takes it, pinned where it can be: `npm:example@1.0.0`.
+    pub target: String,
+    pub name: String,
+    pub version: Option<String>,
+    /// Null for a local command or a remote server.
+    pub purl: Option<String>,
+    /// Of the archive that was installed, in Subresource Integrity form.
+    pub digest: Option<String>,
+    pub description: Option<String>,
+}
+
+/// How many of the server's tools were judged. A server with no tools is
+/// counted by its resources and prompts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Coverage {
+    pub judged: usize,
+    pub total: usize,
+    /// True when a grade rests on under three quarters of the tools.
+    pub provisional: bool,
+}
+
+/// What it takes to run the same evaluation again.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Setup {
+    pub launch: Launch,
+    /// The date to which dependencies were resolved, if not today.
+    pub as_of: Option<String>,
+    /// Every installed package, as `name@version` (npm) or `name==version` (PyPI).
+    pub dependencies: Vec<String>,
+    /// Versions of the programs involved, by name: `node`, `python`, `npm`, `uv`.
+    pub runtimes: BTreeMap<String, String>,
+    /// The hosts that the server was allowed to reach.
+    pub allowed_hosts: Vec<String>,
+    /// Things a reader should know about the set-up, each a sentence.
+    pub remarks: Vec<String>,
+}
+
+/// How the server was started. `{workspace}` stands for the scratch folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Launch {
+    /// The package's program, or the first word of a local command.
+    pub bin: String,
+    pub args: Vec<String>,
+    /// Values that could be secret are replaced by `{secret}`.
+    pub env: BTreeMap<String, String>,
+    /// Where the arguments and variables came from, if not from the user.
+    pub source: Option<String>,
+}
