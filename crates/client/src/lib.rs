@@ -1,1 +1,34 @@
 //! An MCP client over raw frames that hides and repairs nothing.
+//!
+//! A transport delivers bytes to the inbox, which matches replies to requests, answers the
+//! server's own requests and counts what broke the protocol. [`Client`] waits on the inbox.
+//! `docs/protocol.md` describes the behaviour.
+
+mod anomaly;
+mod answers;
+mod call;
+mod client;
+mod frame;
+mod inbox;
+mod limits;
+mod list;
+mod message;
+mod opening;
+mod scan;
+mod transcript;
+mod transport;
+
+pub use anomaly::{Anomaly, AnomalyKind};
+pub use client::{Client, Options};
+pub use limits::{Limit, Limits};
+pub use list::{ListError, ListKind};
+pub use message::{Exchange, Reply, Request};
+pub use opening::{OpenError, Opening, Session};
+pub use transcript::Transcript;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No lock here guards an invariant that a panic could leave half made, so poison is ignored.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,101 @@
+//! One connection to a server.
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::inbox::Inbox;
+use crate::transport::{Stdio, Transport};
+use crate::{Anomaly, Limits, Reply, Transcript, opening};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub limits: Limits,
+    /// The `file://` URIs that answer `roots/list`.
+    pub roots: Vec<String>,
+    pub transcript: Option<Transcript>,
+}
+
+impl Options {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, roots: Vec::new(), transcript: None }
+    }
+}
+
+/// Dropping it closes the server's stdin. Ending the process is the caller's job.
+pub struct Client {
+    pub(crate) transport: Box<dyn Transport>,
+    pub(crate) inbox: Arc<Inbox>,
+    /// Whether requests carry the metadata of the stateless revision.
+    pub(crate) modern: bool,
+}
+
+impl Client {
+    pub fn over_stdio(
+        stdin: impl Write + Send + 'static,
+        stdout: impl Read + Send + 'static,
+        options: Options,
+    ) -> Self {
+        let inbox = Arc::new(Inbox::new(options.limits, options.roots));
+        let transport = Box::new(Stdio::start(stdin, stdout, &inbox, options.transcript));
+        Self { transport, inbox, modern: false }
+    }
+
+    /// Sends text as it is. From now on, an error with no id is not an anomaly, and nor is a
+    /// reply to an id in `text`. Use a string for such an id: numbers are the client's own.
+    pub fn send_line(&mut self, text: &str) {
+        let mut state = self.inbox.state();
+        state.expects_idless_errors = true;
+        if let Ok(message) = serde_json::from_str::<Value>(text) {
+            state.raw_ids.extend(message.get("id").cloned());
+        }
+        drop(state);
+        self.transport.send_raw(text);
+    }
+
+    /// The anomalies since this was last called: one for each kind, with a count.
+    pub fn take_anomalies(&mut self) -> Vec<Anomaly> {
+        self.inbox.state().anomalies.take()
+    }
+
+    /// Whether the server has said that its tools changed since this was last called.
+    pub fn take_list_changed(&mut self) -> bool {
+        std::mem::take(&mut self.inbox.state().list_changed)
+    }
+
+    pub fn is_closed(&mut self) -> bool {
+        self.inbox.is_closed()
+    }
+
+    /// Begins a call, burst or list: earlier replies are now the caller's to account for.
+    pub(crate) fn begin(&self, timeout: Duration) -> Instant {
+        let mut state = self.inbox.state();
+        state.held = 0;
+        state.asked.clear();
+        // `Instant` overflows on durations that mean "for ever".
+        Instant::now() + timeout.min(Duration::from_secs(u32::MAX.into()))
+    }
+
+    /// Sends a request and returns its id.
+    pub(crate) fn post(&self, method: &str, mut params: Value) -> u64 {
+        if self.modern {
+            opening::add_metadata(&mut params);
+        }
+        let id = self.inbox.expect();
+        let mut message = json!({"jsonrpc": "2.0", "id": id, "method": method});
+        if !params.is_null() {
+            message["params"] = params;
+        }
+        self.transport.send(&message);
+        id
+    }
+
+    /// Waits for the reply to one request, and gives the request up if none comes.
+    pub(crate) fn reply_to(&self, id: u64, deadline: Instant) -> Reply {
+        let waited = self.inbox.wait(&[id], deadline);
+        self.inbox.abandon(id);
+        waited.map_or_else(|silence| silence, |arrival| arrival.reply)
+    }
+}

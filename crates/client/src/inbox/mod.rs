@@ -1,0 +1,119 @@
+//! The state that a transport's reader shares with the caller.
+
+mod receive;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::anomaly::{Anomalies, sample};
+use crate::{Limits, Reply, lock};
+
+pub(crate) struct Inbox {
+    pub limits: Limits,
+    pub roots: Vec<String>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+pub(crate) struct Arrival {
+    pub id: u64,
+    pub reply: Reply,
+    pub at: Instant,
+    /// Its share of [`State::held`].
+    pub memory: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// Ids count up from 1, so any id up to this one is ours.
+    last_id: u64,
+    /// Requests that the caller waits for, with the reply once it is here.
+    awaited: HashMap<u64, Option<Arrival>>,
+    /// Requests that nobody waits for, but that may still be answered once.
+    abandoned: HashSet<u64>,
+    /// Memory taken by the replies of the current call, burst or list.
+    pub held: usize,
+    pub anomalies: Anomalies,
+    pub asked: Vec<String>,
+    pub list_changed: bool,
+    pub revision: Option<String>,
+    /// We sent something that the server may fail to parse, so an error with no id is in order.
+    pub expects_idless_errors: bool,
+    /// The ids inside raw lines, which the server may answer.
+    pub raw_ids: Vec<Value>,
+    /// No reply can come after this.
+    closes_at: Option<Instant>,
+}
+
+/// Adds a method to a short list of distinct ones.
+pub(crate) fn note_method(asked: &mut Vec<String>, method: &str) {
+    let method = sample(method);
+    if asked.len() < 16 && !asked.contains(&method) {
+        asked.push(method);
+    }
+}
+
+impl Inbox {
+    pub fn new(limits: Limits, roots: Vec<String>) -> Self {
+        Self { limits, roots, state: Mutex::default(), changed: Condvar::new() }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// A fresh id, whose reply is kept until it is taken or abandoned.
+    pub fn expect(&self) -> u64 {
+        let mut state = self.state();
+        state.last_id += 1;
+        let id = state.last_id;
+        state.awaited.insert(id, None);
+        id
+    }
+
+    pub fn abandon(&self, id: u64) {
+        let mut state = self.state();
+        if let Some(None) = state.awaited.remove(&id) {
+            state.abandoned.insert(id);
+        }
+    }
+
+    /// The first reply to any of `ids`, or else `Closed` or `TimedOut`.
+    pub fn wait(&self, ids: &[u64], deadline: Instant) -> Result<Arrival, Reply> {
+        let mut state = self.state();
+        loop {
+            let ready = ids.iter().find(|id| matches!(state.awaited.get(id), Some(Some(_))));
+            if let Some(arrival) = ready.and_then(|id| state.awaited.remove(id)).flatten() {
+                return Ok(arrival);
+            }
+            let now = Instant::now();
+            if state.closes_at.is_some_and(|at| at <= now) {
+                return Err(Reply::Closed);
+            }
+            if deadline <= now {
+                return Err(if state.closes_at.is_some() {
+                    Reply::Closed
+                } else {
+                    Reply::TimedOut
+                });
+            }
+            let until = state.closes_at.map_or(deadline, |at| at.min(deadline));
+            let woken = self.changed.wait_timeout(state, until - now);
+            state = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    /// Ends the connection. Replies that arrive before `at` still count.
+    pub fn close(&self, at: Instant) {
+        let mut state = self.state();
+        state.closes_at = Some(state.closes_at.map_or(at, |earlier| earlier.min(at)));
+        self.changed.notify_all();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.state().closes_at.is_some()
+    }
+}
