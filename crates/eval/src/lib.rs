@@ -1,1 +1,3 @@
 //! Installs, exercises and judges an MCP server.
+
+mod samples;
