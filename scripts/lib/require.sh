@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Installs the programs that are missing. Stdout and stdin belong to the caller's command.
+
+tools=${XDG_DATA_HOME:-${HOME:-/tmp}/.local/share}/mcp-verdict/tools
+export PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin:$tools/bin
+
+say() { printf '%s\n' "$*" >&2; }
+
+# 4 is the product's exit code for a fault of this machine.
+stop() {
+    say "error: $1"
+    shift
+    [ $# -eq 0 ] || printf '  %s\n' "$@" >&2
+    exit 4
+}
+
+have() { command -v "$1" >/dev/null; }
+
+package_manager() {
+    local manager
+    for manager in apt-get dnf pacman zypper apk; do
+        if have "$manager"; then
+            echo "$manager"
+            return
+        fi
+    done
+}
+
+# packages_for MANAGER NEED
+packages_for() {
+    case $1:$2 in
+    apt-get:cc) echo gcc libc6-dev ;;
+    apk:cc) echo gcc musl-dev ;;
+    *:cc) echo gcc ;;
+    *:bwrap) echo bubblewrap ;;
+    zypper:node) echo nodejs-default ;;
+    zypper:npm) echo npm-default ;;
+    *:node) echo nodejs ;;
+    pacman:python3 | pacman:venv) echo python ;;
+    apt-get:venv) echo python3-venv ;;
+    *:venv) echo python3 ;;
+    *:rg) echo ripgrep ;;
+    dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
+    *) echo "$2" ;;
+    esac
+}
+
+install_packages() {
+    local manager need packages=() more install=() as_root=() by_hand
+    manager=$(package_manager)
+    for need in "$@"; do
+        read -ra more <<<"$(packages_for "$manager" "$need")"
+        packages+=("${more[@]}")
+    done
+    case $manager in
+    apt-get) install=(apt-get install -y --no-install-recommends) ;;
+    dnf) install=(dnf install -y) ;;
+    pacman) install=(pacman -S --needed --noconfirm) ;;
+    zypper) install=(zypper --non-interactive install) ;;
+    apk) install=(apk add) ;;
+    *) stop "no known package manager was found. Install these, then try again:" "${packages[*]}" ;;
+    esac
+    install+=("${packages[@]}")
+    by_hand=${install[*]}
+    [ "$manager" != apt-get ] || by_hand="apt-get update && $by_hand"
+
+    if [ "$(id -u)" -ne 0 ]; then
+        have sudo || stop "${packages[*]} must be installed. Run this as root, then try again:" "$by_hand"
+        as_root=(sudo)
+    fi
+    say "Installing ${packages[*]} with ${as_root[*]:+sudo }$manager"
+    if [ "$manager" = apt-get ]; then
+        # One unreachable source fails the update, though the packages may be in another.
+        "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+    fi
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" >&2 </dev/null ||
+        stop "could not install ${packages[*]}. Run this as root, then try again:" "$by_hand"
+    hash -r
+}
+
+# In an environment of its own, since many systems forbid pip to touch theirs.
+install_uv() {
+    python3 -c 'import ensurepip, venv' 2>/dev/null || install_packages venv
+    say "Installing uv from PyPI into $tools"
+    {
+        python3 -m venv --clear "$tools/uv" &&
+            "$tools/uv/bin/python" -m pip install --quiet --disable-pip-version-check --only-binary :all: uv &&
+            mkdir -p "$tools/bin" &&
+            ln -sf ../uv/bin/uv ../uv/bin/uvx "$tools/bin/"
+    } >&2 </dev/null || stop "could not install uv. Install it yourself, then try again:" "pipx install uv"
+}
+
+# require [PROGRAM...]: what the product needs, and the programs named.
+require() {
+    [ "$(uname -s)" = Linux ] || stop "MCP Verdict needs Linux for its sandbox. Use a Linux virtual machine or WSL 2."
+    have cargo || stop "cargo was not found. Install Rust 1.95 or later, then try again:" "https://rustup.rs"
+    local program missing=()
+    for program in cc bwrap git node npm python3 "$@"; do
+        have "$program" || missing+=("$program")
+    done
+    [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"
+    have uv || install_uv
+}
