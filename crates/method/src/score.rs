@@ -58,6 +58,14 @@ pub struct Score {
     pub methodology_version: String,
 }
 
+impl Score {
+    /// This score while a high flag is unresolved.
+    pub fn with_cap(self) -> Self {
+        let composite = self.composite.min(rules::HIGH_FLAG_CAP);
+        Self { composite, grade: Grade::of(composite), capped: true, ..self }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SubScores {
     pub functional: f64,
@@ -118,17 +126,17 @@ pub fn score(evaluations: &[Measures]) -> Option<Score> {
         latency: mean(|s| s.latency),
         security: mean(|s| s.security),
     };
-    let capped = evaluations.iter().flat_map(unresolved).any(|severity| severity == Severity::High);
-    let ceiling = if capped { rules::HIGH_FLAG_CAP } else { 100.0 };
-    let composite = sub_scores.weighted_sum().min(ceiling);
-    Some(Score {
+    let composite = sub_scores.weighted_sum();
+    let score = Score {
         composite,
         grade: Grade::of(composite),
-        capped,
+        capped: false,
         confidence: confidence(evaluations.len()),
         sub_scores,
         methodology_version: rules::METHODOLOGY_VERSION.to_owned(),
-    })
+    };
+    let capped = evaluations.iter().flat_map(unresolved).any(|severity| severity == Severity::High);
+    Some(if capped { score.with_cap() } else { score })
 }
 
 fn confidence(evaluations: usize) -> f64 {
