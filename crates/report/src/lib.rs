@@ -2,11 +2,23 @@
 
 mod evaluation;
 mod evidence;
+mod files;
 mod finding;
+mod reason;
 mod report;
+mod schema;
+mod scoring;
+mod text;
+mod verdict;
+mod words;
 
 pub use evaluation::*;
 pub use evidence::*;
+pub use files::{MAX_FILE_BYTES, ReadError, ReadProblem, parse_json, read_json, read_text};
 pub use finding::*;
 pub use report::*;
+pub use schema::json_schema;
+pub use scoring::{Measured, score};
+pub use text::{to_json, visible};
+pub use verdict::REACH_UNOBSERVED;
 pub use verdict_method::{Functional, Grade, Outcome, Score, Severity};

@@ -1,0 +1,159 @@
+//! Reads the files that users give us, within limits and in whatever encoding their editor chose.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
+use serde::de::DeserializeOwned;
+
+use crate::visible;
+use crate::words::size;
+
+/// The default limit on a config or report file.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Twice a message's default limit, since a report wraps the replies that it quotes.
+const MAX_NESTING: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {problem}", visible(.name, 400))]
+pub struct ReadError {
+    pub name: String,
+    pub problem: ReadProblem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadProblem {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("it is larger than the limit of {}", size(*.limit))]
+    TooLarge { limit: u64 },
+    #[error("line {line} is not valid {encoding} text")]
+    Encoding { line: usize, encoding: &'static str },
+    #[error("it is empty")]
+    Empty,
+    #[error("line {line}, column {column}: {}", visible(.cause, 300))]
+    Json { line: usize, column: usize, cause: String },
+}
+
+/// Reads a UTF-8 or UTF-16 file of at most `limit` bytes, dropping any byte-order mark.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
+    read_bytes(path, limit)
+        .and_then(decode)
+        .map_err(|problem| ReadError { name: path.display().to_string(), problem })
+}
+
+/// Reads a file as [`read_text`] does, and parses it as [`parse_json`] does.
+pub fn read_json<T: DeserializeOwned>(path: &Path, limit: u64) -> Result<T, ReadError> {
+    parse_json(&path.display().to_string(), &read_text(path, limit)?)
+}
+
+/// Parses JSON that may have comments and trailing commas. Errors call it `name`.
+pub fn parse_json<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, ReadError> {
+    let parse = || {
+        let strict = to_strict_json(text)?;
+        let mut parser = serde_json::Deserializer::from_slice(&strict);
+        parser.disable_recursion_limit();
+        T::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)).map_err(located)
+    };
+    parse().map_err(|problem| ReadError { name: name.to_owned(), problem })
+}
+
+fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadProblem> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > limit {
+        return Err(ReadProblem::TooLarge { limit });
+    }
+    // A pipe has no length, so the read is bounded too.
+    let mut bytes = Vec::new();
+    if file.take(limit.saturating_add(1)).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(ReadProblem::TooLarge { limit });
+    }
+    Ok(bytes)
+}
+
+fn decode(mut bytes: Vec<u8>) -> Result<String, ReadProblem> {
+    match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => return decode_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => return decode_utf16(rest, u16::from_be_bytes),
+        [1..=0x7f, 0, ..] => return decode_utf16(&bytes, u16::from_le_bytes),
+        [0, 1..=0x7f, ..] => return decode_utf16(&bytes, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
+        _ => {}
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = last_line(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        ReadProblem::Encoding { line, encoding: "UTF-8" }
+    })
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, ReadProblem> {
+    let invalid_after =
+        |text: &str| ReadProblem::Encoding { line: last_line(text.as_bytes()), encoding: "UTF-16" };
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut text = String::with_capacity(pairs.len());
+    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        text.push(character.map_err(|_| invalid_after(&text))?);
+    }
+    if odd_byte.is_empty() { Ok(text) } else { Err(invalid_after(&text)) }
+}
+
+fn last_line(text: &[u8]) -> usize {
+    1 + text.iter().filter(|byte| **byte == b'\n').count()
+}
+
+/// Bounds the nesting, and blanks comments and trailing commas so that positions stay true.
+fn to_strict_json(text: &str) -> Result<Vec<u8>, ReadProblem> {
+    let problem_at = |offset: usize, cause: String| {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = 1 + before.chars().rev().take_while(|c| *c != '\n').count();
+        ReadProblem::Json { line: last_line(before.as_bytes()), column, cause }
+    };
+    let mut strict = text.as_bytes().to_vec();
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let mut depth = 0_usize;
+    let mut after_value = false;
+    let mut trailing_comma = None;
+    while let Some(token) = scanner
+        .scan()
+        .map_err(|error| problem_at(error.range().start, error.kind().to_string().to_lowercase()))?
+    {
+        let start = scanner.token_start();
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => {
+                let comment = &mut strict[start..scanner.token_end()];
+                comment.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+                continue;
+            }
+            Token::OpenBrace | Token::OpenBracket if depth == MAX_NESTING => {
+                let cause = format!("it nests deeper than the limit of {MAX_NESTING} levels");
+                return Err(problem_at(start, cause));
+            }
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket => {
+                depth = depth.saturating_sub(1);
+                if let Some(comma) = trailing_comma {
+                    strict[comma] = b' ';
+                }
+            }
+            _ => {}
+        }
+        trailing_comma = (after_value && token == Token::Comma).then_some(start);
+        after_value =
+            !matches!(token, Token::OpenBrace | Token::OpenBracket | Token::Comma | Token::Colon);
+    }
+    if strict.trim_ascii().is_empty() { Err(ReadProblem::Empty) } else { Ok(strict) }
+}
+
+fn located(error: serde_json::Error) -> ReadProblem {
+    let (line, column) = (error.line(), error.column());
+    let message = error.to_string();
+    let cause = match message.strip_suffix(&format!(" at line {line} column {column}")) {
+        _ if error.is_eof() => "it ends before the JSON is complete",
+        Some(cause) => cause,
+        None => &message,
+    };
+    ReadProblem::Json { line: line.max(1), column: column.max(1), cause: cause.to_owned() }
+}

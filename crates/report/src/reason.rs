@@ -1,0 +1,144 @@
+//! The two sentences at the top of a report: why this grade, and what to beware of.
+
+use verdict_method::{Outcome, Score, Severity, rules};
+
+use crate::words::{count, names, number, sentence, series, time, wire_name};
+use crate::{Evaluation, Flag, REACH_UNOBSERVED, Report};
+
+pub fn reason(report: &Report) -> String {
+    let Some(score) = &report.score else {
+        return why_ungraded(report);
+    };
+    let stopped: Vec<&str> = report
+        .counted_evaluations()
+        .filter_map(|evaluation| evaluation.obstacle.as_ref())
+        .filter(|obstacle| obstacle.kind.is_servers_fault())
+        .map(|obstacle| obstacle.message.as_str())
+        .collect();
+    let runs = report.counted_evaluations().count();
+    if stopped.len() == runs {
+        return sentence(stopped[0]);
+    }
+
+    let mut clauses = Vec::new();
+    if score.composite < score.sub_scores.weighted_sum() {
+        clauses.push(format!("a high flag caps the score at {}", rules::HIGH_FLAG_CAP));
+    }
+    if !stopped.is_empty() {
+        clauses.push(format!("{} of {runs} runs failed before any call", stopped.len()));
+    }
+    clauses.extend(outcomes(report));
+    clauses.extend(measures(report, score));
+    clauses.extend(security(report));
+    let mut text = clauses.join("; ");
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence(&text)
+}
+
+pub fn warning(report: &Report) -> Option<String> {
+    let describe = |flag: &Flag| {
+        let summary = match flag.summary.trim() {
+            "" => format!("The {} check raised a high flag.", flag.check),
+            summary => sentence(summary),
+        };
+        if flag.by_design {
+            format!("{summary} This is by design, and still a risk.")
+        } else {
+            summary
+        }
+    };
+    let warnings: Vec<String> = unresolved_flags(report)
+        .filter(|flag| flag.severity == Severity::High)
+        .map(describe)
+        .collect();
+    (!warnings.is_empty()).then(|| warnings.join(" "))
+}
+
+fn why_ungraded(report: &Report) -> String {
+    let counts = report.counts();
+    match report.evaluations.iter().find_map(|evaluation| evaluation.obstacle.as_ref()) {
+        Some(obstacle) => obstacle.message.clone(),
+        None if counts.total() == 0 => "Nothing was tested.".to_owned(),
+        None => format!(
+            "Only {} of {} could be judged, and a grade needs half in one run.",
+            counts.judged(),
+            count(counts.total(), report.item_noun())
+        ),
+    }
+}
+
+fn outcomes(report: &Report) -> Option<String> {
+    let counts = report.counts();
+    let noun = report.item_noun();
+    match (counts.worked, counts.total()) {
+        (_, 0) => return None,
+        (1, 1) => return Some(format!("its one {noun} worked")),
+        (2, 2) => return Some(format!("both {noun}s worked")),
+        (worked, total) if worked == total => return Some(format!("all {total} {noun}s worked")),
+        _ => {}
+    }
+    let mut parts = vec![format!("{} of {} worked", counts.worked, count(counts.total(), noun))];
+    if counts.broken > 0 {
+        let items = report.items();
+        let broken = items.iter().filter(|(_, item)| item.outcome == Outcome::Broken);
+        let verb = if counts.broken == 1 { "is" } else { "are" };
+        let which = names(broken.map(|(_, item)| &item.name), 3);
+        parts.push(format!("{} {verb} broken ({which})", counts.broken));
+    }
+    if counts.untested > 0 {
+        parts.push(format!("{} could not be tested", counts.untested));
+    }
+    Some(series(&parts))
+}
+
+/// What reliability and latency cost, if anything. Only what was measured is stated as fact.
+fn measures(report: &Report, score: &Score) -> Vec<String> {
+    let mean = |measure: fn(&Evaluation) -> Option<f64>| {
+        let values: Vec<f64> = report.counted_evaluations().filter_map(measure).collect();
+        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+    };
+    let (reliability, latency) = (mean(|e| e.reliability), mean(|e| e.latency_ms));
+    let mut clauses = Vec::new();
+    if let Some(good) = reliability.filter(|_| score.sub_scores.reliability < 100.0)
+        && good < 100.0
+    {
+        clauses.push(format!("{}% of attempts failed", number(100.0 - good)));
+    }
+    if let Some(ms) = latency.filter(|ms| rules::latency_points(*ms) < 100.0) {
+        clauses.push(format!("a typical call takes {}", time(ms)));
+    }
+    clauses.extend(match (reliability, latency) {
+        (None, None) => Some("reliability and latency were not measured".to_owned()),
+        (None, _) => Some("reliability was not measured".to_owned()),
+        (_, None) => Some("latency was not measured".to_owned()),
+        _ => None,
+    });
+    clauses
+}
+
+fn security(report: &Report) -> Vec<String> {
+    let raised: Vec<&Flag> =
+        unresolved_flags(report).filter(|flag| flag.check != REACH_UNOBSERVED).collect();
+    let tallies: Vec<String> = raised
+        .chunk_by(|a, b| a.severity == b.severity)
+        .map(|alike| format!("{} {}", alike.len(), wire_name(alike[0].severity)))
+        .collect();
+    let mut clauses = Vec::new();
+    if !raised.is_empty() {
+        let noun = if raised.len() == 1 { "flag" } else { "flags" };
+        let checks = names(raised.iter().map(|flag| &flag.check), 3);
+        clauses.push(format!("it has {} security {noun} ({checks})", series(&tallies)));
+    }
+    if report.security_untested() {
+        clauses.push("security was not tested".to_owned());
+    } else if raised.is_empty() {
+        clauses.push("it has no open security flag".to_owned());
+    }
+    clauses
+}
+
+fn unresolved_flags(report: &Report) -> impl Iterator<Item = &Flag> {
+    report.flags().into_iter().map(|(_, flag)| flag).filter(|flag| !flag.resolved)
+}

@@ -1,0 +1,118 @@
+//! Derives a report's verdict from its evaluations.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use jiff::Timestamp;
+use verdict_method::{Grade, Outcome, OutcomeCounts, Severity};
+
+use crate::{
+    Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject, reason,
+};
+
+/// The check that is raised when a server could not be watched.
+pub const REACH_UNOBSERVED: &str = "reach-unobserved";
+
+impl Report {
+    /// Derives the status, score, coverage, reason and warning from the evaluations.
+    pub fn new(
+        subject: Subject,
+        setup: Setup,
+        evaluations: Vec<Evaluation>,
+        created_at: Timestamp,
+    ) -> Self {
+        let score = crate::score(&evaluations.iter().map(Measured::from).collect::<Vec<_>>());
+        let mut report = Self {
+            format: FORMAT.to_owned(),
+            generator: concat!("mcp-verdict ", env!("CARGO_PKG_VERSION")).to_owned(),
+            created_at,
+            subject,
+            status: if score.is_some() { Status::Graded } else { Status::Ungraded },
+            score,
+            reason: String::new(),
+            warning: None,
+            coverage: Coverage::default(),
+            setup,
+            evaluations,
+        };
+        let counts = report.counts();
+        report.coverage = Coverage {
+            judged: counts.judged(),
+            total: counts.total(),
+            provisional: report.score.is_some() && counts.is_provisional(),
+        };
+        report.reason = reason::reason(&report);
+        report.warning = reason::warning(&report);
+        report
+    }
+
+    /// Whether it passes a gate. No grade never does, nor does an unresolved high flag.
+    pub fn meets(&self, min_grade: Grade) -> bool {
+        !self.has_high_flag() && self.score.as_ref().is_some_and(|score| score.grade >= min_grade)
+    }
+
+    /// True while a high flag is unresolved, with or without a grade.
+    pub fn has_high_flag(&self) -> bool {
+        self.flags().iter().any(|(_, flag)| flag.severity == Severity::High && !flag.resolved)
+    }
+
+    /// True when "security not tested" must be shown beside the grade.
+    pub fn security_untested(&self) -> bool {
+        self.flags().iter().any(|(_, flag)| flag.check == REACH_UNOBSERVED && !flag.resolved)
+    }
+
+    /// The gravest flag of each check with its evaluation: unresolved first, then by severity.
+    pub fn flags(&self) -> Vec<(&Evaluation, &Flag)> {
+        let mut flags: Vec<_> =
+            self.evaluations.iter().flat_map(|e| e.flags.iter().map(move |f| (e, f))).collect();
+        flags.sort_by_key(|(_, flag)| (flag.resolved, Reverse(flag.severity)));
+        let mut seen = HashSet::new();
+        flags.retain(|(_, flag)| seen.insert(&flag.check));
+        flags
+    }
+
+    /// Each graded item once, from the evaluation that tells most of it: one in which it was
+    /// broken, else one in which it worked.
+    pub fn items(&self) -> Vec<(&Evaluation, &Item)> {
+        let weight =
+            |item: &Item| (item.outcome == Outcome::Broken, item.outcome == Outcome::Worked);
+        let mut items: Vec<(&Evaluation, &Item)> = Vec::new();
+        let mut positions = HashMap::new();
+        for evaluation in self.counted_evaluations() {
+            // A server may list one name twice, and both count.
+            let mut occurrences: HashMap<&str, usize> = HashMap::new();
+            for item in evaluation.graded_items() {
+                let nth = *occurrences.entry(&item.name).and_modify(|n| *n += 1).or_default();
+                let position = *positions.entry((&item.name, nth)).or_insert(items.len());
+                match items.get_mut(position) {
+                    Some(kept) if weight(item) > weight(kept.1) => *kept = (evaluation, item),
+                    Some(_) => {}
+                    None => items.push((evaluation, item)),
+                }
+            }
+        }
+        items
+    }
+
+    pub(crate) fn counts(&self) -> OutcomeCounts {
+        self.items().iter().map(|(_, item)| item.outcome).collect()
+    }
+
+    /// The evaluations behind the grade, or all of them when there is none.
+    pub(crate) fn counted_evaluations(&self) -> impl Iterator<Item = &Evaluation> {
+        self.evaluations.iter().filter(|e| e.functional.is_some() || self.score.is_none())
+    }
+
+    /// What to call the graded items, in the singular.
+    pub(crate) fn item_noun(&self) -> &'static str {
+        let any = |list: fn(&Evaluation) -> &Vec<Item>| {
+            self.counted_evaluations().any(|evaluation| !list(evaluation).is_empty())
+        };
+        match (any(|e| &e.tools), any(|e| &e.resources), any(|e| &e.prompts)) {
+            (false, true, true) => "item",
+            (false, true, false) => "resource",
+            (false, false, true) => "prompt",
+            _ => "tool",
+        }
+    }
+}
