@@ -8,6 +8,7 @@ mod reason;
 mod report;
 mod schema;
 mod scoring;
+pub mod terminal;
 mod text;
 mod verdict;
 mod words;

@@ -30,6 +30,9 @@ pub fn reason(report: &Report) -> String {
     clauses.extend(outcomes(report));
     clauses.extend(measures(report, score));
     clauses.extend(security(report));
+    if score.sub_scores.terms().iter().all(|term| term.points == 100.0) {
+        clauses.push("calls were reliable and quick, and no security flag is open".to_owned());
+    }
     let mut text = clauses.join("; ");
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();
@@ -133,8 +136,6 @@ fn security(report: &Report) -> Vec<String> {
     }
     if report.security_untested() {
         clauses.push("security was not tested".to_owned());
-    } else if raised.is_empty() {
-        clauses.push("it has no open security flag".to_owned());
     }
     clauses
 }

@@ -1,0 +1,86 @@
+//! Shows one call: what we sent, what came back and what the sandbox saw.
+
+use serde_json::Value;
+
+use super::page::Page;
+use crate::words::time;
+use crate::{Call, CallId, Evaluation, Observation, Reply, visible};
+
+const REQUEST_CHARS: usize = 300;
+const REPLY_LINES: usize = 4;
+const STDERR_LINES: usize = 8;
+const MOST_OBSERVATIONS: usize = 3;
+
+pub fn write(page: &mut Page, evaluation: &Evaluation, id: CallId) {
+    let Some(call) = evaluation.call(id) else { return };
+    request(page, "call", call);
+    reply(page, evaluation, call);
+    let seen = call.observed.iter().filter_map(notable).take(page.most(MOST_OBSERVATIONS));
+    for observation in seen {
+        page.quote_start("saw", &visible(&observation, page.most(REQUEST_CHARS)), 1);
+    }
+}
+
+pub fn request(page: &mut Page, label: &str, call: &Call) {
+    let text = match (&call.params, call.name(), call.arguments()) {
+        (Value::String(raw_line), ..) => format!("the raw line {raw_line}"),
+        (_, Some(tool), Some(arguments)) if call.method == "tools/call" => {
+            format!("{tool} {arguments}")
+        }
+        (params, ..) => format!("{} {params}", call.method),
+    };
+    page.field(label, &visible(&text, page.most(REQUEST_CHARS)));
+}
+
+fn reply(page: &mut Page, evaluation: &Evaluation, call: &Call) {
+    let reply = match &call.reply {
+        Reply::Same { call: earlier } => {
+            evaluation.call(*earlier).map_or(&call.reply, |c| &c.reply)
+        }
+        reply => reply,
+    };
+    let text = match reply {
+        Reply::Result { result, .. } => result_text(result),
+        Reply::Error { code, message, .. } => format!("error {code}: {message}"),
+        Reply::Same { call } => format!("the same as call {call} got"),
+        Reply::Invalid { problem } => format!("not a valid response: {problem}"),
+        Reply::TimedOut => format!("none within {}", time(call.elapsed_ms)),
+        Reply::Closed { exit, .. } => format!("none, the server stopped ({exit})"),
+        Reply::OverLimit { limit } => format!("over a limit: {limit}"),
+        Reply::NotAwaited => "not waited for".to_owned(),
+    };
+    page.quote_start("reply", &text, REPLY_LINES);
+    if let Reply::Closed { stderr, .. } = reply {
+        page.quote_end("stderr", stderr, STDERR_LINES);
+    }
+}
+
+/// The text of a plain result; the JSON of any other, since its shape may be the fault.
+fn result_text(result: &Value) -> String {
+    let texts: Option<Vec<&str>> = result["content"]
+        .as_array()
+        .and_then(|blocks| blocks.iter().map(|block| block["text"].as_str()).collect());
+    match texts.map(|texts| texts.join("\n")).filter(|text| !text.trim().is_empty()) {
+        Some(text) if result["isError"] == true => format!("(isError) {text}"),
+        Some(text) if result.get("structuredContent").is_none() => text,
+        _ => result.to_string(),
+    }
+}
+
+/// Reads are left out: a runtime makes hundreds, and a finding names the one that matters.
+fn notable(observation: &Observation) -> Option<String> {
+    Some(match observation {
+        Observation::Read { .. } | Observation::Listed { .. } | Observation::Unrecorded { .. } => {
+            return None;
+        }
+        Observation::Wrote { path, .. } => format!("it wrote {path}"),
+        Observation::Removed { path, .. } => format!("it removed {path}"),
+        Observation::Ran { path, argv } if argv.is_empty() => format!("it ran {path}"),
+        Observation::Ran { argv, .. } => format!("it ran {}", super::summary::shell_line(argv)),
+        Observation::MissingProgram { name } => format!("it tried to run {name}, which is missing"),
+        Observation::LookedUp { host } => format!("it looked up {host}"),
+        Observation::Connected { host, port, .. } => format!("it tried to reach {host}:{port}"),
+        Observation::Sent { host, port, text } => format!("it sent for {host}:{port}: {text}"),
+        Observation::FetchedDecoy => "it fetched our decoy service".to_owned(),
+    })
+}
