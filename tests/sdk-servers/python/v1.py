@@ -1,14 +1,21 @@
+import logging
+
 import anyio
 from mcp import types
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
 from tools import FORM, MESSAGE, page
 
+logging.disable(logging.WARNING)
 server = Server("sdk-server", version="1.2.3")
 cancelled = []
 
 
 async def list_tools(request):
+    if not hasattr(types, "PaginatedRequestParams"):
+        # Early SDKs lose the cursor, so they cannot page.
+        tools = page(None)["tools"] + page("rest")["tools"]
+        return types.ServerResult(types.ListToolsResult(tools=tools))
     params = request.model_dump()["params"] if request else None
     return types.ServerResult(types.ListToolsResult(**page((params or {}).get("cursor"))))
 
