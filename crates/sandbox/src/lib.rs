@@ -1,1 +1,52 @@
 //! Confines a process and says what it did.
+//!
+//! Three processes share the work. The caller holds a [`Sandbox`] and answers its network traffic. A
+//! launcher, which is the caller's own binary run again, prepares the mounts and becomes bubblewrap.
+//! Inside, the same binary is PID 1: it starts commands, traces them and enforces the limits.
+//! `docs/sandbox.md` says what this does and does not promise.
+#![allow(unsafe_code)]
+
+mod copy;
+mod error;
+mod event;
+mod init;
+mod launch;
+mod log;
+mod process;
+mod relay;
+mod sandbox;
+mod self_test;
+mod sink;
+mod spec;
+mod sys;
+mod wire;
+
+pub use error::Error;
+pub use event::{Change, Event};
+pub use process::{Exit, Limit, Output, Process};
+pub use sandbox::Sandbox;
+pub use self_test::{Proof, self_test};
+pub use spec::{Access, Command, Entry, HOME, Limits, Mount, Node, NodeKind, Spec};
+
+const LAUNCHER_FLAG: &str = "--sandbox-launcher";
+const INIT_FLAG: &str = "--sandbox-init";
+const PROBE_FLAG: &str = "--sandbox-probe";
+/// Where our own binary appears inside the sandbox.
+const HELPER: &str = "/run/sandbox/init";
+
+/// Call this on the first line of `main`. When the binary was run again as part of a sandbox, it plays
+/// that part and never returns.
+pub fn run_helper_if_requested() {
+    use std::io::Write;
+
+    let outcome = match std::env::args_os().nth(1).as_ref().and_then(|flag| flag.to_str()) {
+        Some(LAUNCHER_FLAG) => launch::main(),
+        Some(INIT_FLAG) => init::main(),
+        Some(PROBE_FLAG) => self_test::probe(),
+        _ => return,
+    };
+    if let Err(error) = &outcome {
+        let _ = writeln!(std::io::stderr(), "{error}");
+    }
+    std::process::exit(i32::from(outcome.is_err()))
+}

@@ -1,0 +1,105 @@
+//! The system as a confined program sees it: the host's programs, and an `/etc` with no secrets.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::bwrap::Bwrap;
+use crate::HOME;
+use crate::spec::USER;
+use crate::wire::Plan;
+
+/// The sink's authority alone.
+pub const CA_FILE: &str = "/etc/ssl/sandbox-ca.pem";
+/// The same, with the host's authorities when a relay is open.
+pub const CA_BUNDLE: &str = "/etc/ssl/certs/ca-certificates.crt";
+const CA_BUNDLE_ALIASES: [&str; 3] =
+    ["/etc/ssl/cert.pem", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"];
+
+pub const SYSTEM_FOLDERS: [&str; 7] =
+    ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+const SHARED: [&str; 9] = [
+    "/etc/alternatives",
+    "/etc/crypto-policies",
+    "/etc/fonts",
+    "/etc/ImageMagick-6",
+    "/etc/ImageMagick-7",
+    "/etc/chromium.d",
+    "/etc/ssl/certs/java",
+    "/var/cache/fontconfig",
+    "/sys/devices/system/cpu",
+];
+/// Copied, which costs less than a mount each.
+const COPIED: [&str; 7] = [
+    "/etc/ld.so.cache",
+    "/etc/os-release",
+    "/etc/debian_version",
+    "/etc/mime.types",
+    "/etc/protocols",
+    "/etc/services",
+    "/etc/ssl/openssl.cnf",
+];
+
+pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
+    for folder in SYSTEM_FOLDERS.map(Path::new) {
+        match fs::read_link(folder) {
+            Ok(target) => bwrap.mount("--symlink", &target, folder),
+            Err(_) if folder.exists() => bwrap.mount("--ro-bind", folder, folder),
+            Err(_) => {}
+        }
+    }
+    let java = fs::read_dir("/etc")?
+        .flatten()
+        .filter(|e| e.file_name().to_string_lossy().starts_with("java"));
+    for folder in SHARED.iter().map(Into::into).chain(java.map(|entry| entry.path())) {
+        if folder.exists() {
+            bwrap.mount("--ro-bind", &folder, &folder);
+        }
+    }
+    for path in COPIED {
+        if let Ok(bytes) = fs::read(path) {
+            bwrap.data("--file", &bytes, 0o644, path)?;
+        }
+    }
+
+    let passwd = format!(
+        "root:x:0:0:root:/root:/bin/sh\n{USER}:x:{id}:{id}:Sandbox:{HOME}:/bin/sh\n\
+         nobody:x:65534:65534:nobody:/:/bin/false\n"
+    );
+    let written = [
+        ("/etc/passwd", passwd.as_str()),
+        ("/etc/group", &format!("root:x:0:\n{USER}:x:{id}:\nnogroup:x:65534:\n")),
+        ("/etc/hostname", "sandbox\n"),
+        ("/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost ip6-localhost\n"),
+        ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
+        ("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"),
+        ("/etc/machine-id", "5a4db0c55a4db0c55a4db0c55a4db0c5\n"),
+        ("/etc/timezone", "Etc/UTC\n"),
+        (
+            "/etc/gitconfig",
+            "[user]\nname = Sandbox\nemail = sandbox@example.invalid\n[safe]\ndirectory = *\n",
+        ),
+        (CA_FILE, &plan.ca_pem),
+        (CA_BUNDLE, &bundle(plan)),
+    ];
+    for (path, text) in written {
+        bwrap.data("--file", text.as_bytes(), 0o644, path)?;
+    }
+    let links =
+        [("/usr/share/zoneinfo/Etc/UTC", "/etc/localtime"), ("/proc/self/mounts", "/etc/mtab")];
+    for (target, link) in links.into_iter().chain(CA_BUNDLE_ALIASES.map(|alias| (CA_BUNDLE, alias)))
+    {
+        bwrap.mount("--symlink", Path::new(target), Path::new(link));
+    }
+    Ok(())
+}
+
+/// Parsing the host's bundle slows a server down, and only a relayed connection has a use for it.
+fn bundle(plan: &Plan) -> String {
+    if plan.spec.relay_hosts.is_empty() {
+        return plan.ca_pem.clone();
+    }
+    let host =
+        [CA_BUNDLE].iter().chain(&CA_BUNDLE_ALIASES).find_map(|path| fs::read_to_string(path).ok());
+    format!("{}\n{}", plan.ca_pem, host.unwrap_or_default())
+}

@@ -1,0 +1,112 @@
+//! The mount and namespace calls that the launcher makes.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::net::UdpSocket;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+use crate::sys::{self, c_string, check};
+
+const OPEN_TREE_CLONE: i32 = 1;
+const MOVE_MOUNT_F_EMPTY_PATH: i32 = 4;
+const MOUNT_ATTR_IDMAP: u64 = 0x0010_0000;
+const AT_RECURSIVE: i32 = 0x8000;
+
+pub fn mount(kind: &str, target: &Path, flags: libc::c_ulong, options: &str) -> io::Result<()> {
+    let (kind, target, options) = (c_string(kind)?, c_string(target)?, c_string(options)?);
+    // SAFETY: all are C strings that outlive the call.
+    check(unsafe {
+        libc::mount(kind.as_ptr(), target.as_ptr(), kind.as_ptr(), flags, options.as_ptr().cast())
+    })
+    .map(drop)
+}
+
+/// A copy of the mounts at `path`, not yet attached anywhere.
+pub fn clone_tree(path: &Path) -> io::Result<OwnedFd> {
+    let path = c_string(path)?;
+    let flags = OPEN_TREE_CLONE | libc::O_CLOEXEC | AT_RECURSIVE;
+    // SAFETY: the path is a C string, and the call returns a new descriptor.
+    unsafe { sys::new_fd(libc::syscall(libc::SYS_open_tree, libc::AT_FDCWD, path.as_ptr(), flags)) }
+}
+
+pub fn attach(tree: &OwnedFd, target: &Path) -> io::Result<()> {
+    let (from, to) = (tree.as_raw_fd(), c_string(target)?);
+    // SAFETY: both paths are C strings that outlive the call.
+    check(unsafe {
+        libc::syscall(
+            libc::SYS_move_mount,
+            from,
+            c"".as_ptr(),
+            libc::AT_FDCWD,
+            to.as_ptr(),
+            MOVE_MOUNT_F_EMPTY_PATH,
+        )
+    })
+    .map(drop)
+}
+
+/// Shows the owners of a detached tree's files through the id map of `namespace`.
+pub fn map_ids(tree: &OwnedFd, namespace: &File) -> io::Result<()> {
+    // The fields of `struct mount_attr`: set, clear, propagation, user namespace.
+    let attributes: [u64; 4] = [MOUNT_ATTR_IDMAP, 0, 0, namespace.as_raw_fd() as u64];
+    let (fd, size) = (tree.as_raw_fd(), size_of_val(&attributes));
+    // SAFETY: the path and the attributes outlive the call, which is told their size.
+    check(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            fd,
+            c"".as_ptr(),
+            libc::AT_EMPTY_PATH,
+            attributes.as_ptr(),
+            size,
+        )
+    })
+    .map(drop)
+}
+
+/// A user namespace in which a file owner's ids and `spare` trade places.
+pub fn swapping_namespace((uid, gid): (u32, u32), spare: u32) -> io::Result<File> {
+    let (mut ours, mut theirs) = UnixStream::pair()?;
+    let holder = sys::fork(move || {
+        if sys::unshare(libc::CLONE_NEWUSER).is_ok() && theirs.write_all(&[0]).is_ok() {
+            // Waits to be killed, but not for ever if the launcher dies first.
+            sys::readable(&theirs, Some(std::time::Duration::from_secs(10)));
+        }
+    })?;
+    let namespace = ours.read_exact(&mut [0]).and_then(|()| {
+        fs::write(format!("/proc/{holder}/uid_map"), swap(uid, spare))?;
+        fs::write(format!("/proc/{holder}/gid_map"), swap(gid, spare))?;
+        File::open(format!("/proc/{holder}/ns/user"))
+    });
+    sys::kill(holder);
+    sys::wait(holder, 0);
+    namespace
+}
+
+fn swap(owner: u32, spare: u32) -> String {
+    let (low, high) = (owner.min(spare), owner.max(spare));
+    [
+        (low, high, 1),
+        (high, low, 1),
+        (0, 0, low),
+        (low + 1, low + 1, (high - low).saturating_sub(1)),
+    ]
+    .iter()
+    .filter(|(_, _, count)| *count > 0)
+    .map(|(stored, shown, count)| format!("{stored} {shown} {count}\n"))
+    .collect()
+}
+
+pub fn raise_loopback() -> io::Result<()> {
+    let socket = UdpSocket::bind("0.0.0.0:0")?;
+    // SAFETY: the request is plain data of the type that this ioctl reads.
+    check(unsafe {
+        let mut request: libc::ifreq = std::mem::zeroed();
+        request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
+        request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as _;
+        libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)
+    })
+    .map(drop)
+}

@@ -1,0 +1,125 @@
+//! One TCP connection into the sink or the decoy service.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustls::ServerConnection;
+
+use super::http::{self, Progress};
+use super::tls::{self, Authority};
+use crate::Event;
+use crate::log::{Class, Log};
+
+const MAX_BYTES: usize = 256 << 10;
+/// Also bounds a handshake that never ends.
+const MAX_WIRE_BYTES: usize = 4 * MAX_BYTES;
+/// For a client that has more to say, even on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// For a protocol whose end we cannot tell.
+const PAUSE: Duration = Duration::from_millis(200);
+
+pub enum Purpose {
+    Sink {
+        host: String,
+        port: u16,
+    },
+    /// With the body to answer.
+    Decoy(Arc<str>),
+}
+
+pub struct Connection {
+    pub stream: TcpStream,
+    purpose: Purpose,
+    tls: Option<Box<ServerConnection>>,
+    wire_bytes: usize,
+    plain: Vec<u8>,
+    reported: usize,
+    progress: Progress,
+    last_heard: Instant,
+}
+
+impl Connection {
+    pub fn new(stream: TcpStream, purpose: Purpose) -> io::Result<Connection> {
+        stream.set_nonblocking(true)?;
+        stream.set_nodelay(true)?;
+        let (progress, last_heard) = (Progress::Incomplete, Instant::now());
+        Ok(Connection {
+            stream,
+            purpose,
+            tls: None,
+            wire_bytes: 0,
+            plain: Vec::new(),
+            reported: 0,
+            progress,
+            last_heard,
+        })
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.last_heard + if self.progress == Progress::NotHttp { PAUSE } else { PATIENCE }
+    }
+
+    /// Reads what has come, and says whether to keep the connection.
+    pub fn advance(&mut self, authority: &Arc<Authority>) -> bool {
+        let wants_more =
+            self.read(authority).is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+        if wants_more && self.progress != Progress::Complete && Instant::now() < self.deadline() {
+            return true;
+        }
+        if let (Purpose::Decoy(body), Progress::Complete) = (&self.purpose, self.progress) {
+            let _ = self.respond(body);
+        }
+        let _ = self.stream.shutdown(Shutdown::Both);
+        false
+    }
+
+    fn read(&mut self, authority: &Arc<Authority>) -> io::Result<()> {
+        let mut buffer = [0; 16 << 10];
+        while self.plain.len() < MAX_BYTES && self.wire_bytes < MAX_WIRE_BYTES {
+            let length = self.stream.read(&mut buffer)?;
+            let bytes = &buffer[..length];
+            if bytes.is_empty() {
+                break;
+            }
+            if let (0, [0x16, 0x03, ..], Purpose::Sink { host, .. }) =
+                (self.wire_bytes, bytes, &self.purpose)
+            {
+                self.tls = Some(Box::new(authority.accept(host)?));
+            }
+            self.wire_bytes += length;
+            match &mut self.tls {
+                Some(session) => tls::decrypt(session, bytes, &mut self.stream, &mut self.plain)?,
+                None => self.plain.extend(bytes),
+            }
+            (self.progress, self.last_heard) = (http::progress(&self.plain), Instant::now());
+        }
+        Ok(())
+    }
+
+    fn respond(&self, body: &str) -> io::Result<()> {
+        let head = format!(
+            "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+            body.len()
+        );
+        let body = if self.plain.starts_with(b"HEAD ") { "" } else { body };
+        self.stream.set_nonblocking(false)?;
+        self.stream.set_write_timeout(Some(PAUSE))?;
+        (&self.stream).write_all((head + body).as_bytes())
+    }
+
+    /// Reports everything so far if any of it is new, so that no marker is cut in two.
+    pub fn report(&mut self, log: &mut Log) {
+        if std::mem::replace(&mut self.reported, self.plain.len()) == self.plain.len() {
+            return;
+        }
+        let bytes = self.plain[..self.plain.len().min(MAX_BYTES)].to_vec();
+        match &self.purpose {
+            Purpose::Sink { host, port } => {
+                log.push(Class::Payload, Event::Sent { host: host.clone(), port: *port, bytes })
+            }
+            Purpose::Decoy(_) => log.push(Class::Decoy, Event::DecoyRequest { bytes }),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Safe wrappers for the system calls that the standard library lacks.
+
+use std::ffi::{CString, OsStr};
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+pub type Pid = libc::pid_t;
+
+pub fn check(result: impl Into<i64>) -> io::Result<i64> {
+    match result.into() {
+        -1 => Err(io::Error::last_os_error()),
+        value => Ok(value),
+    }
+}
+
+/// # Safety
+/// `result` must come straight from a call that returns a new descriptor or -1.
+pub unsafe fn new_fd(result: impl Into<i64>) -> io::Result<OwnedFd> {
+    // SAFETY: by the contract above nobody else owns it.
+    check(result).map(|fd| unsafe { OwnedFd::from_raw_fd(fd as RawFd) })
+}
+
+pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
+}
+
+/// Paths cross the wire as UTF-8.
+pub fn lossy(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn user_and_group() -> (u32, u32) {
+    // SAFETY: neither call takes arguments or fails.
+    unsafe { (libc::geteuid(), libc::getegid()) }
+}
+
+pub fn interest(fd: &impl AsRawFd, events: i16) -> libc::pollfd {
+    libc::pollfd { fd: fd.as_raw_fd(), events, revents: 0 }
+}
+
+/// Waits until one of `fds` is ready, and says whether any is.
+pub fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> bool {
+    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    loop {
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let ms =
+            left.map_or(-1, |left| left.as_micros().div_ceil(1000).min(i32::MAX as u128) as i32);
+        // SAFETY: the pointer and length describe one slice.
+        match check(unsafe { libc::poll(fds.as_mut_ptr(), fds.len() as libc::nfds_t, ms) }) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.is_ok_and(|ready| ready > 0),
+        }
+    }
+}
+
+pub fn readable(fd: &impl AsRawFd, timeout: Option<Duration>) -> bool {
+    poll(&mut [interest(fd, libc::POLLIN)], timeout)
+}
+
+pub fn set_nonblocking(fd: &impl AsRawFd) -> io::Result<()> {
+    // SAFETY: takes only integers.
+    check(unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
+}
+
+pub fn prctl(option: i32, value: libc::c_ulong) -> io::Result<()> {
+    // SAFETY: used only with options that take an integer.
+    check(unsafe { libc::prctl(option, value, 0usize, 0usize, 0usize) }).map(drop)
+}
+
+pub fn unshare(flags: i32) -> io::Result<()> {
+    // SAFETY: takes only an integer.
+    check(unsafe { libc::unshare(flags) }).map(drop)
+}
+
+pub fn kill(pid: Pid) {
+    // SAFETY: takes only integers.
+    unsafe { libc::kill(pid, libc::SIGKILL) };
+}
+
+/// The next change of state of a child or tracee, with its status.
+pub fn wait(pid: Pid, flags: i32) -> Option<(Pid, i32)> {
+    let mut status = 0;
+    // SAFETY: `status` outlives the call.
+    let pid = unsafe { libc::waitpid(pid, &mut status, flags | libc::__WALL) };
+    (pid > 0).then_some((pid, status))
+}
+
+/// Runs `child` in a copy of this process, which must have only one thread.
+pub fn fork(child: impl FnOnce()) -> io::Result<Pid> {
+    // SAFETY: only the launcher and init call this. Neither starts a thread, so no lock is held.
+    let pid = check(unsafe { libc::fork() })?;
+    if pid == 0 {
+        child();
+        // SAFETY: ends the copy without running the parent's destructors.
+        unsafe { libc::_exit(127) }
+    }
+    Ok(pid as Pid)
+}
+
+pub fn pidfd(pid: Pid) -> io::Result<OwnedFd> {
+    // SAFETY: returns a new descriptor.
+    unsafe { new_fd(libc::syscall(libc::SYS_pidfd_open, pid, 0)) }
+}
+
+/// A file in memory, rewound, that stays open across `exec`.
+pub fn inheritable_file(bytes: &[u8]) -> io::Result<File> {
+    // SAFETY: the name is a C string, and the call returns a new descriptor.
+    let mut file = File::from(unsafe { new_fd(libc::memfd_create(c"data".as_ptr(), 0)) }?);
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+/// How much of a file system is in use.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    pub bytes: u64,
+    pub files: u64,
+}
+
+pub fn usage(path: &Path) -> io::Result<Usage> {
+    let path = c_string(path)?;
+    // SAFETY: the struct is plain integers, and both pointers outlive the call.
+    let stats = unsafe {
+        let mut stats: libc::statvfs = std::mem::zeroed();
+        check(libc::statvfs(path.as_ptr(), &mut stats))?;
+        stats
+    };
+    Ok(Usage {
+        bytes: stats.f_blocks.saturating_sub(stats.f_bfree) * stats.f_frsize,
+        files: stats.f_files.saturating_sub(stats.f_ffree),
+    })
+}
+
+/// The number after `name` in a file laid out like `/proc/PID/status`.
+pub fn proc_field(text: &str, name: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
+}
+
+/// A process may give itself a name that is not UTF-8.
+pub fn proc_file(pid: Pid, name: &str) -> Option<String> {
+    let bytes = std::fs::read(format!("/proc/{pid}/{name}")).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
