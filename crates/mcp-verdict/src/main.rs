@@ -1,1 +1,47 @@
-fn main() {}
+//! The `mcp-verdict` command. Data goes to stdout; progress and errors go to stderr.
+
+mod exit;
+mod output;
+mod score;
+mod units;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use exit::{Exit, Failure};
+
+const EXIT_CODES: &str = "Exit codes:
+  0  graded, and at --min-grade if given
+  1  fails the --min-grade gate
+  2  bad usage or input
+  3  no grade
+  4  our own or this machine's fault";
+
+/// Tests MCP servers in a sandbox and grades them
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Recompute a score from a report or from bare evaluations, showing the arithmetic
+    Score(score::Args),
+}
+
+fn main() -> ExitCode {
+    verdict_sandbox::run_helper_if_requested();
+    let outcome = std::panic::catch_unwind(run).unwrap_or_else(|_| {
+        Err(Failure::machine("mcp-verdict stopped on a bug of its own, so there is no result"))
+    });
+    outcome.unwrap_or_else(Failure::show).into()
+}
+
+fn run() -> Result<Exit, Failure> {
+    match Cli::parse().command {
+        Command::Score(args) => score::run(&args),
+    }
+}
