@@ -88,7 +88,7 @@ fn headline(page: &mut Page, report: &Report) {
     if let Some(confidence) = &confidence {
         spans.extend([SEPARATOR, (PLAIN, confidence)]);
     }
-    page.line(&[(STRONG, &report.subject.target)]);
+    page.line(&[(STRONG, report.subject.target.trim_start_matches("-- "))]);
     page.line(&spans);
     page.line(&[(PLAIN, &report.reason)]);
     if let Some(warning) = &report.warning {

@@ -1,5 +1,7 @@
 //! Lays out text. Everything written passes through `visible` here, so no caller can forget to.
 
+use std::ops::Range;
+
 use anstyle::{AnsiColor, Style};
 use textwrap::{WordSeparator, WordSplitter, WrapAlgorithm};
 
@@ -23,17 +25,18 @@ const QUOTED_LINE_CHARS: usize = 240;
 pub struct Page {
     text: String,
     options: Options,
+    /// Where the last heading starts and ends, so that it can go if nothing follows it.
+    heading: Range<usize>,
 }
 
 impl Page {
     pub fn new(options: Options) -> Self {
-        Self {
-            text: String::new(),
-            options: Options { width: options.width.max(NARROWEST), ..options },
-        }
+        let options = Options { width: options.width.max(NARROWEST), ..options };
+        Self { text: String::new(), options, heading: 0..0 }
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        self.drop_empty_heading();
         self.text
     }
 
@@ -51,6 +54,7 @@ impl Page {
     }
 
     pub fn gap(&mut self) {
+        self.drop_empty_heading();
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
         }
@@ -62,7 +66,9 @@ impl Page {
 
     pub fn heading(&mut self, title: &str) {
         self.gap();
+        let gap_start = self.text.len().saturating_sub(1);
         self.line(&[(STRONG, title)]);
+        self.heading = gap_start..self.text.len();
     }
 
     /// Opens a problem as a compiler does: `kind: title`.
@@ -120,6 +126,13 @@ impl Page {
     /// One line however long, so that it can be copied.
     pub fn unwrapped(&mut self, text: &str) {
         self.text += &format!("  {}\n", visible(text, usize::MAX));
+    }
+
+    fn drop_empty_heading(&mut self) {
+        let heading = std::mem::take(&mut self.heading);
+        if heading.end == self.text.len() {
+            self.text.truncate(heading.start);
+        }
     }
 
     fn quote<'a>(&mut self, label: &str, lines: impl Iterator<Item = &'a str>) {

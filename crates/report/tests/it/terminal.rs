@@ -45,6 +45,14 @@ fn the_arithmetic_of_several_evaluations() {
 }
 
 #[test]
+fn a_part_with_nothing_to_say_has_no_heading() {
+    let mut report = report(vec![stopped("does-not-install", Some("fail"), "Its build failed.")]);
+    report.setup = Default::default();
+    let text = terminal::report(&report, None, Options::default());
+    assert!(text.contains("rung1.v1)\n\nerror[does-not-install]"), "{text}");
+}
+
+#[test]
 fn repeated_runs_show_each_problem_once() {
     let text = render(vec![troubled(); 3], Options::default());
     for problem in ["high[", "info[", "note[", "broken:", "broken prompt", "unreliable:"] {
