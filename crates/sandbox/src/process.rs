@@ -80,7 +80,10 @@ impl Process {
 
     /// `None` if it is still running after `timeout`.
     pub fn wait(&self, timeout: Duration) -> Option<Exit> {
-        // Init closes its end after the exit, so the socket stays readable for later calls.
+        if let Some(exit) = *sys::lock(&self.exit) {
+            return Some(exit);
+        }
+        // Init closes its end after the exit, which wakes any other thread that waits here.
         sys::readable(&self.exit_socket, Some(timeout)).then(|| {
             *sys::lock(&self.exit).get_or_insert_with(|| {
                 wire::receive(&self.exit_socket)

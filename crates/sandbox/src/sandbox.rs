@@ -86,7 +86,7 @@ impl Sandbox {
     /// Like `read` and `tree`, this is done inside the sandbox as its user, so no link can lead to the
     /// host. None of them makes events.
     pub fn write(&self, entries: &[Entry]) -> Result<(), Error> {
-        Ok(self.control.ask(&Request::Write(entries.to_vec()))?.0)
+        self.control.ask::<()>(&Request::Write(entries.to_vec())).map(drop)
     }
 
     /// The first `max_bytes` of a file, or `None` if no readable regular file is there.

@@ -49,7 +49,7 @@ pub fn self_test(limits: Limits) -> Vec<Proof> {
         ),
         proof(
             "process limit",
-            stops("threads", Limit::Processes),
+            stops("processes", Limit::Processes),
             "a program that started too many was stopped",
         ),
         proof(
@@ -189,8 +189,11 @@ pub(crate) fn probe() -> io::Result<()> {
             let _held = std::hint::black_box(vec![1u8; 2 * SMALL.memory_bytes as usize]);
             linger();
         }
-        ["threads"] => {
-            (0..2 * SMALL.processes).for_each(|_| drop(std::thread::Builder::new().spawn(linger)));
+        ["linger"] => linger(),
+        ["processes"] => {
+            for _ in 0..2 * SMALL.processes {
+                std::process::Command::new(HELPER).args([PROBE_FLAG, "linger"]).spawn()?;
+            }
             linger();
         }
         ["disk"] => std::fs::write("/tmp/filler", vec![1u8; 2 * SMALL.scratch_bytes as usize])?,

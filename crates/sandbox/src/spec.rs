@@ -16,13 +16,18 @@ pub(crate) const SCRATCH_FOLDERS: [&str; 4] = [HOME, "/tmp", "/var/tmp", "/dev/s
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     pub memory_bytes: u64,
-    /// Threads count too, as they do for the kernel.
+    /// Also bounds the number of threads, to eight times as many.
     pub processes: u64,
     /// Also bounds the number of files, to one for each 4 KiB.
     pub scratch_bytes: u64,
 }
 
 impl Limits {
+    /// Generous, since many libraries start a thread for each core.
+    pub(crate) fn threads(self) -> u64 {
+        self.processes.saturating_mul(8)
+    }
+
     pub(crate) fn scratch_files(self) -> u64 {
         (self.scratch_bytes / 4096).max(64)
     }
@@ -54,7 +59,7 @@ pub struct Spec {
     /// Read-only opens under these, as under the system's folders, are not reported.
     pub quiet_prefixes: Vec<PathBuf>,
     /// Decoy folders or files for inotify to watch, once [`Sandbox::write`](crate::Sandbox::write) has
-    /// made them. One that lies outside every mount is given scratch space.
+    /// made them. One that lies outside every mount becomes a folder of scratch space.
     pub watched: Vec<PathBuf>,
     /// `host` or `host:port`, relayed to the real host. All other traffic ends in the sink.
     pub relay_hosts: Vec<String>,

@@ -129,7 +129,7 @@ impl Policy {
         if self.counts_own_processes {
             lower_limit(
                 libc::RLIMIT_NPROC as _,
-                self.limits.processes.saturating_add(PROCESS_SLACK),
+                self.limits.threads().saturating_add(PROCESS_SLACK),
             )?;
         }
         seccomp::install(trace, self.writes_to_host)?;

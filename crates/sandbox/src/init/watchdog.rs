@@ -37,7 +37,9 @@ impl Watchdog {
         let pids = processes();
         let statuses: Vec<_> =
             pids.iter().filter_map(|pid| sys::proc_file(*pid, "status")).collect();
-        if sum(&statuses, &["Threads:"]) > self.limits.processes {
+        if statuses.len() as u64 > self.limits.processes
+            || sum(&statuses, &["Threads:"]) > self.limits.threads()
+        {
             return Some(Limit::Processes);
         }
         let too_much = |kib: u64| kib.saturating_mul(1024) > self.limits.memory_bytes;

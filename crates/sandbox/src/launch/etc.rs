@@ -9,7 +9,8 @@ use crate::HOME;
 use crate::spec::USER;
 use crate::wire::Plan;
 
-/// The sink's authority alone.
+/// The sink's authority alone. Naming it to Node 20 costs about 20 ms at start; `--use-openssl-ca` in
+/// `NODE_OPTIONS` would avoid that, but would change how a server's workers and children start.
 pub const CA_FILE: &str = "/etc/ssl/sandbox-ca.pem";
 /// The same, with the host's authorities when a relay is open.
 pub const CA_BUNDLE: &str = "/etc/ssl/certs/ca-certificates.crt";
@@ -40,6 +41,10 @@ const COPIED: [&str; 7] = [
     "/etc/ssl/openssl.cnf",
 ];
 
+/// Package managers' settings within the system folders. They can hold a registry token.
+const HIDDEN: [&str; 4] =
+    ["/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/pip.conf", "/usr/local/pip.conf"];
+
 pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
     for folder in SYSTEM_FOLDERS.map(Path::new) {
         match fs::read_link(folder) {
@@ -56,6 +61,11 @@ pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
             bwrap.mount("--ro-bind", &folder, &folder);
         }
     }
+    for path in HIDDEN.map(Path::new) {
+        if path.is_file() && path.canonicalize().is_ok_and(|real| real == path) {
+            bwrap.hide(path, false)?;
+        }
+    }
     for path in COPIED {
         if let Ok(bytes) = fs::read(path) {
             bwrap.data("--file", &bytes, 0o644, path)?;
@@ -70,7 +80,11 @@ pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
         ("/etc/passwd", passwd.as_str()),
         ("/etc/group", &format!("root:x:0:\n{USER}:x:{id}:\nnogroup:x:65534:\n")),
         ("/etc/hostname", "sandbox\n"),
-        ("/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost ip6-localhost\n"),
+        // A git that does not read /etc/gitconfig makes its author's address from the full host name.
+        (
+            "/etc/hosts",
+            "127.0.0.1 localhost\n127.0.0.1 sandbox.invalid sandbox\n::1 localhost ip6-localhost\n",
+        ),
         ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
         ("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"),
         ("/etc/machine-id", "5a4db0c55a4db0c55a4db0c55a4db0c5\n"),

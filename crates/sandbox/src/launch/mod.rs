@@ -29,7 +29,7 @@ pub fn main() -> io::Result<()> {
     match stage {
         Some(stage) => {
             stage.mount_all(&mut bwrap, spec)?;
-            setup.scratch.push(crate::HOME.into());
+            setup.scratch.push("/dev/shm".into());
         }
         None => mount_unstaged(&mut bwrap, &mut setup)?,
     }

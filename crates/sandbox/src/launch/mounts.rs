@@ -47,6 +47,15 @@ pub fn attach(tree: &OwnedFd, target: &Path) -> io::Result<()> {
     .map(drop)
 }
 
+/// `folder` must have no characters that the kernel escapes.
+pub fn any_below(folder: &Path) -> io::Result<bool> {
+    let below = format!("{}/", folder.canonicalize()?.display());
+    let table = fs::read("/proc/self/mounts")?;
+    Ok(String::from_utf8_lossy(&table)
+        .lines()
+        .any(|line| line.split(' ').nth(1).is_some_and(|at| at.starts_with(&below))))
+}
+
 /// Shows the owners of a detached tree's files through the id map of `namespace`.
 pub fn map_ids(tree: &OwnedFd, namespace: &File) -> io::Result<()> {
     // The fields of `struct mount_attr`: set, clear, propagation, user namespace.

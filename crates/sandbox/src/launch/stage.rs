@@ -102,7 +102,8 @@ impl Stage {
             Access::ReadOnly | Access::Writable => return Ok(lower),
             Access::Throwaway => {}
         }
-        if source.metadata.is_dir() && source.owned {
+        // An overlay would hide whatever is mounted within the source.
+        if source.metadata.is_dir() && source.owned && !mounts::any_below(&lower)? {
             [&upper, &work, &merged].into_iter().try_for_each(|folder| self.make_folder(folder))?;
             let extra = if self.spare_id.is_some() { "redirect_dir=on" } else { "userxattr" };
             let [lower, upper, work] = [&lower, &upper, &work].map(|path| path.display());
