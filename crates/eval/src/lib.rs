@@ -1,3 +1,5 @@
 //! Installs, exercises and judges an MCP server.
 
 mod samples;
+pub mod install;
+pub mod target;

@@ -1,0 +1,215 @@
+//! What to evaluate: a package or a local command, however the user wrote it.
+
+mod launcher;
+mod package;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) use package::{is_requirement, normalize_pypi_name};
+
+/// A server to evaluate. It displays as `check` takes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    /// `version` is a version, a tag or a range.
+    Npm { name: String, version: Option<String> },
+    /// `version` is a version, or specifiers that begin with an operator (`>=1,<2`).
+    Pypi { name: String, extras: Vec<String>, version: Option<String> },
+    /// A whole command, and the folder that it runs in.
+    Local { command: Vec<String>, folder: PathBuf },
+}
+
+/// A target, and what its command line says about starting it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Invocation {
+    pub target: Target,
+    /// The entry point that was named, if any.
+    pub bin: Option<String>,
+    /// The server's arguments. Empty for a local command, which holds its own.
+    pub args: Vec<String>,
+    /// More packages to install beside it: `uvx --with`, or a second `npx --package`.
+    pub with: Vec<String>,
+    /// The Python version that was asked for, such as `3.12`.
+    pub python: Option<String>,
+}
+
+/// A target that cannot be understood.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct TargetError {
+    message: String,
+    hint: Option<String>,
+}
+
+const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], or -- COMMAND";
+
+impl TargetError {
+    fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: Some(hint.into()) }
+    }
+
+    /// What to type instead.
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+}
+
+impl From<Target> for Invocation {
+    fn from(target: Target) -> Self {
+        Self { target, bin: None, args: Vec::new(), with: Vec::new(), python: None }
+    }
+}
+
+impl Invocation {
+    /// Reads `check [TARGET] [-- REST…]`, typed in `folder`.
+    pub fn parse(
+        target: Option<&str>,
+        rest: &[String],
+        folder: &Path,
+    ) -> Result<Self, TargetError> {
+        if target.into_iter().chain(rest.iter().map(String::as_str)).any(|w| w.contains('\0')) {
+            return Err(TargetError::new("the target holds a NUL character", FORMS));
+        }
+        let Some(target) = target.map(str::trim) else {
+            return Self::of_command(rest, folder);
+        };
+        let package = match target.split_once(':') {
+            Some((kind, spec)) if kind.eq_ignore_ascii_case("npm") => package::npm(spec)?,
+            Some((kind, spec)) if kind.eq_ignore_ascii_case("pypi") => package::pypi(spec)?,
+            Some((kind, _)) if kind.eq_ignore_ascii_case("pkg") => package::purl(target)?,
+            _ if target.contains(char::is_whitespace) && !folder.join(target).exists() => {
+                let mut words = split_line(target.strip_prefix("-- ").unwrap_or(target))?;
+                words.extend_from_slice(rest);
+                return Self::of_command(&words, folder);
+            }
+            _ => return Err(not_a_target(target, folder)),
+        };
+        Ok(Self { args: rest.to_vec(), ..package.into() })
+    }
+
+    fn of_command(words: &[String], folder: &Path) -> Result<Self, TargetError> {
+        let mut command = words.to_vec();
+        if let Some(first) = words.first()
+            && first.contains(char::is_whitespace)
+            && !folder.join(first).exists()
+            && !launcher::is_launcher_path(first)
+        {
+            command.splice(..1, split_line(first)?);
+        }
+        if command.first().is_none_or(String::is_empty) {
+            return Err(TargetError::new("no server was named", FORMS));
+        }
+        let command = launcher::unwrap_cmd(command)?;
+        match launcher::parse(&command, folder)? {
+            Some(invocation) => Ok(invocation),
+            None => Ok(Target::Local { command, folder: folder.to_owned() }.into()),
+        }
+    }
+
+    /// Checks an invocation that was built by hand, before any of it reaches an installer.
+    pub(crate) fn validate(&self) -> Result<(), TargetError> {
+        let parse = match &self.target {
+            Target::Npm { .. } => package::npm,
+            Target::Pypi { .. } => package::pypi,
+            Target::Local { .. } => return Ok(()),
+        };
+        let written = self.target.to_string();
+        parse(written.split_once(':').map_or("", |(_, spec)| spec))?;
+        self.with.iter().try_for_each(|spec| parse(spec).map(drop))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Npm { name, version: None } => write!(f, "npm:{name}"),
+            Self::Npm { name, version: Some(version) } => write!(f, "npm:{name}@{version}"),
+            Self::Pypi { name, extras, version } => {
+                write!(f, "pypi:{}", pypi_requirement(name, extras, version.as_deref()))
+            }
+            Self::Local { command, .. } => {
+                f.write_str("--")?;
+                command.iter().try_for_each(|word| match shlex::try_quote(word) {
+                    Ok(quoted) => write!(f, " {quoted}"),
+                    Err(_) => write!(f, " {word:?}"),
+                })
+            }
+        }
+    }
+}
+
+/// `name[extras]==version`, as pip and uv take it.
+pub(crate) fn pypi_requirement(name: &str, extras: &[String], version: Option<&str>) -> String {
+    let extras = if extras.is_empty() { String::new() } else { format!("[{}]", extras.join(",")) };
+    let operator = if version.is_some_and(is_pypi_pin) { "==" } else { "" };
+    format!("{name}{extras}{operator}{}", version.unwrap_or_default())
+}
+
+pub(crate) fn is_pypi_pin(version: &str) -> bool {
+    version.starts_with(|c: char| c.is_ascii_alphanumeric())
+}
+
+/// Splits `name@version`, minding the `@` of a scope.
+pub(crate) fn split_npm_spec(spec: &str) -> (&str, Option<&str>) {
+    match spec.match_indices('@').find(|(at, _)| *at > 0) {
+        Some((at, _)) => (&spec[..at], Some(&spec[at + 1..])),
+        None => (spec, None),
+    }
+}
+
+fn split_line(line: &str) -> Result<Vec<String>, TargetError> {
+    shlex::split(line).ok_or_else(|| {
+        TargetError::new(format!("{} has an unclosed quote", quoted(line)), "close the quote")
+    })
+}
+
+/// The user's text, short and safe to print.
+fn quoted(text: &str) -> String {
+    let shown: String = text.chars().take(80).flat_map(char::escape_debug).collect();
+    format!("`{shown}{}`", if text.chars().count() > 80 { "…" } else { "" })
+}
+
+fn not_a_target(text: &str, folder: &Path) -> TargetError {
+    let lower = text.to_ascii_lowercase();
+    if lower.starts_with("http://") || lower.starts_with("https://") {
+        // A URL can hold a key, so it is not repeated.
+        return TargetError::new("remote servers cannot be checked yet", FORMS);
+    }
+    if lower.ends_with(".json") || lower.ends_with(".mcpb") {
+        return TargetError::new("server.json and .mcpb files cannot be checked yet", FORMS);
+    }
+    let hint = suggestion(text, folder).map_or(FORMS.to_owned(), |s| format!("did you mean {s}?"));
+    TargetError::new(format!("{} is not a target", quoted(text)), hint)
+}
+
+fn suggestion(text: &str, folder: &Path) -> Option<String> {
+    let as_npm = |spec: &str| package::npm(spec).ok().map(|target| format!("`{target}`"));
+    let as_pypi = |spec: &str| package::pypi(spec).ok().map(|target| format!("`{target}`"));
+    let path = folder.join(text);
+    if path.is_file() {
+        let runner = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("js" | "mjs" | "cjs") => "node ",
+            Some("py") => "python3 ",
+            _ if text.contains('/') => "",
+            _ => "./",
+        };
+        return Some(quoted(&format!("-- {runner}{text}")));
+    }
+    if let Some((kind, spec)) = text.split_once([':', '/']).filter(|_| !text.starts_with('@')) {
+        let kind = kind.to_ascii_lowercase();
+        let spec = spec.trim_start_matches('/');
+        return if kind.starts_with(['p', 'u']) && kind != "pnpm" {
+            as_pypi(spec)
+        } else if kind.starts_with('n') || ["pnpm", "yarn", "bun", "mpn"].contains(&&*kind) {
+            as_npm(spec)
+        } else {
+            None
+        };
+    }
+    match (as_npm(text), as_pypi(text)) {
+        (Some(npm), Some(pypi)) => Some(format!("{npm} or {pypi}")),
+        (npm, pypi) => npm.or(pypi),
+    }
+}
