@@ -1,5 +1,39 @@
 //! Installs, exercises and judges an MCP server.
+//!
+//! `check` installs the target and evaluates it. An evaluation explores the server in a watched
+//! sandbox until it has a script of calls that work, then replays that script in an unwatched one
+//! to repeat and time them. It emits [`Progress`] and never prints.
 
-mod samples;
+mod callable;
+mod catalogue;
+mod check;
+mod diagnosis;
+mod error;
+mod evaluate;
+mod explore;
+mod files;
+mod input;
 pub mod install;
+mod json;
+mod judge;
+mod launch;
+mod limits;
+mod log;
+mod measure;
+mod notes;
+mod observed;
+mod perform;
+mod rig;
+mod role;
+mod samples;
+mod scene;
+mod schema;
+mod script;
+mod secrets;
+mod stage;
 pub mod target;
+mod words;
+
+pub use check::{Progress, Request, check};
+pub use error::Error;
+pub use limits::Limits;

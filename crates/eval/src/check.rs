@@ -1,0 +1,130 @@
+//! The whole of a check: install, evaluate as often as asked, and report.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use verdict_client::Transcript;
+use verdict_report::{Report, Setup};
+
+use crate::error::Error;
+use crate::evaluate::{evaluate, stopped_by};
+use crate::install::{self, InstallError};
+use crate::launch::Launch;
+use crate::limits::Limits;
+use crate::rig::Rig;
+use crate::scene::Scene;
+use crate::secrets;
+use crate::target::Invocation;
+
+/// What to check, and how.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub invocation: Invocation,
+    /// Variables for the server, in which `{workspace}` stands for the scratch folder.
+    pub env: BTreeMap<String, String>,
+    /// Files and folders of the user's to show at the same path. Writes to them are thrown away.
+    pub mounts: Vec<PathBuf>,
+    /// Resolve dependencies as they were on this day.
+    pub as_of: Option<Date>,
+    pub runs: u32,
+    pub seed: Option<u64>,
+    pub allow_hosts: Vec<String>,
+    /// Call tools that are not marked read-only even though a real service can be reached.
+    pub allow_writes: bool,
+    pub limits: Limits,
+    /// Where to write every raw frame.
+    pub transcript: Option<PathBuf>,
+}
+
+impl Request {
+    pub fn new(invocation: Invocation) -> Self {
+        Self {
+            invocation,
+            env: BTreeMap::new(),
+            mounts: Vec::new(),
+            as_of: None,
+            runs: 1,
+            seed: None,
+            allow_hosts: Vec::new(),
+            allow_writes: false,
+            limits: Limits::default(),
+            transcript: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Progress {
+    Step(String),
+    /// `name` is the server's own text.
+    Items { step: &'static str, done: usize, total: usize, name: String },
+}
+
+pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
+
+pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+    let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
+    let first_seed = request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
+    let mut setup = Setup {
+        as_of: request.as_of.map(|date| date.to_string()),
+        allowed_hosts: request.allow_hosts.clone(),
+        ..Setup::default()
+    };
+    let options = install::Options {
+        cache: install::default_cache()?,
+        as_of: request.as_of,
+        constraints: Vec::new(),
+        sandbox_limits: request.limits.sandbox(),
+        timeout: request.limits.install,
+        scripts: install::ScriptSetting::default(),
+    };
+    let installed = match install::install(&request.invocation, &options, &|step| progress(Progress::Step(step.to_owned()))) {
+        Err(InstallError::Obstacle { subject, obstacle }) => {
+            let evaluation = stopped_by(obstacle, first_seed);
+            return Ok(Report::new(*subject, setup, vec![evaluation], Timestamp::now()));
+        }
+        other => other?,
+    };
+
+    let launch = Launch::as_given(request, &installed)?;
+    let mut evaluations = Vec::new();
+    for run in 0..request.runs.max(1) {
+        if request.runs > 1 {
+            progress(Progress::Step(format!("Run {} of {}", run + 1, request.runs)));
+        }
+        let scene = Scene::new();
+        let rig = Rig::new(request, &installed, &launch, &scene, transcript.clone());
+        evaluations.push(evaluate(rig, first_seed.wrapping_add(run.into()), progress)?);
+    }
+    if let Some(Err(error)) = transcript.map(|transcript| transcript.check()) {
+        return Err(Error::Machine { message: format!("could not write the transcript: {error}"), hint: None });
+    }
+
+    setup.launch = launch.described();
+    setup.dependencies = installed.dependencies;
+    setup.runtimes = installed.runtimes;
+    setup.remarks = installed.remarks;
+    let report = Report::new(installed.subject, setup, evaluations, Timestamp::now());
+    Ok(secrets::scrubbed(report, request))
+}
+
+fn open_transcript(path: &Path) -> Result<Transcript, Error> {
+    let file = File::create(path).map_err(|error| Error::Input {
+        message: format!("cannot write the transcript to {}: {error}", path.display()),
+        hint: None,
+    })?;
+    Ok(Transcript::to(Box::new(file)))
+}
+
+impl From<InstallError> for Error {
+    fn from(error: InstallError) -> Self {
+        let (message, hint) = (error.to_string(), error.hint().map(str::to_owned));
+        match error {
+            InstallError::Input { .. } => Self::Input { message, hint },
+            _ => Self::Machine { message, hint },
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! One evaluation, from starting the server to its measures.
+
+use std::collections::BTreeMap;
+use std::thread;
+
+use verdict_method::OutcomeCounts;
+use verdict_report::{Cause, Evaluation, Flag, Functional, Item, Obstacle, ObstacleKind, Outcome, Server, Severity};
+
+use crate::callable::{Callable, Kind};
+use crate::catalogue::Catalogue;
+use crate::check::{Progress, Reporter};
+use crate::diagnosis::obstacle;
+use crate::error::{Error, Halt};
+use crate::explore::Explorer;
+use crate::log::milliseconds;
+use crate::measure::{Measured, measure};
+use crate::notes;
+use crate::observed::observations;
+use crate::rig::Rig;
+use crate::script::Step;
+use crate::stage::{Stage, Watch};
+
+pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evaluation, Error> {
+    let mut evaluation = Evaluation { seed, ..Evaluation::default() };
+    match exercise(&rig, progress, &mut evaluation) {
+        Ok(()) => conclude(&mut evaluation),
+        Err(Halt::Ours(error)) => return Err(error),
+        Err(Halt::Obstacle(obstacle)) => evaluation = Evaluation { server: evaluation.server, ..stopped_by(*obstacle, seed) },
+    }
+    evaluation.notes.extend(rig.anomalies().into_iter().map(notes::of_anomaly));
+    evaluation.flags.push(reach_unobserved());
+    evaluation.observed_at_install = observations(&rig.installed.script_events);
+    evaluation.duration_ms = milliseconds(rig.began.elapsed());
+    evaluation.calls = rig.log.into_calls();
+    Ok(evaluation)
+}
+
+/// An evaluation that ended before any tool was called.
+pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
+    let functional = obstacle.kind.is_servers_fault().then_some(Functional::Fail);
+    Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
+}
+
+fn reach_unobserved() -> Flag {
+    Flag {
+        check: "reach-unobserved".to_owned(),
+        severity: Severity::Medium,
+        resolved: false,
+        tools: Vec::new(),
+        by_design: false,
+        summary: "What the server reaches was not tested.".to_owned(),
+        remedy: String::new(),
+        evidence: Vec::new(),
+    }
+}
+
+fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Result<(), Halt> {
+    progress(Progress::Step("Starting the server".to_owned()));
+    let (watched, unwatched) = thread::scope(|scope| {
+        let unwatched = scope.spawn(|| Stage::start(rig, Watch::Unobserved));
+        let watched = Stage::start(rig, Watch::Observed);
+        (watched, unwatched.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let mut watched = watched?;
+    evaluation.server = Some(describe_server(&watched));
+    let Catalogue { callables, notes } = Catalogue::read(&mut watched)?;
+    evaluation.notes = notes;
+    evaluation.notes.extend(notes::of_definitions(&callables));
+    evaluation.observed_at_start = observations(&watched.start_events);
+
+    let mut explorer = Explorer::new(watched, &callables, evaluation.seed, progress);
+    only_ours(explorer.explore())?;
+    let mut spare = unwatched.ok();
+    evaluation.timing.startup_ms = spare.as_ref().map(|stage| milliseconds(stage.startup()));
+    let (mut items, notes, measured) = loop {
+        let (items, notes) = explorer.outcomes();
+        let script = script_to_measure(explorer.script(), &callables, &items);
+        let stage = spare.take().map_or_else(|| Stage::start(rig, Watch::Unobserved), Ok);
+        let measured = only_ours(stage.and_then(|stage| measure(stage, &callables, &script, progress)))?;
+        // A crash with a long fuse shows only now. Its tool is broken, and the others deserve a fair count.
+        if explorer.stage().is_usable() || rig.has_spent(0.5) || !only_ours(explorer.find_late_culprit())? {
+            break (items, notes, measured);
+        }
+    };
+    evaluation.notes.extend(notes);
+    record_measures(evaluation, &mut items, measured);
+    for (callable, item) in callables.iter().zip(items) {
+        match callable.kind {
+            Kind::Tool => evaluation.tools.push(item),
+            Kind::Resource | Kind::Template => evaluation.resources.push(item),
+            Kind::Prompt => evaluation.prompts.push(item),
+        }
+    }
+    Ok(())
+}
+
+/// A server that started once and will not start again keeps what was found out until then.
+fn only_ours<T: Default>(result: Result<T, Halt>) -> Result<T, Halt> {
+    match result {
+        Err(Halt::Obstacle(_)) => Ok(T::default()),
+        other => other,
+    }
+}
+
+fn describe_server(stage: &Stage) -> Server {
+    let session = stage.session().clone();
+    Server {
+        name: session.name,
+        version: session.version,
+        revision: session.revision,
+        transport: "stdio".to_owned(),
+        instructions: session.instructions,
+        capabilities: session.capabilities,
+    }
+}
+
+/// The script with only the working tools marked for repeats. Resources and prompts count when there are no tools.
+fn script_to_measure(script: &[Step], callables: &[Callable], items: &[Item]) -> Vec<Step> {
+    let has_tools = callables.iter().any(|callable| callable.kind == Kind::Tool);
+    let is_graded = |step: &&Step| !has_tools || callables[step.tool].kind == Kind::Tool;
+    let marked = |step: &Step| Step { is_best: step.is_best && items[step.tool].outcome == Outcome::Worked, ..step.clone() };
+    script.iter().filter(is_graded).map(marked).collect()
+}
+
+fn record_measures(evaluation: &mut Evaluation, items: &mut [Item], measured: Measured) {
+    let Measured { attempts, tools, notes } = measured;
+    for (index, repeated) in tools {
+        let item = &mut items[index];
+        item.median_ms = verdict_method::median(repeated.times_ms.iter().copied());
+        (item.repeats, item.times_ms) = (repeated.tally, repeated.times_ms);
+    }
+    let tallies = [attempts.repeats, attempts.burst, attempts.recovery];
+    let (good, bad) = tallies.iter().fold((0, 0), |(good, bad), tally| (good + tally.good, bad + tally.bad));
+    evaluation.reliability = verdict_method::reliability(good, bad);
+    evaluation.latency_ms = verdict_method::median(items.iter().filter_map(|item| item.median_ms));
+    let mut times: Vec<f64> = items.iter().flat_map(|item| item.times_ms.iter().copied()).collect();
+    times.sort_by(f64::total_cmp);
+    evaluation.timing.p95_ms = times.get((times.len() * 95).div_ceil(100).saturating_sub(1)).copied();
+    let timed = items.iter().filter_map(|item| Some((item.median_ms?, &item.name)));
+    evaluation.timing.slowest_tool = timed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.clone());
+    evaluation.attempts = attempts;
+    evaluation.notes.extend(notes);
+}
+
+fn conclude(evaluation: &mut Evaluation) {
+    let counts: OutcomeCounts = evaluation.graded_items().map(|item| item.outcome).collect();
+    evaluation.functional = counts.functional();
+    if evaluation.functional.is_none() {
+        evaluation.obstacle = Some(too_little_tested(evaluation, counts));
+    }
+}
+
+fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle {
+    let mut causes: BTreeMap<Cause, Vec<&Item>> = BTreeMap::new();
+    for item in evaluation.graded_items().filter(|item| item.outcome == Outcome::Untested) {
+        causes.entry(item.cause.unwrap_or(Cause::NoValidInput)).or_default().push(item);
+    }
+    let Some((cause, items)) = causes.iter().max_by_key(|(_, items)| items.len()) else {
+        let hint = "Check that it was started with the arguments that make it offer them.";
+        return obstacle(ObstacleKind::TooLittleTested, "It offers no tools, resources or prompts.", hint);
+    };
+    let kind = match cause {
+        Cause::NeedsCredentials => ObstacleKind::NeedsCredentials,
+        Cause::NeedsNetwork => ObstacleKind::NeedsNetwork,
+        Cause::NeedsProgram => ObstacleKind::NeedsProgram,
+        _ => ObstacleKind::TooLittleTested,
+    };
+    let what = if evaluation.tools.is_empty() { "resources and prompts" } else { "tools" };
+    let message = format!(
+        "Only {} of {} {what} could be judged, and a grade takes half; the main cause: {}.",
+        counts.judged(),
+        counts.total(),
+        cause.label()
+    );
+    obstacle(kind, message, items[0].remedy.clone().unwrap_or_default())
+}

@@ -1,0 +1,160 @@
+//! Finding the call behind a crash or a hang, which is often not the call that it lands on.
+
+use std::time::Duration;
+
+use verdict_client::{Reply, Request};
+use verdict_report::{CallId, Cause, Phase};
+
+use super::Explorer;
+use crate::check::Progress;
+use crate::error::Halt;
+use crate::judge::{Fault, Reading};
+use crate::perform::{self, Performed};
+use crate::role::Role;
+use crate::script::{Replayer, Step};
+use crate::stage::{Stage, Watch};
+
+/// The longest that we wait for a crash that a call may have set off.
+const LONGEST_FUSE: Duration = Duration::from_secs(3);
+
+/// A fresh server after some of the history, and whether that killed it.
+struct Trial<'a> {
+    stage: Stage<'a>,
+    replayer: Replayer,
+    /// The last call replayed, and the one that found the server gone.
+    death: Option<(Vec<CallId>, Cause)>,
+}
+
+impl<'a> Explorer<'a> {
+    /// After the server died or hung on `step`.
+    pub(super) fn investigate(&mut self, step: Step, performed: &Performed) -> Result<(), Halt> {
+        let Reading::Fault(fault) = &performed.reading else { return Ok(()) };
+        let tool = &self.tools[step.tool];
+        (self.progress)(Progress::Step(format!("Finding out why the server stopped at {}", tool.name)));
+        let fuse = if fault.cause == Cause::Crashed { self.fuse() } else { Duration::ZERO };
+        let mut trial = self.trial(self.history.0.len(), fuse)?;
+        if trial.death.is_some() {
+            self.findings[step.tool].mishaps += u32::from(!self.blame_history(fuse)?);
+            return self.rebuild();
+        }
+        let arguments = trial.replayer.arguments(&step);
+        let mut calls = vec![performed.call];
+        let is_dear = fault.cause == Cause::Hung && performed.elapsed > Duration::from_secs(5);
+        for _ in 0..if is_dear { 1 } else { 3 } {
+            if !trial.stage.is_usable() && trial.stage.restart().is_err() {
+                break;
+            }
+            let again = perform::call(&mut trial.stage, Phase::Confirm, tool, &arguments)?;
+            match again.reading {
+                reading if reading.is_fatal() => calls.push(again.call),
+                reading if reading.is_success() => calls.truncate(1),
+                _ => {}
+            }
+            if trial.stage.is_usable() {
+                break;
+            }
+        }
+        let findings = &mut self.findings[step.tool];
+        if calls.len() > 1 && tool.accepts(&step.arguments) {
+            calls.truncate(2);
+            findings.broken = Some((fault.clone(), calls));
+            self.script.retain(|earlier| earlier.tool != step.tool);
+        } else {
+            findings.mishaps += 1;
+            findings.stumble = Some((performed.call, fault.detail.clone()));
+        }
+        drop(trial);
+        self.rebuild()
+    }
+
+    /// After the server was found dead between calls. True when a tool was blamed.
+    pub fn find_late_culprit(&mut self) -> Result<bool, Halt> {
+        let fuse = self.fuse();
+        let has_died = self.stage.ends_within(Duration::ZERO).is_some();
+        let is_found = has_died && self.trial(self.history.0.len(), fuse)?.death.is_some() && self.blame_history(fuse)?;
+        self.rebuild()?;
+        Ok(is_found)
+    }
+
+    /// A crash was set off at most this long ago.
+    fn fuse(&self) -> Duration {
+        let (calls, since) = &self.history;
+        if calls.is_empty() { Duration::ZERO } else { (since.elapsed() + Duration::from_millis(150)).min(LONGEST_FUSE) }
+    }
+
+    /// Finds the shortest start of the history that kills a fresh server, and blames its last call.
+    fn blame_history(&mut self, fuse: Duration) -> Result<bool, Halt> {
+        let (mut harmless, mut deadly) = (0, self.history.0.len());
+        if deadly == 0 || self.trial(0, fuse)?.death.is_some() {
+            return Ok(false);
+        }
+        // The culprit is most often the very last call, so that is tried first.
+        let mut length = deadly - 1;
+        while harmless + 1 < deadly && !self.is_out_of_time() {
+            match self.trial(length, fuse)?.death {
+                Some(_) => deadly = length,
+                None => harmless = length,
+            }
+            length = harmless.midpoint(deadly);
+        }
+        // Chance alone can lead the search here, so the culprit must kill twice more.
+        let (Some(_), Some((calls, cause))) = (self.trial(deadly, fuse)?.death, self.trial(deadly, fuse)?.death) else {
+            return Ok(false);
+        };
+        let culprit = self.history.0[deadly - 1].clone();
+        let is_proved = harmless + 1 == deadly && self.tools[culprit.tool].accepts(&culprit.arguments);
+        // A server that dies after so many calls, whichever they are, is unreliable, and no one tool is to blame.
+        if !is_proved || self.dies_without(deadly, fuse)? {
+            return Ok(false);
+        }
+        let detail = match cause {
+            Cause::Hung => "After this call the server answered nothing more.",
+            _ => "The server died soon after this call.",
+        };
+        self.findings[culprit.tool].broken = Some((Fault { cause, detail: detail.to_owned(), is_certain: true }, calls));
+        self.script.retain(|step| step.tool != culprit.tool);
+        Ok(true)
+    }
+
+    /// Whether the history still kills when its last call is swapped for an earlier one to another tool.
+    fn dies_without(&mut self, length: usize, fuse: Duration) -> Result<bool, Halt> {
+        let culprit = self.history.0[length - 1].clone();
+        let Some(stand_in) = self.history.0[..length].iter().rfind(|step| step.tool != culprit.tool).cloned() else {
+            return Ok(false);
+        };
+        self.history.0[length - 1] = stand_in;
+        let trial = self.trial(length, fuse);
+        self.history.0[length - 1] = culprit;
+        Ok(trial?.death.is_some())
+    }
+
+    fn trial(&self, length: usize, fuse: Duration) -> Result<Trial<'a>, Halt> {
+        let mut stage = Stage::start(self.stage.rig(), Watch::Observed)?;
+        let mut replayer = Replayer::default();
+        let steps = &self.history.0[..length];
+        let mut calls = Vec::new();
+        for step in steps {
+            if stage.is_usable() {
+                calls = vec![replayer.play(&mut stage, self.tools, step)?.call];
+            }
+        }
+        stage.ends_within(fuse);
+        // Some servers die only when the next call comes, so one that is known to be harmless follows.
+        let is_harmless = |step: &&Step| {
+            step.is_best && self.tools[step.tool].role <= Role::Read && steps.last().is_none_or(|last| last.tool != step.tool)
+        };
+        let harmless = self.script.iter().find(is_harmless).filter(|first| steps.first().is_some_and(|step| step.tool == first.tool));
+        let request = harmless.map_or_else(
+            || Request::new("tools/list", serde_json::json!({})),
+            |step| self.tools[step.tool].request(&replayer.arguments(step)),
+        );
+        let seen = stage.call(Phase::Confirm, &request)?;
+        calls.push(seen.id);
+        let death = match seen.reply {
+            Reply::Closed => Some((calls, Cause::Crashed)),
+            Reply::TimedOut => Some((calls, Cause::Hung)),
+            _ => None,
+        };
+        Ok(Trial { stage, replayer, death })
+    }
+}

@@ -1,0 +1,76 @@
+//! What is known so far about one tool.
+
+use verdict_report::{CallId, Cause};
+
+use crate::input::Origin;
+use crate::judge::Fault;
+use crate::script::Step;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub success: Option<Success>,
+    /// A fault that was seen again in a fresh sandbox.
+    pub broken: Option<(Fault, Vec<CallId>)>,
+    /// A fault that is still to be tried in a fresh sandbox.
+    pub suspect: Option<Suspect>,
+    /// An exception on input that we cannot vouch for.
+    pub stumble: Option<(CallId, String)>,
+    pub lack: Option<(Cause, String, CallId)>,
+    pub empty: Option<CallId>,
+    /// The refusal of the most plausible input.
+    pub refusal: Option<Refusal>,
+    /// An error that it sent as a success.
+    pub unmarked_error: Option<String>,
+    /// How often the server died or hung on its turn without that happening again.
+    pub mishaps: u32,
+    pub is_held_back: bool,
+    pub steps_at_last_try: usize,
+}
+
+pub(super) struct Success {
+    pub calls: Vec<CallId>,
+    pub proof: Option<String>,
+    /// The reply without the tool's name and our input, when nothing showed that work was done.
+    pub unproven_gist: Option<String>,
+    /// It gave the same reply to quite different input.
+    pub is_constant: bool,
+    /// Its reply holds some of our input.
+    pub repeats_input: bool,
+}
+
+impl Success {
+    pub fn plain(call: CallId, proof: Option<String>) -> Self {
+        Self { calls: vec![call], proof, unproven_gist: None, is_constant: false, repeats_input: false }
+    }
+}
+
+pub(super) struct Suspect {
+    pub step: Step,
+    /// How much of the script came before it.
+    pub position: usize,
+    pub fault: Fault,
+    pub calls: Vec<CallId>,
+    pub origin: Origin,
+}
+
+pub(super) struct Refusal {
+    pub call: CallId,
+    pub text: String,
+    /// How many complaints had been cured before this one.
+    pub depth: usize,
+}
+
+impl Findings {
+    /// True while another try could change the outcome.
+    pub fn is_open(&self) -> bool {
+        let is_hopeless = self.lack.as_ref().is_some_and(|(cause, ..)| *cause != Cause::NeedsProgram);
+        self.success.is_none() && !self.is_closed() && !is_hopeless
+    }
+
+    /// True when it must not be called again.
+    pub fn is_closed(&self) -> bool {
+        let is_surely_faulty = self.suspect.as_ref().is_some_and(|suspect| suspect.fault.is_certain && suspect.origin > Origin::Guess);
+        let stops_the_server = self.lack.as_ref().is_some_and(|(cause, ..)| matches!(cause, Cause::OutOfTime | Cause::NoValidInput));
+        self.broken.is_some() || is_surely_faulty || stops_the_server || self.mishaps >= 3
+    }
+}

@@ -1,0 +1,163 @@
+//! Reading examples, options and complaints out of descriptions and error messages.
+
+use serde_json::Value;
+
+use crate::json::{embedded, pattern};
+use crate::words::{listed, start_of};
+
+const MOST_OFFERED: usize = 8;
+
+/// The values that a text offers: what follows "one of", "e.g." and the like, then what it quotes.
+pub(super) fn offered(text: &str) -> Vec<String> {
+    let mut values = offered_in_so_many_words(text);
+    values.extend(quoted(start_of(text, 4000)));
+    tidy(values)
+}
+
+/// Only what follows "one of", "e.g." and the like.
+pub(super) fn offered_in_so_many_words(text: &str) -> Vec<String> {
+    let lead_in = pattern!(
+        r"(?i-u:\b(?:(?:available|valid|allowed|supported|possible|known|existing|accepted)",
+        r"[a-z _]{0,30}(?::|\bare\b|\bis\b)|one of(?: the following)?|choose from|options|",
+        r"must be|should be|expected|e\.g\.?|for example|examples?|such as|like|did you mean|",
+        r"either|use|try|defaults?(?: to| is)?)[:,]?)",
+        r"\s+((?:[^\n]{1,300})(?:\n\s*[-*•] [^\n]{1,100}){0,8})",
+    );
+    let mut values = Vec::new();
+    for found in lead_in.captures_iter(start_of(text, 4000)) {
+        let tail = &found[1];
+        let in_quotes = quoted(tail);
+        let is_list = tail.contains([',', '|', '\n']) || tail.contains(" or ");
+        let is_plain_example = found[0].len() - tail.len() > 4 && !found[0].contains(" be ");
+        if !in_quotes.is_empty() {
+            values.extend(in_quotes);
+        } else if is_list || is_plain_example {
+            values.extend(bare_list(tail));
+        }
+    }
+    tidy(values)
+}
+
+/// The words of a list that stands alone, as in "Direction: up, down or left" or "(up|down)".
+pub(super) fn enumerated(description: &str) -> Vec<String> {
+    let list = pattern!(r"[:(]\s*([A-Za-z0-9_.+-]+(?:(?:\s*[,|/]\s*(?:or )?| or )[A-Za-z0-9_.+-]+)+)");
+    tidy(list.captures_iter(description).flat_map(|found| bare_list(&found[1].replace('/', ","))).collect())
+}
+
+fn quoted(text: &str) -> Vec<String> {
+    let quotes = pattern!(
+        r#"(?:^|[^A-Za-z0-9])(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,120})`)"#
+    );
+    let inner = |found: regex::Captures| found.iter().skip(1).flatten().next().map(|m| m.as_str().to_owned());
+    quotes.captures_iter(text).filter_map(inner).collect()
+}
+
+fn bare_list(text: &str) -> Vec<String> {
+    let sentence = text.split(". ").next().unwrap_or(text);
+    let balanced = if sentence.contains('(') { sentence } else { sentence.split(')').next().unwrap_or("") };
+    let items = balanced.split([',', '|', '\n', ';']).flat_map(|part| part.split(" or "));
+    items
+        .map(|item| item.split(" (").next().unwrap_or(item))
+        .map(|item| item.trim_matches([' ', '-', '•', '[', ']', '{', '}', '.']).to_owned())
+        .filter(|item| item.split(' ').count() <= 2 || !item.contains(char::is_alphabetic))
+        .collect()
+}
+
+fn tidy(values: Vec<String>) -> Vec<String> {
+    const NOT_VALUES: &str = "etc string number integer boolean object array null none undefined";
+    let mut kept: Vec<String> = Vec::new();
+    for value in values {
+        // A server's own URLs and paths are never used: ours lead only to what we planted.
+        let points_outside = value.contains("://") || value.starts_with("~/");
+        if !(value.is_empty() || points_outside || listed(NOT_VALUES, &value) || kept.contains(&value)) {
+            kept.push(value);
+        }
+    }
+    kept.truncate(MOST_OFFERED);
+    kept
+}
+
+/// The objects and lists that a text shows, also in the looser syntax of JavaScript and Python.
+pub(super) fn structures(text: &str) -> Vec<Value> {
+    let text = start_of(text, 16_000);
+    let quoted_keys = pattern!(r"([{,]\s*)([A-Za-z_][A-Za-z0-9_]*)\s*:").replace_all(text, "$1\"$2\":");
+    let no_ellipses = pattern!(r",\s*(?:\.\.\.)?\s*([\]}])").replace_all(&quoted_keys, "$1");
+    let loose = no_ellipses.replace('\'', "\"").replace("True", "true").replace("False", "false");
+    let mut found = embedded(text);
+    found.extend(embedded(&no_ellipses));
+    found.extend(embedded(&loose));
+    found.retain(|value| value.to_string().len() > 4 && !value.to_string().contains("://"));
+    found.sort_by_key(|value| std::cmp::Reverse(value.to_string().len()));
+    found.dedup();
+    found
+}
+
+/// A property's entry in a description written as a docstring: `name (type): meaning`.
+pub(super) fn line_about(description: &str, name: &str) -> Option<String> {
+    let entry = pattern!(r"^[\s*`-]*(?::param )?([A-Za-z_][A-Za-z0-9_]*)[`*]*\s*(?:\([^)]*\))?\s*[:–-]\s*(.*)");
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = start_of(description, 16_000).lines();
+    let (line, meaning) = lines.by_ref().filter(|line| line.contains(name)).find_map(|line| {
+        entry.captures(line).filter(|found| &found[1] == name).map(|found| (line, found[2].to_owned()))
+    })?;
+    let continuation = lines.take_while(|next| indent(next) > indent(line));
+    Some(continuation.fold(meaning, |text, next| format!("{text}\n{}", next.trim())))
+}
+
+/// The names that an error says are missing from the input.
+pub(crate) fn missing_names(error: &str) -> Vec<String> {
+    const NOT_NAMES: &str = "a an the is are argument arguments parameter parameters field input \
+        error value this it required missing and or";
+    let error = start_of(error, 4000);
+    let in_prose = pattern!(
+        r#"(?im-u)missing(?: \d+)?(?: required)?(?: positional| keyword-only)? "#,
+        r#"(?:argument|parameter|field|property|key)s?:? ['"`]?([a-z_]\w*)"#,
+        r#"|required (?:property|argument|parameter|field|key):? ['"`]([a-z_]\w*)"#,
+        r#"|([a-z_]\w*)['"`]?(?: (?:argument|parameter|field))?(?: is|:) (?:a )?required"#,
+        r#"|([a-z_]\w*)\n +field required"#,
+        r#"|(?:required|received undefined)(?:\n +(?u:→))? at (?:[\w\[\].]+\.)?([a-z_]\w*)"#,
+        r#"|([a-z_]\w*): invalid (?:input: expected \w+, received undefined|discriminator)"#,
+        r#"|(?:^|: )'([a-z_]\w*)'$"#,
+    );
+    let in_prose = in_prose.captures_iter(error).filter_map(|found| {
+        found.iter().skip(1).flatten().next().map(|name| name.as_str().to_owned())
+    });
+    // Validators of the zod family print their list of issues as JSON.
+    let issues = embedded(error).into_iter().flat_map(|list| list.as_array().cloned().unwrap_or_default());
+    let in_issues = issues.filter_map(|issue| {
+        let text = issue.to_string();
+        let absent = ["undefined", "Required", "discriminator"].iter().any(|sign| text.contains(sign));
+        Some(issue["path"].as_array()?.last()?.as_str().filter(|_| absent)?.to_owned())
+    });
+    let mut names = tidy(in_issues.chain(in_prose).collect());
+    names.retain(|name| !listed(NOT_NAMES, &name.to_lowercase()));
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn options_are_read_from_errors_and_descriptions() {
+        assert_eq!(offered("Unknown style. Available styles: bold, plain"), ["bold", "plain"]);
+        assert_eq!(offered("unit must be one of ['km', 'mi']"), ["km", "mi"]);
+        assert_eq!(offered("A zone (e.g., Europe/Paris)"), ["Europe/Paris"]);
+        assert_eq!(offered("e.g. 'https://example.org/a'"), [""; 0]);
+        assert_eq!(enumerated("Direction: up, down or left"), ["up", "down", "left"]);
+    }
+
+    #[test]
+    fn missing_names_are_read_in_each_validators_dialect() {
+        for error in [
+            "Input validation error: 'title' is a required property",
+            "1 validation error for addArguments\ntitle\n  Field required [type=missing]",
+            "Invalid arguments:\ntitle: Required",
+            r#"Invalid arguments: [{"code":"invalid_type","path":["title"],"message":"Required"}]"#,
+            "add() missing 1 required positional argument: 'title'",
+            "Error executing tool add: 'title'",
+        ] {
+            assert_eq!(missing_names(error), ["title"], "{error}");
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Turning an error message into the next things to try.
+
+use serde_json::Value;
+
+use super::draft::{Choices, Draft, Slot, SlotKind};
+use super::shape::Bounds;
+use super::wanted::Origin;
+use super::{hints, numbers, texts};
+use crate::json::{as_text, pattern};
+use crate::words::{Words, start_of};
+
+/// One change to the choices, and the place that it changes.
+pub(super) struct Move {
+    pub choices: Choices,
+    pub place: String,
+}
+
+pub(super) struct Repairs<'a> {
+    draft: &'a Draft,
+    choices: &'a Choices,
+    error: &'a str,
+    words: Words,
+}
+
+const MOST_ALTERNATIVES: usize = 6;
+
+impl<'a> Repairs<'a> {
+    pub fn new(draft: &'a Draft, choices: &'a Choices, error: &'a str) -> Self {
+        let error = start_of(error, 2000);
+        Self { draft, choices, error, words: Words::of(error) }
+    }
+
+    /// The slots that the error points at, the most clearly first.
+    pub fn blamed(&self) -> Vec<&'a Slot> {
+        let mut ranked: Vec<(u32, &Slot)> = self.draft.slots.iter().map(|slot| (self.blame(slot), slot)).collect();
+        ranked.retain(|(blame, _)| *blame > 0);
+        ranked.sort_by_key(|(blame, slot)| (std::cmp::Reverse(*blame), slot.origin));
+        ranked.into_iter().take(3).map(|(_, slot)| slot).collect()
+    }
+
+    fn blame(&self, slot: &Slot) -> u32 {
+        let text = as_text(&slot.value);
+        let quotes_value = slot.value.is_string() && text.len() > 1 && self.error.contains(&text);
+        let names_it = self.words.contains_phrase(&slot.name);
+        let topic = slot.name.without(|word| crate::words::listed("name id index path type text", word));
+        let opening: Words = self.words.iter().take(12).collect();
+        let first_mention = u32::from(topic.shared_with(&opening) > 0);
+        3 * u32::from(quotes_value) + 3 * u32::from(names_it) + u32::from(topic.shared_with(&self.words) > 0) + first_mention
+    }
+
+    /// What the error itself asks for: a missing property, a listed option, a bound.
+    pub fn asked_for(&self, blamed: &[&Slot]) -> Vec<Move> {
+        let mut moves = self.missing_properties();
+        let unsure = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::Scalar).min_by_key(|slot| slot.origin);
+        let targets = blamed.iter().copied().take(2).chain(unsure.filter(|_| blamed.is_empty()));
+        for slot in targets {
+            moves.extend(self.suggested_values(slot).into_iter().map(|value| {
+                self.changing(&slot.place, |choices| drop(choices.forced.insert(slot.place.clone(), value)))
+            }));
+        }
+        let at_least = pattern!(r"(?i-u)(?:at least|exactly|minimum of|needs?|requires?) (\d+|two|three) [a-z]");
+        if let Some(found) = at_least.captures(self.error).filter(|_| !self.words.has("character")) {
+            let length = found[1].parse().unwrap_or(if found[1].len() == 3 { 2 } else { 3 });
+            let lists = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::List);
+            moves.extend(lists.take(2).map(|slot| self.resizing(slot, length.min(100))));
+        }
+        moves
+    }
+
+    fn missing_properties(&self) -> Vec<Move> {
+        let named = self.draft.omitted.iter().filter(|(_, name)| self.words.contains_phrase(name));
+        let mut places: Vec<&String> = named.map(|(place, _)| place).collect();
+        if places.is_empty() {
+            let hinted = self.draft.omitted.iter().filter(|(_, name)| name.iter().next().is_some_and(|word| self.words.has(word)));
+            places.extend(hinted.map(|(place, _)| place).take(3));
+        }
+        let mut moves: Vec<Move> = places.iter().take(4).map(|place| self.including(&[place])).collect();
+        if places.len() > 1 {
+            moves.insert(usize::from(self.words.any("or either")), self.including(&places));
+        }
+        let missing = hints::missing_names(self.error);
+        let structures = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::Structure);
+        for slot in structures.filter(|_| !missing.is_empty()).take(2) {
+            // An empty place marks this as progress even when the next error is about the same slot.
+            moves.push(self.changing("", |choices| {
+                choices.learned.entry(slot.place.clone()).or_default().extend(missing.iter().cloned());
+            }));
+        }
+        moves
+    }
+
+    fn suggested_values(&self, slot: &Slot) -> Vec<Value> {
+        if slot.kind != SlotKind::Scalar {
+            return Vec::new();
+        }
+        if slot.value.is_number() {
+            let bound = pattern!(
+                r"(?i-u)(?:between|at least|at most|than(?: or equal to)?|[<>]=?|range|minimum|maximum|from|must be)",
+                r"[a-z :(\[]{0,12}(-?\d+(?:\.\d+)?)",
+            );
+            let bounds = bound.captures_iter(self.error).filter_map(|found| found[1].parse::<f64>().ok());
+            return bounds.take(2).flat_map(|n| [n, n + 1.0]).map(|n| numbers::within(n, Bounds::default())).collect();
+        }
+        let Some(own) = slot.value.as_str() else { return Vec::new() };
+        let length = pattern!(r"(?i-u)(?:at least|minimum(?: of)?|than) (\d{1,4}) char").captures(self.error);
+        let stretched = length.and_then(|found| found[1].parse().ok()).map(|length| texts::stretched(own, length));
+        let extension = pattern!(r"(?:^|[ '\x22(])(\.[a-z][a-z0-9]{1,4})(?-u:\b)").captures(self.error);
+        let retyped = extension.zip(own.rsplit_once('.').filter(|(_, old)| old.len() < 6));
+        let retyped = retyped.map(|(found, (stem, _))| format!("{stem}{}", &found[1]));
+        let offered = hints::offered_in_so_many_words(self.error).into_iter().filter(|text| text != own && !text.starts_with('/'));
+        stretched.into_iter().chain(retyped).chain(offered.take(3)).map(Value::from).collect()
+    }
+
+    /// The other candidates of these slots, taking turns.
+    pub fn alternatives(&self, slots: &[&Slot]) -> Vec<Move> {
+        let mut moves = Vec::new();
+        for turn in 1..=MOST_ALTERNATIVES {
+            for slot in slots {
+                let pick = self.choices.picks.get(&slot.place).copied().unwrap_or(0) + turn;
+                if pick < slot.options {
+                    moves.push(self.changing(&slot.place, |choices| {
+                        choices.forced.remove(&slot.place);
+                        choices.picks.insert(slot.place.clone(), pick);
+                    }));
+                }
+                if slot.kind == SlotKind::List && turn <= 3 {
+                    moves.push(self.resizing(slot, turn));
+                }
+                if slot.optional && turn == 2 {
+                    let place = slot.place.trim_end_matches(['|', '#']);
+                    moves.push(self.changing(place, |choices| drop(choices.excluded.insert(place.to_owned()))));
+                }
+            }
+        }
+        moves
+    }
+
+    /// For an error that points at nothing: more properties, and other values where we are least sure.
+    pub fn blind(&self) -> Vec<Move> {
+        let mut slots: Vec<&Slot> = self.draft.slots.iter().collect();
+        slots.sort_by_key(|slot| if slot.kind == SlotKind::Variant { Origin::Guess } else { slot.origin });
+        let mut alternatives = self.alternatives(&slots[..slots.len().min(6)]).into_iter();
+        let mut moves: Vec<Move> = alternatives.by_ref().take(slots.len().min(3)).collect();
+        moves.push(self.changing("", |choices| choices.all_optional = true));
+        for (place, _) in self.draft.omitted.iter().take(6) {
+            moves.push(self.including(&[place]));
+            moves.extend(alternatives.next());
+        }
+        moves.extend(alternatives);
+        moves
+    }
+
+    fn including(&self, places: &[&String]) -> Move {
+        self.changing("", |choices| choices.included.extend(places.iter().map(|place| (*place).clone())))
+    }
+
+    fn resizing(&self, slot: &Slot, length: usize) -> Move {
+        let place = slot.place.trim_end_matches('#').to_owned();
+        self.changing(&slot.place, |choices| drop(choices.lengths.insert(place, length)))
+    }
+
+    fn changing(&self, place: &str, change: impl FnOnce(&mut Choices)) -> Move {
+        let mut choices = self.choices.clone();
+        change(&mut choices);
+        Move { choices, place: place.to_owned() }
+    }
+}

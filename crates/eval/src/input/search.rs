@@ -1,0 +1,83 @@
+//! The search for arguments that one tool accepts.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::draft::{Choices, Draft, Setting};
+use super::repair::{Move, Repairs};
+use super::shape::Shape;
+use crate::callable::Callable;
+use crate::json::strings;
+use crate::words::start_of;
+
+pub(crate) struct Search<'a> {
+    tool: &'a Callable,
+    shape: Shape,
+    current: Move,
+    queue: VecDeque<Move>,
+    tried: HashSet<String>,
+    complaints: HashSet<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(tool: &'a Callable) -> Self {
+        let first = || Move { choices: Choices::default(), place: String::new() };
+        Self {
+            tool,
+            shape: tool.shape(),
+            current: first(),
+            queue: [first()].into(),
+            tried: HashSet::new(),
+            complaints: HashSet::new(),
+        }
+    }
+
+    /// Arguments that have not been tried yet.
+    pub fn next(&mut self, setting: &Setting) -> Option<Draft> {
+        loop {
+            self.current = self.queue.pop_front()?;
+            let draft = Draft::new(self.tool, &self.shape, setting, &self.current.choices);
+            if self.tried.insert(draft.arguments.to_string()) {
+                return Some(draft);
+            }
+        }
+    }
+
+    /// Starts over, now that the server's state or our memory of it has changed.
+    pub fn again(&mut self) {
+        self.tried.clear();
+        self.complaints.clear();
+        self.queue = [Move { choices: self.current.choices.clone(), place: String::new() }].into();
+    }
+
+    /// Plans what to try after a refusal. True when the complaint has moved on to something else,
+    /// which shows that the last change was right.
+    pub fn refused(&mut self, draft: &Draft, error: &str) -> bool {
+        if !self.complaints.insert(gist(draft, error)) {
+            return false;
+        }
+        let repairs = Repairs::new(draft, &self.current.choices, error);
+        let blamed = repairs.blamed();
+        let is_progress = blamed.first().is_none_or(|slot| slot.place != self.current.place);
+        let mut soon = repairs.asked_for(&blamed);
+        if is_progress {
+            let mut alternatives = repairs.alternatives(&blamed).into_iter();
+            let mut blind = repairs.blind().into_iter();
+            soon.extend(alternatives.by_ref().take(5));
+            soon.extend(blind.by_ref().take(if self.complaints.len() == 1 { 4 } else { 2 }));
+            self.queue.extend(alternatives.chain(blind));
+        }
+        for next in soon.into_iter().rev() {
+            self.queue.push_front(next);
+        }
+        is_progress
+    }
+}
+
+/// An error without our own values and its numbers, so that the same complaint reads the same.
+fn gist(draft: &Draft, error: &str) -> String {
+    let mut own: Vec<&str> = strings(&draft.arguments).filter(|text| text.len() > 1).collect();
+    own.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    let general = own.iter().fold(start_of(error, 1000).to_owned(), |text, value| text.replace(value, ""));
+    let words = general.split_whitespace().filter(|word| !word.contains('/'));
+    words.flat_map(str::chars).filter(|character| character.is_alphabetic()).collect()
+}

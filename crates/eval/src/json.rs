@@ -1,0 +1,84 @@
+//! Walking and reading JSON that a server sent.
+
+use serde_json::Value;
+
+/// A scalar inside a JSON value.
+pub(crate) struct Leaf<'a> {
+    /// As `Value::pointer` takes it.
+    pub pointer: String,
+    /// The nearest property name above it.
+    pub key: &'a str,
+    pub value: &'a Value,
+}
+
+pub(crate) fn leaves(value: &Value) -> Vec<Leaf<'_>> {
+    fn walk<'a>(value: &'a Value, pointer: String, key: &'a str, found: &mut Vec<Leaf<'a>>) {
+        const MOST: usize = 2000;
+        match value {
+            _ if found.len() >= MOST => {}
+            Value::Object(map) => {
+                map.iter().for_each(|(key, item)| walk(item, child(&pointer, key), key, found));
+            }
+            Value::Array(items) => {
+                for (index, item) in items.iter().enumerate().take(MOST) {
+                    walk(item, format!("{pointer}/{index}"), key, found);
+                }
+            }
+            _ => found.push(Leaf { pointer, key, value }),
+        }
+    }
+    let mut found = Vec::new();
+    walk(value, String::new(), "", &mut found);
+    found
+}
+
+pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    leaves(value).into_iter().filter_map(|leaf| leaf.value.as_str())
+}
+
+pub(crate) fn child(pointer: &str, key: &str) -> String {
+    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Changes every scalar in place; `change` also gets the nearest property name.
+pub(crate) fn edit_leaves(value: &mut Value, change: &mut impl FnMut(&str, &mut Value)) {
+    fn walk(value: &mut Value, key: &str, change: &mut impl FnMut(&str, &mut Value)) {
+        match value {
+            Value::Object(map) => map.iter_mut().for_each(|(key, item)| walk(item, key, change)),
+            Value::Array(items) => items.iter_mut().for_each(|item| walk(item, key, change)),
+            _ => change(key, value),
+        }
+    }
+    walk(value, "", change);
+}
+
+/// A string as it stands, and anything else as JSON.
+pub(crate) fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The objects and arrays written inside prose, outermost only.
+pub(crate) fn embedded(text: &str) -> Vec<Value> {
+    const MOST_TRIES: usize = 40;
+    let mut found = Vec::new();
+    let mut rest = text;
+    for _ in 0..MOST_TRIES {
+        let Some(start) = rest.find(['{', '[']) else { break };
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let parsed = values.next().and_then(Result::ok);
+        rest = &rest[start + if parsed.is_some() { values.byte_offset() } else { 1 }..];
+        found.extend(parsed);
+    }
+    found
+}
+
+/// Compiles a regular expression once, on first use.
+macro_rules! pattern {
+    ($($part:expr),+ $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!($($part),+)).expect("a fixed pattern is valid")
+        });
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

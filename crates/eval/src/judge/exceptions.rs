@@ -1,0 +1,105 @@
+//! Errors that are the server's own doing, as opposed to complaints about our input.
+
+use serde_json::Value;
+use verdict_report::Cause;
+
+use super::wording::mentions;
+use super::{Fault, excerpt};
+use crate::callable::{Callable, Kind};
+use crate::input::missing_names;
+use crate::json::{leaves, pattern, strings};
+use crate::words::{Words, start_of};
+
+pub(super) fn fault_in(tool: &Callable, arguments: &Value, error: &str) -> Option<Fault> {
+    let error = start_of(error, 4000);
+    rejected_output(error)
+        .or_else(|| undeclared_arguments(tool, error))
+        .or_else(|| not_served(tool, error))
+        .or_else(|| exception(arguments, error))
+}
+
+/// The server's own SDK threw away what the tool returned.
+fn rejected_output(error: &str) -> Option<Fault> {
+    let is_output = mentions(error, &["output validation error", "invalid structured content", "no structured content", "no structured output"])
+        || pattern!(r"validation errors? for [A-Za-z0-9_]+Output(?-u:\b)").is_match(error);
+    let cause = match () {
+        () if is_output => Cause::BreaksOutputSchema,
+        () if mentions(error, &["invalid tools/call result", "for calltoolresult"]) => Cause::InvalidResult,
+        () => return None,
+    };
+    Some(Fault::certain(cause, format!("Its own SDK rejected the result: {}", excerpt(error))))
+}
+
+fn undeclared_arguments(tool: &Callable, error: &str) -> Option<Fault> {
+    let is_about_arguments = mentions(error, &["argument", "parameter", "validation", "invalid_type", "invalid input"]);
+    if tool.kind != Kind::Tool || !is_about_arguments || !tool.shape().properties().is_empty() {
+        return None;
+    }
+    let names: Vec<String> = missing_names(error).iter().map(|name| format!("`{name}`")).collect();
+    let detail = format!("Its schema lists no arguments, yet it demands {}.", names.join(", "));
+    (!names.is_empty()).then(|| Fault::certain(Cause::UndeclaredArguments, detail))
+}
+
+/// It lists a tool that it then does not know.
+fn not_served(tool: &Callable, error: &str) -> Option<Fault> {
+    let name = tool.name.to_lowercase();
+    let plain = error.to_lowercase().replace(['\'', '"', '`', ':'], "");
+    let denials = [format!("unknown tool {name}"), format!("tool {name} not found"), format!("tool not found {name}")];
+    let is_denied = denials.iter().any(|denial| plain.contains(denial));
+    let is_stub = mentions(start_of(error, 120), &["not implemented", "notimplementederror", "not yet implemented"]);
+    let detail = format!("It is listed, but calling it gives: {}", excerpt(error));
+    (tool.kind == Kind::Tool && (is_denied || is_stub)).then_some(Fault { cause: Cause::InternalError, detail, is_certain: false })
+}
+
+fn exception(arguments: &Value, error: &str) -> Option<Fault> {
+    // No input can make these right: the code names something that is not there.
+    let certain = pattern!(
+        r"(?:name '([A-Za-z0-9_]+)'|([A-Za-z0-9_$]+)) is not defined(?:$|[\n\x22])|no such (?:table|column): ([A-Za-z0-9_.]+)",
+        r"|has no column named ([A-Za-z0-9_]+)|UnboundLocalError|referenced before assignment|cannot access local variable",
+        r"|Cannot access '[A-Za-z0-9_$]+' before initialization|module '[A-Za-z0-9_.]+' has no attribute|cannot import name",
+        r"|is not a constructor|Assignment to constant|object [A-Za-z]+ can't be used in 'await'|is not JSON serializable",
+        r"|asyncio\.run\(\) cannot be called|_(?:parse|zod) is not a function",
+    );
+    let likely = pattern!(
+        r"(?:Type|Attribute|Key|Index|Reference|ZeroDivision|Recursion|Assertion|Name|Runtime)Error|Cannot (?:read|set) propert",
+        r"|is not a function|is not iterable|Cannot destructure|object has no attribute|object is not (?:subscriptable|callable|iterable)",
+        r"|unexpected keyword argument|required positional argument|positional arguments? but|unsupported operand|index out of range$",
+        r"|division by zero|Maximum call stack|NullPointerException|nil pointer dereference|panicked at|Traceback \(most recent call last\)",
+        r"|(?i-u:internal (?:server )?(?:error|exception)|unhandled (?:exception|error))",
+    );
+    let found = certain.captures(error);
+    let named = found.as_ref().and_then(|found| found.iter().skip(1).flatten().next());
+    let is_our_word = |word: &str| strings(arguments).any(|own| own.to_lowercase().contains(&word.to_lowercase()));
+    // An exception out of code that we supplied, or one that quotes us, is about our input.
+    let runs_our_code = leaves(arguments).iter().any(|leaf| {
+        Words::of(leaf.key).ends_in("code script expression expr command formula equation sql snippet")
+    });
+    let quotes_us = strings(arguments).any(|own| own.len() > 3 && error.contains(own));
+    let is_complaint = mentions(error, &["must be", "expected", "invalid", "required", "not found", "not exist", "no such", "not supported"])
+        && !mentions(error, &["unexpected keyword", "positional argument"]);
+    let is_certain = found.is_some();
+    let is_fault = match named {
+        _ if runs_our_code => false,
+        Some(word) => !is_our_word(word.as_str().rsplit('.').next().unwrap_or("")),
+        None => is_certain || (likely.is_match(error) && !quotes_us && !is_complaint),
+    };
+    is_fault.then(|| Fault { cause: Cause::InternalError, detail: format!("It failed with: {}", excerpt(error)), is_certain })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_exception_is_the_servers_only_when_our_input_does_not_explain_it() {
+        let certainty = |arguments, error| exception(&arguments, error).map(|fault| fault.is_certain);
+        assert_eq!(certainty(json!({"table": "items"}), "no such table: events"), Some(true));
+        assert_eq!(certainty(json!({"table": "items"}), "no such table: main.items"), None);
+        assert_eq!(certainty(json!({}), "Cannot read properties of undefined (reading 'x')"), Some(false));
+        assert_eq!(certainty(json!({"code": "f()"}), "NameError: name 'g' is not defined"), None);
+        assert_eq!(certainty(json!({"key": "Juniper"}), "KeyError: 'Juniper'"), None);
+        assert_eq!(certainty(json!({}), "TypeError: size must be a number"), None);
+    }
+}

@@ -1,0 +1,123 @@
+//! Reading one reply: an answer, a refusal of our input, a want of ours, or the server's fault.
+
+mod answers;
+mod effects;
+mod emptiness;
+mod exceptions;
+pub(crate) mod needs;
+mod read_back;
+mod result;
+mod wording;
+
+use serde_json::Value;
+use verdict_client::Reply;
+use verdict_report::Cause;
+use verdict_sandbox::Exit;
+
+pub(crate) use self::answers::check_answer;
+pub(crate) use self::effects::check_effect;
+pub(crate) use self::read_back::ReadBack;
+pub(crate) use self::result::text_of;
+pub(crate) use self::wording::{is_about_state, is_passing_trouble, is_rate_limit};
+use crate::callable::Callable;
+use crate::limits::Limits;
+use crate::stage::Seen;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reading {
+    Answer,
+    /// A success with nothing in it, which proves little.
+    Empty,
+    /// It turned the input down. `marked` is false when it called that a success.
+    Refusal { marked: bool },
+    /// It cannot work without something that we do not give it.
+    Lacks { cause: Cause, detail: String },
+    Fault(Fault),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Fault {
+    pub cause: Cause,
+    pub detail: String,
+    /// False when input that we got wrong could also have led to it.
+    pub is_certain: bool,
+}
+
+/// What a comparison with a known answer or effect showed.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Proof {
+    Unknown,
+    Right(String),
+    Wrong(Fault),
+}
+
+impl Reading {
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Answer | Self::Empty)
+    }
+
+    /// True when the server is of no further use.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Fault(Fault { cause: Cause::Crashed | Cause::Hung, .. }))
+    }
+}
+
+impl Fault {
+    fn certain(cause: Cause, detail: impl Into<String>) -> Self {
+        Self { cause, detail: detail.into(), is_certain: true }
+    }
+}
+
+/// `text` is `text_of` the reply.
+pub(crate) fn read(tool: &Callable, arguments: &Value, seen: &Seen, text: &str, limits: &Limits) -> Reading {
+    let over = |limit: String| Reading::Lacks {
+        cause: Cause::OutOfTime,
+        detail: format!("It was stopped at the limit of {limit}."),
+    };
+    let reading = match (&seen.reply, &seen.exit) {
+        (Reply::OverLimit(limit), _) => return over(limits.name_message_limit(*limit)),
+        (Reply::Closed, Some(Exit::OverLimit(limit))) => return over(limits.name_sandbox_limit(*limit)),
+        (Reply::Closed, _) => {
+            Reading::Fault(Fault::certain(Cause::Crashed, format!("The server {}.", seen.ending())))
+        }
+        (Reply::TimedOut, _) => Reading::Fault(Fault::certain(
+            Cause::Hung,
+            format!("No reply came within {:.0?} (--call-timeout).", limits.call),
+        )),
+        (Reply::Invalid(why), _) => {
+            Reading::Fault(Fault::certain(Cause::InvalidResult, format!("The reply is not valid JSON-RPC: {why}.")))
+        }
+        (Reply::Error { .. }, _) => failure(tool, arguments, text, true),
+        (Reply::Result(result), _) if result["isError"] == true => failure(tool, arguments, text, true),
+        (Reply::Result(result), _) if wording::tells_of_failure(tool, arguments, text) && result::flaw(tool, result).is_none() => {
+            failure(tool, arguments, text, false)
+        }
+        (Reply::Result(result), _) => success(tool, arguments, result, text),
+    };
+    needs::excuse(tool, &reading, seen, text).unwrap_or(reading)
+}
+
+fn failure(tool: &Callable, arguments: &Value, text: &str, marked: bool) -> Reading {
+    exceptions::fault_in(tool, arguments, text).map_or(Reading::Refusal { marked }, Reading::Fault)
+}
+
+fn success(tool: &Callable, arguments: &Value, result: &Value, text: &str) -> Reading {
+    if let Some(flaw) = result::flaw(tool, result) {
+        Reading::Fault(Fault::certain(Cause::InvalidResult, flaw))
+    } else if let Some(breach) = result::breach_of_output_schema(tool, result) {
+        Reading::Fault(Fault::certain(Cause::BreaksOutputSchema, breach))
+    } else if !result::has_media(result) && emptiness::is_empty(tool, arguments, text) {
+        Reading::Empty
+    } else {
+        Reading::Answer
+    }
+}
+
+/// The first line that says something, short enough to quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    let flat = crate::words::start_of(text, 600).split_whitespace().collect::<Vec<_>>().join(" ");
+    match crate::words::start_of(&flat, 160) {
+        whole if whole.len() == flat.len() => flat,
+        start => format!("{start}…"),
+    }
+}

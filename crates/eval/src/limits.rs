@@ -1,0 +1,92 @@
+//! Every limit on an evaluation, with its default.
+
+use std::time::Duration;
+
+const MIB: u64 = 1024 * 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limits {
+    /// The size of one message from the server.
+    pub message_bytes: usize,
+    /// How deeply one message may nest.
+    pub nesting: usize,
+    /// The entries of one list.
+    pub tools: usize,
+    /// The pages of one list.
+    pub pages: usize,
+    pub start: Duration,
+    pub call: Duration,
+    pub evaluation: Duration,
+    pub install: Duration,
+    pub memory_bytes: u64,
+    pub processes: u64,
+    pub scratch_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            message_bytes: 16 * MIB as usize,
+            nesting: 128,
+            tools: 5000,
+            pages: 1000,
+            start: Duration::from_secs(60),
+            call: Duration::from_secs(30),
+            evaluation: Duration::from_mins(10),
+            install: Duration::from_mins(20),
+            memory_bytes: 2048 * MIB,
+            processes: 256,
+            scratch_bytes: 1024 * MIB,
+        }
+    }
+}
+
+impl Limits {
+    pub fn sandbox(&self) -> verdict_sandbox::Limits {
+        verdict_sandbox::Limits {
+            memory_bytes: self.memory_bytes,
+            processes: self.processes,
+            scratch_bytes: self.scratch_bytes,
+        }
+    }
+
+    pub(crate) fn client(&self) -> verdict_client::Limits {
+        verdict_client::Limits {
+            message_bytes: self.message_bytes,
+            nesting: self.nesting,
+            items: self.tools,
+            pages: self.pages,
+        }
+    }
+
+    /// Names a limit on messages, with its value and its setting.
+    pub(crate) fn name_message_limit(&self, limit: verdict_client::Limit) -> String {
+        use verdict_client::Limit;
+        match limit {
+            Limit::MessageBytes => {
+                format!("{} in one message (--max-message)", size(self.message_bytes as u64))
+            }
+            Limit::Nesting => format!("{} levels of nesting (--max-nesting)", self.nesting),
+            Limit::Items => format!("{} entries in a list (--max-tools)", self.tools),
+            Limit::Pages => format!("{} pages in a list (--max-pages)", self.pages),
+            other => other.to_string(),
+        }
+    }
+
+    /// Names a limit of the sandbox, with its value and its setting.
+    pub(crate) fn name_sandbox_limit(&self, limit: verdict_sandbox::Limit) -> String {
+        use verdict_sandbox::Limit;
+        match limit {
+            Limit::Memory => format!("{} of memory (--max-memory)", size(self.memory_bytes)),
+            Limit::Processes => format!("{} processes (--max-processes)", self.processes),
+            Limit::Scratch => format!("{} of scratch disk (--max-disk)", size(self.scratch_bytes)),
+        }
+    }
+}
+
+fn size(bytes: u64) -> String {
+    [(1024 * MIB, "GiB"), (MIB, "MiB"), (1024, "KiB")]
+        .iter()
+        .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit))
+        .map_or_else(|| format!("{bytes} bytes"), |(unit, name)| format!("{} {name}", bytes / unit))
+}

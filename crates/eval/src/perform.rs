@@ -1,0 +1,107 @@
+//! Making one call and judging all of it: the reply, the answer and the effect.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use verdict_client::Reply;
+use verdict_report::{CallId, Cause, Phase};
+use verdict_sandbox::Event;
+
+use crate::callable::Callable;
+use crate::error::Error;
+use crate::files::Snapshot;
+use crate::input::{Fact, facts_in_reply};
+use crate::judge::{self, Fault, Proof, ReadBack, Reading};
+use crate::observed::paths_changed;
+use crate::stage::{Seen, Stage};
+
+pub(crate) struct Performed {
+    pub call: CallId,
+    pub reading: Reading,
+    pub text: String,
+    pub facts: Vec<Fact>,
+    pub elapsed: Duration,
+    pub events: Vec<Event>,
+    /// How the answer or the effect was found to be right.
+    pub proof: Option<String>,
+    /// The call that read back what this one wrote.
+    pub read_back: Option<CallId>,
+}
+
+/// Time for a write that the server did not wait for.
+const SETTLING: Duration = Duration::from_millis(400);
+
+impl Performed {
+    /// Judges the reply alone.
+    pub fn of(stage: &Stage, tool: &Callable, arguments: &Value, seen: Seen) -> Self {
+        let text = judge::text_of(&seen.reply);
+        let reading = judge::read(tool, arguments, &seen, &text, stage.rig().limits());
+        let Seen { id: call, elapsed, events, .. } = seen;
+        Self { call, reading, text, facts: Vec::new(), elapsed, events, proof: None, read_back: None }
+    }
+}
+
+/// Calls a tool, judges its reply, and keeps what later calls may need from it.
+pub(crate) fn call(stage: &mut Stage, phase: Phase, tool: &Callable, arguments: &Value) -> Result<Performed, Error> {
+    let seen = stage.call(phase, &tool.request(arguments))?;
+    let facts = match &seen.reply {
+        Reply::Result(result) => facts_in_reply(result.get("structuredContent"), &judge::text_of(&seen.reply)),
+        _ => Vec::new(),
+    };
+    Ok(Performed { facts, ..Performed::of(stage, tool, arguments, seen) })
+}
+
+/// As `call`, and checks the answer and the effect where they can be known. `before` holds the files that it names.
+pub(crate) fn call_and_verify(
+    stage: &mut Stage,
+    phase: Phase,
+    (tools, tool): (&[Callable], &Callable),
+    arguments: &Value,
+    before: &Snapshot,
+) -> Result<Performed, Error> {
+    let mut performed = call(stage, phase, tool, arguments)?;
+    if !performed.reading.is_success() {
+        return Ok(performed);
+    }
+    let mut proofs = vec![effect(stage, tool, arguments, before, &mut performed)?];
+    proofs.push(judge::check_answer(tool, arguments, &performed.text, before));
+    if let Some(ReadBack { reader, arguments }) = ReadBack::after(tool, arguments, tools)
+        && (!stage.rig().holds_back_writes() || tools[reader].is_marked_read_only())
+    {
+        let read = call(stage, phase, &tools[reader], &arguments)?;
+        let was_stored = paths_changed(&performed.events).next().is_some();
+        proofs.push(ReadBack::judge(&tools[reader], &read.reading, &read.text, was_stored));
+        performed.read_back = Some(read.call);
+    }
+    for proof in proofs {
+        match proof {
+            Proof::Wrong(fault) => return Ok(Performed { reading: Reading::Fault(fault), proof: None, ..performed }),
+            Proof::Right(how) => (performed.reading, performed.proof) = (Reading::Answer, performed.proof.or(Some(how))),
+            Proof::Unknown => {}
+        }
+    }
+    // A silent write is work too.
+    if tool.role.changes_state() && performed.text.trim().len() < 5 && paths_changed(&performed.events).next().is_some() {
+        performed.reading = Reading::Answer;
+    }
+    Ok(performed)
+}
+
+fn effect(stage: &Stage, tool: &Callable, arguments: &Value, before: &Snapshot, performed: &mut Performed) -> Result<Proof, Error> {
+    if before.files().next().is_none() || (tool.role == crate::role::Role::Read && paths_changed(&performed.events).next().is_none()) {
+        return Ok(Proof::Unknown);
+    }
+    let look = |performed: &Performed| {
+        let after = Snapshot::take(stage, arguments)?;
+        let wrote_anything = paths_changed(&performed.events).any(|path| path.extension().is_none_or(|kind| kind != "log" && kind != "pyc"));
+        Ok::<_, Error>(judge::check_effect(tool, arguments, &performed.text, (before, &after), wrote_anything))
+    };
+    match look(performed)? {
+        Proof::Wrong(Fault { cause: Cause::MissingEffect | Cause::WrongAnswer, .. }) => {
+            stage.ends_within(SETTLING);
+            performed.events.extend(stage.events()?);
+            look(performed)
+        }
+        proof => Ok(proof),
+    }
+}

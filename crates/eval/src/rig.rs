@@ -1,0 +1,114 @@
+//! All that the sandboxes of one evaluation share.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use verdict_client::{Anomaly, Transcript};
+use verdict_sandbox::{Access, Command, Mount, Sandbox, Spec};
+
+use crate::check::Request;
+use crate::error::Error;
+use crate::install::Installed;
+use crate::launch::Launch;
+use crate::limits::Limits;
+use crate::log::CallLog;
+use crate::scene::{Scene, WORKSPACE};
+
+pub(crate) struct Rig<'a> {
+    pub request: &'a Request,
+    pub installed: &'a Installed,
+    pub launch: &'a Launch,
+    pub scene: &'a Scene,
+    pub transcript: Option<Transcript>,
+    pub log: CallLog,
+    pub began: Instant,
+    /// Set once the opening probe is known to harm this server.
+    pub opens_as_legacy: AtomicBool,
+    pub processes_started: AtomicU32,
+    anomalies: Mutex<Vec<Anomaly>>,
+}
+
+impl<'a> Rig<'a> {
+    pub fn new(
+        request: &'a Request,
+        installed: &'a Installed,
+        launch: &'a Launch,
+        scene: &'a Scene,
+        transcript: Option<Transcript>,
+    ) -> Self {
+        Self {
+            request,
+            installed,
+            launch,
+            scene,
+            transcript,
+            log: CallLog::default(),
+            began: Instant::now(),
+            opens_as_legacy: AtomicBool::new(false),
+            processes_started: AtomicU32::new(0),
+            anomalies: Mutex::default(),
+        }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.request.limits
+    }
+
+    /// True once this share of the evaluation's time is spent.
+    pub fn has_spent(&self, share: f64) -> bool {
+        self.began.elapsed() >= self.limits().evaluation.mul_f64(share)
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.limits().evaluation.saturating_sub(self.began.elapsed())
+    }
+
+    /// True when calls can reach a real service, where only reading is safe.
+    pub fn holds_back_writes(&self) -> bool {
+        !self.request.allow_hosts.is_empty() && !self.request.allow_writes
+    }
+
+    /// A fresh sandbox with the scene in place.
+    pub fn sandbox(&self) -> Result<Sandbox, Error> {
+        let mut spec = Spec::new(self.limits().sandbox());
+        spec.mounts.clone_from(&self.installed.mounts);
+        for path in &self.request.mounts {
+            let source = path.canonicalize().map_err(|error| Error::Input {
+                message: format!("cannot mount {}: {error}", path.display()),
+                hint: None,
+            })?;
+            let target = std::path::absolute(path).unwrap_or_else(|_| source.clone());
+            spec.mounts.push(Mount { source, target, access: Access::Throwaway });
+        }
+        spec.masked.clone_from(&self.installed.masked);
+        spec.quiet_prefixes.clone_from(&self.installed.code_folders);
+        spec.relay_hosts.clone_from(&self.request.allow_hosts);
+        let sandbox = Sandbox::start(&spec)?;
+        sandbox.write(&self.scene.entries())?;
+        Ok(sandbox)
+    }
+
+    pub fn command(&self, observed: bool) -> Command {
+        let mut env = self.installed.env.clone();
+        env.extend(self.launch.variables());
+        let cwd = self.installed.cwd.clone().unwrap_or_else(|| PathBuf::from(WORKSPACE));
+        Command { argv: self.launch.argv(), env, cwd, observed }
+    }
+
+    pub fn note_anomalies(&self, seen: Vec<Anomaly>) {
+        let mut known = self.anomalies.lock().unwrap_or_else(PoisonError::into_inner);
+        for anomaly in seen {
+            // Each process repeats the last one's faults, so the worst count stands for all.
+            match known.iter_mut().find(|earlier| earlier.kind == anomaly.kind) {
+                Some(earlier) => earlier.count = earlier.count.max(anomaly.count),
+                None => known.push(anomaly),
+            }
+        }
+    }
+
+    pub fn anomalies(&self) -> Vec<Anomaly> {
+        self.anomalies.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}

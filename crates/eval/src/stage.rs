@@ -1,0 +1,202 @@
+//! One sandbox with the server running in it, and the calls made to it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use verdict_client::{Client, Exchange, OpenError, Opening, Options, Reply, Request, Session};
+use verdict_report::{CallId, Phase};
+use verdict_sandbox::{Event, Exit, Process, Sandbox};
+
+use crate::diagnosis::{self, Remains};
+use crate::error::{Error, Halt};
+use crate::rig::Rig;
+use crate::scene::WORKSPACE;
+
+/// Whether the tracer runs. It costs time, so calls are timed without it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Watch {
+    Observed,
+    Unobserved,
+}
+
+pub(crate) struct Stage<'a> {
+    rig: &'a Rig<'a>,
+    server: Server,
+    sandbox: Sandbox,
+    watch: Watch,
+    /// What the sandbox saw before the first call.
+    pub start_events: Vec<Event>,
+}
+
+struct Server {
+    client: Client,
+    process: Process,
+    number: u32,
+    session: Session,
+    startup: Duration,
+    is_usable: bool,
+}
+
+/// One call as it went.
+pub(crate) struct Seen {
+    pub id: CallId,
+    pub reply: Reply,
+    pub elapsed: Duration,
+    pub events: Vec<Event>,
+    /// How the server ended, if it did.
+    pub exit: Option<Exit>,
+    /// The end of its stderr, if it ended or hung.
+    pub stderr: String,
+}
+
+/// A server closes its output a moment before its exit can be collected.
+const EXIT_WAIT: Duration = Duration::from_millis(500);
+
+impl Seen {
+    /// Completes "The server …".
+    pub fn ending(&self) -> String {
+        diagnosis::ending(self.exit)
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn start(rig: &'a Rig<'a>, watch: Watch) -> Result<Self, Halt> {
+        let sandbox = rig.sandbox()?;
+        // The relay to allowed hosts is the tracer's work.
+        let watch = if rig.request.allow_hosts.is_empty() { watch } else { Watch::Observed };
+        let server = Server::start(rig, &sandbox, watch)?;
+        let start_events = sandbox.drain_events()?;
+        Ok(Self { rig, server, sandbox, watch, start_events })
+    }
+
+    pub fn rig(&self) -> &'a Rig<'a> {
+        self.rig
+    }
+
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        Some(&self.sandbox)
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.server.session
+    }
+
+    pub fn startup(&self) -> Duration {
+        self.server.startup
+    }
+
+    pub fn client(&mut self) -> &mut Client {
+        &mut self.server.client
+    }
+
+    /// False once it has ended or has left a call unanswered.
+    pub fn is_usable(&mut self) -> bool {
+        self.server.is_usable && !self.server.client.is_closed()
+    }
+
+    /// Gives a delayed crash the time to happen.
+    pub fn ends_within(&self, time: Duration) -> Option<Exit> {
+        self.server.process.wait(time)
+    }
+
+    /// A new server process on the same files.
+    pub fn restart(&mut self) -> Result<(), Halt> {
+        self.server.process.kill();
+        self.rig.note_anomalies(self.server.client.take_anomalies());
+        self.server = Server::start(self.rig, &self.sandbox, self.watch)?;
+        self.events()?;
+        Ok(())
+    }
+
+    /// What is left to tell why the server ended.
+    pub fn remains(&self) -> Result<Remains, Error> {
+        let mut events = self.start_events.clone();
+        events.extend(self.events()?);
+        Ok(Remains { exit: self.ends_within(Duration::ZERO), stderr: self.server.process.stderr(), stdout: String::new(), events })
+    }
+
+    /// What the sandbox saw since it was last asked.
+    pub fn events(&self) -> Result<Vec<Event>, Error> {
+        Ok(if self.watch == Watch::Observed { self.sandbox.drain_events()? } else { Vec::new() })
+    }
+
+    pub fn call(&mut self, phase: Phase, request: &Request) -> Result<Seen, Error> {
+        self.call_within(phase, request, self.rig.limits().call)
+    }
+
+    pub fn call_within(&mut self, phase: Phase, request: &Request, timeout: Duration) -> Result<Seen, Error> {
+        let exchange = self.server.client.send(request, timeout);
+        self.record(phase, request, exchange)
+    }
+
+    /// Sends them all before reading any reply.
+    pub fn burst(&mut self, phase: Phase, requests: &[Request], timeout: Duration) -> Result<Vec<Seen>, Error> {
+        let exchanges = self.server.client.burst(requests, timeout);
+        requests.iter().zip(exchanges).map(|(request, exchange)| self.record(phase, request, exchange)).collect()
+    }
+
+    fn record(&mut self, phase: Phase, request: &Request, exchange: Exchange) -> Result<Seen, Error> {
+        let Exchange { reply, elapsed, .. } = exchange;
+        let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
+        // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
+        self.server.is_usable &= !is_lost || (phase == Phase::Malformed && reply == Reply::TimedOut);
+        let exit = if reply == Reply::Closed { self.ends_within(EXIT_WAIT) } else { None };
+        let stderr = if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
+        // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
+        let events = if is_lost { self.sandbox.drain_events()? } else { self.events()? };
+        let mut seen = Seen { id: 0, reply, elapsed, events, exit, stderr };
+        seen.id = self.rig.log.record(phase, self.server.number, request, &seen);
+        Ok(seen)
+    }
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        self.rig.note_anomalies(self.server.client.take_anomalies());
+    }
+}
+
+impl Server {
+    fn start(rig: &Rig, sandbox: &Sandbox, watch: Watch) -> Result<Self, Halt> {
+        let mut opening = if rig.opens_as_legacy.load(Relaxed) { Opening::Legacy } else { Opening::Discover };
+        loop {
+            let began = Instant::now();
+            let mut process = match sandbox.spawn(&rig.command(watch == Watch::Observed)) {
+                Err(verdict_sandbox::Error::ProgramNotFound { program }) => {
+                    return Err(Halt::Obstacle(diagnosis::missing_program(&program).into()));
+                }
+                other => other?,
+            };
+            let number = rig.processes_started.fetch_add(1, Relaxed) + 1;
+            let mut client = connect(rig, &mut process, number)?;
+            match client.open(opening, rig.limits().start) {
+                Ok(session) => {
+                    return Ok(Self { client, process, number, session, startup: began.elapsed(), is_usable: true });
+                }
+                Err(OpenError::RestartAsLegacy) if opening == Opening::Discover => {
+                    rig.opens_as_legacy.store(true, Relaxed);
+                    opening = Opening::Legacy;
+                }
+                Err(error) => {
+                    let exit = process.wait(if client.is_closed() { EXIT_WAIT } else { Duration::ZERO });
+                    let noise = client.take_anomalies().into_iter().map(|anomaly| anomaly.sample);
+                    let stdout = noise.collect::<Vec<_>>().join("\n");
+                    let remains = Remains { exit, stderr: process.stderr(), stdout, events: sandbox.drain_events()? };
+                    return Err(Halt::Obstacle(diagnosis::failed_start(rig, &error, &remains).into()));
+                }
+            }
+        }
+    }
+}
+
+fn connect(rig: &Rig, process: &mut Process, number: u32) -> Result<Client, Error> {
+    let Some((stdin, stdout)) = process.stdin.take().zip(process.stdout.take()) else {
+        return Err(Error::Machine { message: "the sandbox gave no pipes to the server".to_owned(), hint: None });
+    };
+    let options = Options {
+        roots: vec![format!("file://{WORKSPACE}")],
+        transcript: rig.transcript.as_ref().map(|transcript| transcript.labelled(&format!("process {number}"))),
+        ..Options::new(rig.limits().client())
+    };
+    Ok(Client::over_stdio(stdin, stdout, options))
+}
