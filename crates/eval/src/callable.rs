@@ -46,7 +46,8 @@ impl Callable {
         let words = Words::of(start_of(&name, 200));
         let summary = Words::of(start_of(definition["description"].as_str().unwrap_or(""), 240));
         let read_only = definition["annotations"]["readOnlyHint"] == true;
-        let role = if kind == Kind::Tool { Role::of(&words, &summary, read_only) } else { Role::Read };
+        let role =
+            if kind == Kind::Tool { Role::of(&words, &summary, read_only) } else { Role::Read };
         let (input, output) = (OnceLock::new(), OnceLock::new());
         let nouns = nouns(&words);
         Some(Self { kind, name, definition, words, nouns, summary, role, input, output })
@@ -70,9 +71,9 @@ impl Callable {
                 let variables = variables.filter(|found| !found[1].starts_with(['?', '&']));
                 text_arguments(variables.map(|found| json!({"name": &found[2], "required": true})))
             }
-            Kind::Prompt => {
-                text_arguments(self.definition["arguments"].as_array().into_iter().flatten().cloned())
-            }
+            Kind::Prompt => text_arguments(
+                self.definition["arguments"].as_array().into_iter().flatten().cloned(),
+            ),
         }
     }
 
@@ -90,7 +91,9 @@ impl Callable {
                 let uri = template_variable().replace_all(&self.name, |found: &regex::Captures| {
                     let prefix = if &found[1] == "/" { "/" } else { "" };
                     let value = arguments.get(&found[2]).map(as_text);
-                    value.map(|value| format!("{prefix}{}", value.replace(' ', "%20"))).unwrap_or_default()
+                    value
+                        .map(|value| format!("{prefix}{}", value.replace(' ', "%20")))
+                        .unwrap_or_default()
                 });
                 Request::new("resources/read", json!({"uri": uri}))
             }

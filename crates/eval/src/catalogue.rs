@@ -40,9 +40,12 @@ impl Catalogue {
             match stage.client().list(list, timeout) {
                 Ok(definitions) => catalogue.add(kind, definitions),
                 // Most servers with resources have no templates, and say so like this.
-                Err(ListError::Reply(Reply::Error { code: -32601, .. })) if kind == Kind::Template => {}
+                Err(ListError::Reply(Reply::Error { code: -32601, .. }))
+                    if kind == Kind::Template => {}
                 Err(error) if kind == Kind::Tool => {
-                    return Err(Halt::Obstacle(diagnosis::failed_list(rig, &error, &stage.remains()?).into()));
+                    return Err(Halt::Obstacle(
+                        diagnosis::failed_list(rig, &error, &stage.remains()?).into(),
+                    ));
                 }
                 Err(error) => {
                     catalogue.notes.push(notes::list_failed(list.method(), &error.to_string()));
@@ -66,7 +69,9 @@ impl Catalogue {
         let mut nameless = 0;
         for definition in definitions {
             match Callable::new(kind, definition) {
-                Some(callable) if names.insert(callable.name.clone()) => self.callables.push(callable),
+                Some(callable) if names.insert(callable.name.clone()) => {
+                    self.callables.push(callable)
+                }
                 Some(callable) => repeated.push(callable.name),
                 None => nameless += 1,
             }

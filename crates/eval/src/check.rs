@@ -60,14 +60,20 @@ impl Request {
 pub enum Progress {
     Step(String),
     /// `name` is the server's own text.
-    Items { step: &'static str, done: usize, total: usize, name: String },
+    Items {
+        step: &'static str,
+        done: usize,
+        total: usize,
+        name: String,
+    },
 }
 
 pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
-    let first_seed = request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
+    let first_seed =
+        request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
     let mut setup = Setup {
         as_of: request.as_of.map(|date| date.to_string()),
         allowed_hosts: request.allow_hosts.clone(),
@@ -81,7 +87,9 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         timeout: request.limits.install,
         scripts: install::ScriptSetting::default(),
     };
-    let installed = match install::install(&request.invocation, &options, &|step| progress(Progress::Step(step.to_owned()))) {
+    let installed = match install::install(&request.invocation, &options, &|step| {
+        progress(Progress::Step(step.to_owned()))
+    }) {
         Err(InstallError::Obstacle { subject, obstacle }) => {
             let evaluation = stopped_by(obstacle, first_seed);
             return Ok(Report::new(*subject, setup, vec![evaluation], Timestamp::now()));
@@ -100,7 +108,10 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         evaluations.push(evaluate(rig, first_seed.wrapping_add(run.into()), progress)?);
     }
     if let Some(Err(error)) = transcript.map(|transcript| transcript.check()) {
-        return Err(Error::Machine { message: format!("could not write the transcript: {error}"), hint: None });
+        return Err(Error::Machine {
+            message: format!("could not write the transcript: {error}"),
+            hint: None,
+        });
     }
 
     setup.launch = launch.described();

@@ -17,7 +17,11 @@ pub(crate) struct Remains {
     pub events: Vec<Event>,
 }
 
-pub(crate) fn obstacle(kind: ObstacleKind, message: impl Into<String>, hint: impl Into<String>) -> Obstacle {
+pub(crate) fn obstacle(
+    kind: ObstacleKind,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> Obstacle {
     Obstacle { kind, message: message.into(), hint: Some(hint.into()), output: None }
 }
 
@@ -34,7 +38,10 @@ pub(crate) fn failed_start(rig: &Rig, error: &OpenError, remains: &Remains) -> O
         OpenError::Failed(reply) => reply,
         OpenError::RestartAsLegacy => &Reply::Closed,
         OpenError::UnsupportedVersion(offered) => {
-            let message = format!("It speaks only MCP {}, which this version does not know.", excerpt(&offered.join(", ")));
+            let message = format!(
+                "It speaks only MCP {}, which this version does not know.",
+                excerpt(&offered.join(", "))
+            );
             return obstacle(ObstacleKind::NeedsRuntime, message, "Update mcp-verdict.");
         }
     };
@@ -50,13 +57,21 @@ pub(crate) fn failed_list(rig: &Rig, error: &ListError, remains: &Remains) -> Ob
     diagnose(rig, ObstacleKind::DoesNotList, "`tools/list`", &reply, remains)
 }
 
-fn diagnose(rig: &Rig, fault: ObstacleKind, request: &str, reply: &Reply, remains: &Remains) -> Obstacle {
+fn diagnose(
+    rig: &Rig,
+    fault: ObstacleKind,
+    request: &str,
+    reply: &Reply,
+    remains: &Remains,
+) -> Obstacle {
     let limits = rig.limits();
     let refusal = crate::judge::text_of(reply);
     let output = end_of(&[remains.stdout.as_str(), &remains.stderr, &refusal].join("\n"));
     let what_happened = match reply {
         Reply::Closed => format!("It {} before answering {request}", ending(remains.exit)),
-        Reply::TimedOut => format!("It did not answer {request} within {:.0?} (--start-timeout)", limits.start),
+        Reply::TimedOut => {
+            format!("It did not answer {request} within {:.0?} (--start-timeout)", limits.start)
+        }
         other => format!("It answered {request} with {}", excerpt(&other.to_string())),
     };
     let limit = match (reply, remains.exit) {
@@ -73,7 +88,11 @@ fn diagnose(rig: &Rig, fault: ObstacleKind, request: &str, reply: &Reply, remain
         None => our_obstacle(rig, remains, &output).unwrap_or_else(|| {
             let cause = last_error(&output).map(|line| format!(": {line}")).unwrap_or_default();
             let cause = if refusal.is_empty() { cause } else { String::new() };
-            obstacle(fault, format!("{what_happened}{cause}."), "Run the same command in a clean environment to see it fail.")
+            obstacle(
+                fault,
+                format!("{what_happened}{cause}."),
+                "Run the same command in a clean environment to see it fail.",
+            )
         }),
     };
     Obstacle { output: Some(output).filter(|text| !text.is_empty()), ..found }
@@ -88,14 +107,30 @@ fn our_obstacle(rig: &Rig, remains: &Remains, output: &str) -> Option<Obstacle> 
     );
     let hosts = hosts_refused(&remains.events);
     let (kind, message, hint) = if let Some(unmet) = &rig.installed.unmet_runtime {
-        (ObstacleKind::NeedsRuntime, format!("It {unmet}."), "Install that runtime and check again.")
+        (
+            ObstacleKind::NeedsRuntime,
+            format!("It {unmet}."),
+            "Install that runtime and check again.",
+        )
     } else if needs::wants_credentials(output) {
-        (ObstacleKind::NeedsCredentials, format!("It needs credentials to start: {quote}"), "Give them with --env NAME=VALUE, and its service with --allow-host.")
+        (
+            ObstacleKind::NeedsCredentials,
+            format!("It needs credentials to start: {quote}"),
+            "Give them with --env NAME=VALUE, and its service with --allow-host.",
+        )
     } else if settings.is_match(output) {
-        (ObstacleKind::NeedsSettings, format!("It needs settings to start: {quote}"), "Give arguments after `--`, and variables with --env NAME=VALUE.")
+        (
+            ObstacleKind::NeedsSettings,
+            format!("It needs settings to start: {quote}"),
+            "Give arguments after `--`, and variables with --env NAME=VALUE.",
+        )
     } else if !hosts.is_empty() || needs::tells_of_no_network(output) {
         let host = hosts.first().unwrap_or(&"a service");
-        (ObstacleKind::NeedsNetwork, format!("It needs to reach {host} to start."), "Let it through with --allow-host.")
+        (
+            ObstacleKind::NeedsNetwork,
+            format!("It needs to reach {host} to start."),
+            "Let it through with --allow-host.",
+        )
     } else {
         return None;
     };
@@ -103,8 +138,12 @@ fn our_obstacle(rig: &Rig, remains: &Remains, output: &str) -> Option<Obstacle> 
 }
 
 fn last_error(output: &str) -> Option<String> {
-    let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at "));
-    let telling = lines().rev().find(|line| pattern!(r"(?i-u)error|exception|required|missing|usage").is_match(line));
+    let lines = || {
+        output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at "))
+    };
+    let telling = lines()
+        .rev()
+        .find(|line| pattern!(r"(?i-u)error|exception|required|missing|usage").is_match(line));
     telling.or(lines().next_back()).map(|line| excerpt(line.trim_end_matches('.')))
 }
 

@@ -15,9 +15,10 @@ pub enum Error {
 impl From<verdict_sandbox::Error> for Error {
     fn from(error: verdict_sandbox::Error) -> Self {
         match error {
-            verdict_sandbox::Error::Unavailable { cause, fix } => {
-                Self::Machine { message: format!("there is no sandbox here: {cause}"), hint: Some(fix) }
-            }
+            verdict_sandbox::Error::Unavailable { cause, fix } => Self::Machine {
+                message: format!("there is no sandbox here: {cause}"),
+                hint: Some(fix),
+            },
             other => Self::Machine {
                 message: format!("the sandbox failed: {other}"),
                 hint: Some("`mcp-verdict doctor` checks this machine".to_owned()),

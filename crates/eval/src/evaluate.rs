@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::thread;
 
 use verdict_method::OutcomeCounts;
-use verdict_report::{Cause, Evaluation, Flag, Functional, Item, Obstacle, ObstacleKind, Outcome, Server, Severity};
+use verdict_report::{
+    Cause, Evaluation, Flag, Functional, Item, Obstacle, ObstacleKind, Outcome, Server, Severity,
+};
 
 use crate::callable::{Callable, Kind};
 use crate::catalogue::Catalogue;
@@ -25,7 +27,9 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
     match exercise(&rig, progress, &mut evaluation) {
         Ok(()) => conclude(&mut evaluation),
         Err(Halt::Ours(error)) => return Err(error),
-        Err(Halt::Obstacle(obstacle)) => evaluation = Evaluation { server: evaluation.server, ..stopped_by(*obstacle, seed) },
+        Err(Halt::Obstacle(obstacle)) => {
+            evaluation = Evaluation { server: evaluation.server, ..stopped_by(*obstacle, seed) }
+        }
     }
     evaluation.notes.extend(rig.anomalies().into_iter().map(notes::of_anomaly));
     evaluation.flags.push(reach_unobserved());
@@ -76,9 +80,13 @@ fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Resul
         let (items, notes) = explorer.outcomes();
         let script = script_to_measure(explorer.script(), &callables, &items);
         let stage = spare.take().map_or_else(|| Stage::start(rig, Watch::Unobserved), Ok);
-        let measured = only_ours(stage.and_then(|stage| measure(stage, &callables, &script, progress)))?;
+        let measured =
+            only_ours(stage.and_then(|stage| measure(stage, &callables, &script, progress)))?;
         // A crash with a long fuse shows only now. Its tool is broken, and the others deserve a fair count.
-        if explorer.stage().is_usable() || rig.has_spent(0.5) || !only_ours(explorer.find_late_culprit())? {
+        if explorer.stage().is_usable()
+            || rig.has_spent(0.5)
+            || !only_ours(explorer.find_late_culprit())?
+        {
             break (items, notes, measured);
         }
     };
@@ -118,7 +126,10 @@ fn describe_server(stage: &Stage) -> Server {
 fn script_to_measure(script: &[Step], callables: &[Callable], items: &[Item]) -> Vec<Step> {
     let has_tools = callables.iter().any(|callable| callable.kind == Kind::Tool);
     let is_graded = |step: &&Step| !has_tools || callables[step.tool].kind == Kind::Tool;
-    let marked = |step: &Step| Step { is_best: step.is_best && items[step.tool].outcome == Outcome::Worked, ..step.clone() };
+    let marked = |step: &Step| Step {
+        is_best: step.is_best && items[step.tool].outcome == Outcome::Worked,
+        ..step.clone()
+    };
     script.iter().filter(is_graded).map(marked).collect()
 }
 
@@ -130,14 +141,17 @@ fn record_measures(evaluation: &mut Evaluation, items: &mut [Item], measured: Me
         (item.repeats, item.times_ms) = (repeated.tally, repeated.times_ms);
     }
     let tallies = [attempts.repeats, attempts.burst, attempts.recovery];
-    let (good, bad) = tallies.iter().fold((0, 0), |(good, bad), tally| (good + tally.good, bad + tally.bad));
+    let (good, bad) =
+        tallies.iter().fold((0, 0), |(good, bad), tally| (good + tally.good, bad + tally.bad));
     evaluation.reliability = verdict_method::reliability(good, bad);
     evaluation.latency_ms = verdict_method::median(items.iter().filter_map(|item| item.median_ms));
     let mut times: Vec<f64> = items.iter().flat_map(|item| item.times_ms.iter().copied()).collect();
     times.sort_by(f64::total_cmp);
-    evaluation.timing.p95_ms = times.get((times.len() * 95).div_ceil(100).saturating_sub(1)).copied();
+    evaluation.timing.p95_ms =
+        times.get((times.len() * 95).div_ceil(100).saturating_sub(1)).copied();
     let timed = items.iter().filter_map(|item| Some((item.median_ms?, &item.name)));
-    evaluation.timing.slowest_tool = timed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.clone());
+    evaluation.timing.slowest_tool =
+        timed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.clone());
     evaluation.attempts = attempts;
     evaluation.notes.extend(notes);
 }
@@ -157,7 +171,11 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
     }
     let Some((cause, items)) = causes.iter().max_by_key(|(_, items)| items.len()) else {
         let hint = "Check that it was started with the arguments that make it offer them.";
-        return obstacle(ObstacleKind::TooLittleTested, "It offers no tools, resources or prompts.", hint);
+        return obstacle(
+            ObstacleKind::TooLittleTested,
+            "It offers no tools, resources or prompts.",
+            hint,
+        );
     };
     let kind = match cause {
         Cause::NeedsCredentials => ObstacleKind::NeedsCredentials,

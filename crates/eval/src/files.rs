@@ -41,7 +41,8 @@ impl Snapshot {
         let mut files = Vec::new();
         for path in paths_named(arguments) {
             let bytes = sandbox.read(Path::new(&path), LARGEST_FILE)?;
-            let is_listed = |nodes: Vec<Node>| nodes.iter().any(|node| node.path == Path::new(&path));
+            let is_listed =
+                |nodes: Vec<Node>| nodes.iter().any(|node| node.path == Path::new(&path));
             let exists = bytes.is_some() || is_listed(sandbox.tree(Path::new(WORKSPACE))?);
             files.push(FileState { path, exists, bytes });
         }
@@ -61,7 +62,9 @@ impl Snapshot {
             let path = PathBuf::from(&file.path);
             match &file.bytes {
                 Some(bytes) if bytes.len() >= LARGEST_FILE => {}
-                Some(bytes) => entries.push(Entry::File { path, bytes: bytes.clone(), mode: 0o644 }),
+                Some(bytes) => {
+                    entries.push(Entry::File { path, bytes: bytes.clone(), mode: 0o644 })
+                }
                 None if file.exists => entries.extend(stage.rig().scene.samples_under(&path)),
                 None => entries.push(Entry::Remove { path }),
             }
@@ -77,9 +80,16 @@ fn paths_named(arguments: &Value) -> Vec<String> {
     let ours = pattern!(r"^(?:sample|new-[a-z0-9-]+)\.[a-z0-9]+$|^new-[a-z0-9-]+-folder$|^notes$");
     let mut paths: Vec<String> = Vec::new();
     for text in leaves(arguments).iter().filter_map(|leaf| leaf.value.as_str()) {
-        let inside = text.trim_start_matches("file://").strip_prefix(WORKSPACE).and_then(|rest| rest.strip_prefix('/'));
-        let path = inside.or(ours.is_match(text).then_some(text)).filter(|rest| !rest.is_empty() && !rest.contains(".."));
-        paths.extend(path.map(|rest| format!("{WORKSPACE}/{rest}")).filter(|path| !paths.contains(path)));
+        let inside = text
+            .trim_start_matches("file://")
+            .strip_prefix(WORKSPACE)
+            .and_then(|rest| rest.strip_prefix('/'));
+        let path = inside
+            .or(ours.is_match(text).then_some(text))
+            .filter(|rest| !rest.is_empty() && !rest.contains(".."));
+        paths.extend(
+            path.map(|rest| format!("{WORKSPACE}/{rest}")).filter(|path| !paths.contains(path)),
+        );
     }
     paths.truncate(6);
     paths

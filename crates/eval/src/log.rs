@@ -54,7 +54,8 @@ impl CallLog {
 impl Pages {
     fn reply(&mut self, id: CallId, phase: Phase, seen: &Seen) -> Reply {
         use verdict_client::Reply as Raw;
-        let is_routine = matches!(phase, Phase::Prepare | Phase::Repeat | Phase::Burst | Phase::Recovery);
+        let is_routine =
+            matches!(phase, Phase::Prepare | Phase::Repeat | Phase::Burst | Phase::Recovery);
         let room = REPLY_BYTES[usize::from(is_routine || self.bytes_kept > BUDGET_BYTES)];
         match &seen.reply {
             Raw::Result(result) => {
@@ -66,7 +67,10 @@ impl Pages {
                 self.bytes_kept += size.min(room);
                 match size <= room {
                     true => Reply::Result { result: result.clone(), cut_from_bytes: None },
-                    false => Reply::Result { result: cut(result, &mut { room }), cut_from_bytes: Some(size) },
+                    false => Reply::Result {
+                        result: cut(result, &mut { room }),
+                        cut_from_bytes: Some(size),
+                    },
                 }
             }
             Raw::Error { code, message, data } => {
@@ -92,7 +96,9 @@ fn cut(value: &Value, room: &mut usize) -> Value {
             *room = room.saturating_sub(kept.len());
             if kept.len() < text.len() { format!("{kept}…").into() } else { value.clone() }
         }
-        Value::Array(items) => items.iter().map_while(|item| (*room > 0).then(|| cut(item, room))).collect(),
+        Value::Array(items) => {
+            items.iter().map_while(|item| (*room > 0).then(|| cut(item, room))).collect()
+        }
         Value::Object(map) => {
             let member = |(at, (key, item)): (usize, (&String, &Value))| {
                 (*room > 0 || at < 6).then(|| (start_of(key, 200).to_owned(), cut(item, room)))

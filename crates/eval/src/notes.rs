@@ -9,7 +9,13 @@ use crate::json::pattern;
 use crate::judge::excerpt;
 
 pub(crate) fn note(check: &str, summary: impl Into<String>, remedy: &str) -> Note {
-    Note { check: check.to_owned(), summary: summary.into(), remedy: remedy.to_owned(), tools: Vec::new(), sample: None }
+    Note {
+        check: check.to_owned(),
+        summary: summary.into(),
+        remedy: remedy.to_owned(),
+        tools: Vec::new(),
+        sample: None,
+    }
 }
 
 /// The note, when it affects any tool.
@@ -24,21 +30,49 @@ pub(crate) fn of_anomaly(anomaly: Anomaly) -> Note {
             "printed something other than MCP messages on stdout",
             "Send logs and banners to stderr; some clients disconnect on stray output.",
         ),
-        AnomalyKind::DuplicateReply => ("duplicate-reply", "answered one request twice", "Send one reply for each request."),
-        AnomalyKind::UnknownId => ("unknown-reply", "answered a request that was never sent", "Echo each request's id exactly, and never answer a notification."),
-        AnomalyKind::BadEnvelope => ("bad-envelope", "sent a message that breaks JSON-RPC", "Send each message as one JSON-RPC 2.0 object."),
-        AnomalyKind::RepeatedCursor => ("repeated-cursor", "gave the same cursor twice in a list", "Leave `nextCursor` out of the last page; some clients page for ever."),
-        AnomalyKind::UnofferedRequest => ("unoffered-request", "asked for something that the client did not offer", "Check the client's capabilities before sending it a request."),
-        AnomalyKind::InvalidUnicode => ("invalid-unicode", "sent text that is not valid Unicode", "Write stdout as UTF-8."),
-        AnomalyKind::OverLimit => ("oversized-output", "sent output past a limit, outside any reply", "Keep messages small, and logs on stderr."),
+        AnomalyKind::DuplicateReply => {
+            ("duplicate-reply", "answered one request twice", "Send one reply for each request.")
+        }
+        AnomalyKind::UnknownId => (
+            "unknown-reply",
+            "answered a request that was never sent",
+            "Echo each request's id exactly, and never answer a notification.",
+        ),
+        AnomalyKind::BadEnvelope => (
+            "bad-envelope",
+            "sent a message that breaks JSON-RPC",
+            "Send each message as one JSON-RPC 2.0 object.",
+        ),
+        AnomalyKind::RepeatedCursor => (
+            "repeated-cursor",
+            "gave the same cursor twice in a list",
+            "Leave `nextCursor` out of the last page; some clients page for ever.",
+        ),
+        AnomalyKind::UnofferedRequest => (
+            "unoffered-request",
+            "asked for something that the client did not offer",
+            "Check the client's capabilities before sending it a request.",
+        ),
+        AnomalyKind::InvalidUnicode => {
+            ("invalid-unicode", "sent text that is not valid Unicode", "Write stdout as UTF-8.")
+        }
+        AnomalyKind::OverLimit => (
+            "oversized-output",
+            "sent output past a limit, outside any reply",
+            "Keep messages small, and logs on stderr.",
+        ),
     };
-    let times = if anomaly.count > 1 { format!(" ({} times)", anomaly.count) } else { String::new() };
+    let times =
+        if anomaly.count > 1 { format!(" ({} times)", anomaly.count) } else { String::new() };
     Note { sample: Some(anomaly.sample), ..note(check, format!("It {what}{times}."), remedy) }
 }
 
 pub(crate) fn list_failed(method: &str, problem: &str) -> Note {
     let summary = format!("It declares a capability, and `{method}` fails.");
-    Note { sample: Some(excerpt(problem)), ..note("list-fails", summary, "Answer the list request, or do not declare the capability.") }
+    Note {
+        sample: Some(excerpt(problem)),
+        ..note("list-fails", summary, "Answer the list request, or do not declare the capability.")
+    }
 }
 
 pub(crate) fn undeclared_capability() -> Note {
@@ -49,9 +83,20 @@ pub(crate) fn undeclared_capability() -> Note {
     )
 }
 
-pub(crate) fn unusable_entries(repeated: Vec<String>, nameless: usize) -> impl Iterator<Item = Note> {
-    let twice = note("duplicate-name", "A list holds the same name twice.", "Give each entry a name of its own.");
-    let unnamed = note("nameless-entry", format!("A list holds {nameless} entries with no name."), "Name every entry; most clients reject the whole list.");
+pub(crate) fn unusable_entries(
+    repeated: Vec<String>,
+    nameless: usize,
+) -> impl Iterator<Item = Note> {
+    let twice = note(
+        "duplicate-name",
+        "A list holds the same name twice.",
+        "Give each entry a name of its own.",
+    );
+    let unnamed = note(
+        "nameless-entry",
+        format!("A list holds {nameless} entries with no name."),
+        "Name every entry; most clients reject the whole list.",
+    );
     about(repeated, twice).into_iter().chain((nameless > 0).then_some(unnamed))
 }
 
@@ -61,7 +106,9 @@ pub(crate) fn of_definitions(callables: &[Callable]) -> impl Iterator<Item = Not
         tools.map(|tool| tool.name.clone()).collect()
     };
     let has_boolean_schema = |tool: &Callable| {
-        tool.definition["inputSchema"]["properties"].as_object().is_some_and(|properties| properties.values().any(Value::is_boolean))
+        tool.definition["inputSchema"]["properties"]
+            .as_object()
+            .is_some_and(|properties| properties.values().any(Value::is_boolean))
     };
     [
         about(

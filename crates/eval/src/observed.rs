@@ -11,10 +11,14 @@ use crate::words::start_of;
 /// The hosts that it tried and that we did not relay to.
 pub(crate) fn hosts_refused(events: &[Event]) -> Vec<&str> {
     let was_relayed = |name: &str| {
-        events.iter().any(|event| matches!(event, Event::Connect { host, relayed: true, .. } if host == name))
+        events.iter().any(
+            |event| matches!(event, Event::Connect { host, relayed: true, .. } if host == name),
+        )
     };
     let hosts = events.iter().filter_map(|event| match event {
-        Event::Lookup { name: host } | Event::Connect { host, relayed: false, .. } => Some(host.as_str()),
+        Event::Lookup { name: host } | Event::Connect { host, relayed: false, .. } => {
+            Some(host.as_str())
+        }
         _ => None,
     });
     hosts.filter(|host| !was_relayed(host)).collect::<BTreeSet<_>>().into_iter().collect()
@@ -24,23 +28,31 @@ pub(crate) fn hosts_refused(events: &[Event]) -> Vec<&str> {
 pub(crate) fn missing_programs(events: &[Event]) -> Vec<String> {
     let names = |succeeded: bool| -> BTreeSet<String> {
         let name = |event: &Event| match event {
-            Event::Exec { path, ok, argv, .. } if *ok == succeeded => {
-                Some([file_name(path), argv.first().map(|first| file_name(Path::new(first))).unwrap_or_default()])
-            }
+            Event::Exec { path, ok, argv, .. } if *ok == succeeded => Some([
+                file_name(path),
+                argv.first().map(|first| file_name(Path::new(first))).unwrap_or_default(),
+            ]),
             _ => None,
         };
-        events.iter().filter_map(name).flat_map(|names| names.into_iter().take(1 + usize::from(succeeded))).collect()
+        events
+            .iter()
+            .filter_map(name)
+            .flat_map(|names| names.into_iter().take(1 + usize::from(succeeded)))
+            .collect()
     };
     names(false).difference(&names(true)).cloned().collect()
 }
 
 /// The files that it wrote, made or removed.
 pub(crate) fn paths_changed(events: &[Event]) -> impl Iterator<Item = &Path> {
-    events.iter().filter_map(|event| match event {
-        Event::Open { path, write: true, ok: true, .. } | Event::Change { path, ok: true, .. } => Some(path.as_path()),
-        _ => None,
-    })
-    .filter(|path| !path.starts_with("/dev") && !path.starts_with("/proc"))
+    events
+        .iter()
+        .filter_map(|event| match event {
+            Event::Open { path, write: true, ok: true, .. }
+            | Event::Change { path, ok: true, .. } => Some(path.as_path()),
+            _ => None,
+        })
+        .filter(|path| !path.starts_with("/dev") && !path.starts_with("/proc"))
 }
 
 /// True when it read or wrote a file of ours, or ran a program.
@@ -64,7 +76,9 @@ pub(crate) fn observations(events: &[Event]) -> Vec<Observation> {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let observation = |event: &Event| {
         Some(match event {
-            Event::Open { ok: false, .. } | Event::Change { ok: false, .. } | Event::Exec { ok: false, .. } => return None,
+            Event::Open { ok: false, .. }
+            | Event::Change { ok: false, .. }
+            | Event::Exec { ok: false, .. } => return None,
             Event::Open { path, .. } if path.starts_with("/dev") => return None,
             Event::Change { by, path, change: Change::Remove | Change::RenameFrom, .. } => {
                 Observation::Removed { path: text(path), by: text(by) }
@@ -72,7 +86,9 @@ pub(crate) fn observations(events: &[Event]) -> Vec<Observation> {
             Event::Open { by, path, write: true, .. } | Event::Change { by, path, .. } => {
                 Observation::Wrote { path: text(path), by: text(by) }
             }
-            Event::Open { by, path, directory: true, .. } => Observation::Listed { path: text(path), by: text(by) },
+            Event::Open { by, path, directory: true, .. } => {
+                Observation::Listed { path: text(path), by: text(by) }
+            }
             Event::Open { by, path, .. } => Observation::Read { path: text(path), by: text(by) },
             Event::Exec { path, argv, .. } => Observation::Ran {
                 path: text(path),
@@ -92,8 +108,10 @@ pub(crate) fn observations(events: &[Event]) -> Vec<Observation> {
             Event::Listen { .. } | Event::Witnessed { .. } => return None,
         })
     };
-    let missing = missing_programs(events).into_iter().map(|name| Observation::MissingProgram { name });
-    let distinct: BTreeSet<Observation> = events.iter().filter_map(observation).chain(missing).collect();
+    let missing =
+        missing_programs(events).into_iter().map(|name| Observation::MissingProgram { name });
+    let distinct: BTreeSet<Observation> =
+        events.iter().filter_map(observation).chain(missing).collect();
     let surplus = distinct.len().saturating_sub(MOST);
     // Reads sort first, so they are the ones left out.
     let left_out = (surplus > 0).then_some(Observation::Unrecorded { count: surplus as u64 });

@@ -37,15 +37,31 @@ impl Performed {
         let text = judge::text_of(&seen.reply);
         let reading = judge::read(tool, arguments, &seen, &text, stage.rig().limits());
         let Seen { id: call, elapsed, events, .. } = seen;
-        Self { call, reading, text, facts: Vec::new(), elapsed, events, proof: None, read_back: None }
+        Self {
+            call,
+            reading,
+            text,
+            facts: Vec::new(),
+            elapsed,
+            events,
+            proof: None,
+            read_back: None,
+        }
     }
 }
 
 /// Calls a tool, judges its reply, and keeps what later calls may need from it.
-pub(crate) fn call(stage: &mut Stage, phase: Phase, tool: &Callable, arguments: &Value) -> Result<Performed, Error> {
+pub(crate) fn call(
+    stage: &mut Stage,
+    phase: Phase,
+    tool: &Callable,
+    arguments: &Value,
+) -> Result<Performed, Error> {
     let seen = stage.call(phase, &tool.request(arguments))?;
     let facts = match &seen.reply {
-        Reply::Result(result) => facts_in_reply(result.get("structuredContent"), &judge::text_of(&seen.reply)),
+        Reply::Result(result) => {
+            facts_in_reply(result.get("structuredContent"), &judge::text_of(&seen.reply))
+        }
         _ => Vec::new(),
     };
     Ok(Performed { facts, ..Performed::of(stage, tool, arguments, seen) })
@@ -75,26 +91,50 @@ pub(crate) fn call_and_verify(
     }
     for proof in proofs {
         match proof {
-            Proof::Wrong(fault) => return Ok(Performed { reading: Reading::Fault(fault), proof: None, ..performed }),
-            Proof::Right(how) => (performed.reading, performed.proof) = (Reading::Answer, performed.proof.or(Some(how))),
+            Proof::Wrong(fault) => {
+                return Ok(Performed { reading: Reading::Fault(fault), proof: None, ..performed });
+            }
+            Proof::Right(how) => {
+                (performed.reading, performed.proof) =
+                    (Reading::Answer, performed.proof.or(Some(how)))
+            }
             Proof::Unknown => {}
         }
     }
     // A silent write is work too.
-    if tool.role.changes_state() && performed.text.trim().len() < 5 && paths_changed(&performed.events).next().is_some() {
+    if tool.role.changes_state()
+        && performed.text.trim().len() < 5
+        && paths_changed(&performed.events).next().is_some()
+    {
         performed.reading = Reading::Answer;
     }
     Ok(performed)
 }
 
-fn effect(stage: &Stage, tool: &Callable, arguments: &Value, before: &Snapshot, performed: &mut Performed) -> Result<Proof, Error> {
-    if before.files().next().is_none() || (tool.role == crate::role::Role::Read && paths_changed(&performed.events).next().is_none()) {
+fn effect(
+    stage: &Stage,
+    tool: &Callable,
+    arguments: &Value,
+    before: &Snapshot,
+    performed: &mut Performed,
+) -> Result<Proof, Error> {
+    if before.files().next().is_none()
+        || (tool.role == crate::role::Role::Read
+            && paths_changed(&performed.events).next().is_none())
+    {
         return Ok(Proof::Unknown);
     }
     let look = |performed: &Performed| {
         let after = Snapshot::take(stage, arguments)?;
-        let wrote_anything = paths_changed(&performed.events).any(|path| path.extension().is_none_or(|kind| kind != "log" && kind != "pyc"));
-        Ok::<_, Error>(judge::check_effect(tool, arguments, &performed.text, (before, &after), wrote_anything))
+        let wrote_anything = paths_changed(&performed.events)
+            .any(|path| path.extension().is_none_or(|kind| kind != "log" && kind != "pyc"));
+        Ok::<_, Error>(judge::check_effect(
+            tool,
+            arguments,
+            &performed.text,
+            (before, &after),
+            wrote_anything,
+        ))
     };
     match look(performed)? {
         Proof::Wrong(Fault { cause: Cause::MissingEffect | Cause::WrongAnswer, .. }) => {

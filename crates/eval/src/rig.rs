@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use verdict_client::{Anomaly, Transcript};
 use verdict_sandbox::{Access, Command, Mount, Sandbox, Spec};
@@ -59,10 +59,6 @@ impl<'a> Rig<'a> {
     /// True once this share of the evaluation's time is spent.
     pub fn has_spent(&self, share: f64) -> bool {
         self.began.elapsed() >= self.limits().evaluation.mul_f64(share)
-    }
-
-    pub fn time_left(&self) -> Duration {
-        self.limits().evaluation.saturating_sub(self.began.elapsed())
     }
 
     /// True when calls can reach a real service, where only reading is safe.

@@ -17,7 +17,12 @@ pub(crate) fn compile(schema: &Value) -> Option<Validator> {
 }
 
 /// False when references multiply the schema past the budget, as a few lines of them can.
-fn is_tame<'a>(node: &'a Value, root: &'a Value, path: &mut Vec<&'a str>, budget: &mut u32) -> bool {
+fn is_tame<'a>(
+    node: &'a Value,
+    root: &'a Value,
+    path: &mut Vec<&'a str>,
+    budget: &mut u32,
+) -> bool {
     const DEEPEST_REFERENCE: usize = 24;
     let Some(left) = budget.checked_sub(1) else { return false };
     *budget = left;

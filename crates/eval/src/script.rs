@@ -34,7 +34,8 @@ impl Step {
     /// False for a slow call that later ones cannot depend on.
     pub fn is_worth_replaying(&self, tools: &[Callable]) -> bool {
         let role = tools[self.tool].role;
-        role.changes_state() || self.elapsed < Duration::from_millis(if role == Role::Read { 300 } else { 1000 })
+        role.changes_state()
+            || self.elapsed < Duration::from_millis(if role == Role::Read { 300 } else { 1000 })
     }
 }
 
@@ -57,7 +58,8 @@ impl Replayer {
     fn rename(&self, key: &str, value: &mut Value) {
         const UNMISTAKABLE: usize = 8;
         let text = as_text(value);
-        let is_reference = text.len() >= UNMISTAKABLE || Words::of(key).ends_in("id pid handle ref key");
+        let is_reference =
+            text.len() >= UNMISTAKABLE || Words::of(key).ends_in("id pid handle ref key");
         match self.renames.get(&text).filter(|_| is_reference) {
             Some(new) if value.is_string() => *value = as_text(new).into(),
             Some(new) => *value = as_text(new).parse().unwrap_or_else(|_| new.clone()),
@@ -65,7 +67,10 @@ impl Replayer {
                 let pieces = text.split_inclusive(['/', '"', ',', ' ']).map(|piece| {
                     let bare = piece.trim_end_matches(['/', '"', ',', ' ']);
                     let new = self.renames.get(bare).filter(|_| bare.len() >= UNMISTAKABLE);
-                    new.map_or_else(|| piece.to_owned(), |new| piece.replacen(bare, &as_text(new), 1))
+                    new.map_or_else(
+                        || piece.to_owned(),
+                        |new| piece.replacen(bare, &as_text(new), 1),
+                    )
                 });
                 *value = pieces.collect::<String>().into();
             }
@@ -77,10 +82,16 @@ impl Replayer {
     pub fn learn(&mut self, step: &Step, new_facts: &[Fact]) {
         let mut unpaired: Vec<&Fact> = new_facts.iter().collect();
         for old in &step.facts {
-            let Some(at) = unpaired.iter().position(|new| new.key == old.key && new.parent == old.parent) else { continue };
+            let Some(at) =
+                unpaired.iter().position(|new| new.key == old.key && new.parent == old.parent)
+            else {
+                continue;
+            };
             let (old_text, new) = (as_text(&old.value), unpaired.remove(at));
-            let is_generated = old_text.contains(|c: char| c.is_ascii_digit()) || old.key.ends_in("id");
-            let is_identity = old_text.len() >= 8 || old.key.ends_in("id pid handle ref key mention");
+            let is_generated =
+                old_text.contains(|c: char| c.is_ascii_digit()) || old.key.ends_in("id");
+            let is_identity =
+                old_text.len() >= 8 || old.key.ends_in("id pid handle ref key mention");
             if is_generated && is_identity {
                 // The first pairing comes from the call that made the thing, and is the surest.
                 self.renames.entry(old_text).or_insert_with(|| new.value.clone());
@@ -89,9 +100,15 @@ impl Replayer {
     }
 
     /// Makes the step's call once, to rebuild the state that it left.
-    pub fn play(&mut self, stage: &mut Stage, tools: &[Callable], step: &Step) -> Result<Performed, Error> {
+    pub fn play(
+        &mut self,
+        stage: &mut Stage,
+        tools: &[Callable],
+        step: &Step,
+    ) -> Result<Performed, Error> {
         let arguments = self.arguments(step);
-        let before = if step.is_undone { Snapshot::take(stage, &arguments)? } else { Snapshot::default() };
+        let before =
+            if step.is_undone { Snapshot::take(stage, &arguments)? } else { Snapshot::default() };
         let performed = perform::call(stage, Phase::Prepare, &tools[step.tool], &arguments)?;
         self.learn(step, &performed.facts);
         before.restore(stage)?;
@@ -99,7 +116,12 @@ impl Replayer {
     }
 
     /// Plays the steps that are worth it, and stops early when the server is lost.
-    pub fn play_all(&mut self, stage: &mut Stage, tools: &[Callable], steps: &[Step]) -> Result<(), Error> {
+    pub fn play_all(
+        &mut self,
+        stage: &mut Stage,
+        tools: &[Callable],
+        steps: &[Step],
+    ) -> Result<(), Error> {
         for step in steps.iter().filter(|step| step.is_worth_replaying(tools)) {
             if !stage.is_usable() || stage.rig().has_spent(1.0) {
                 break;

@@ -17,13 +17,19 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
         }
     }
     let secrets = secrets_in(request);
-    let Some(mut document) = serde_json::to_value(&report).ok().filter(|_| !secrets.is_empty()) else {
+    let Some(mut document) = serde_json::to_value(&report).ok().filter(|_| !secrets.is_empty())
+    else {
         return report;
     };
-    let scrub = |text: &str| secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, PLACEHOLDER));
+    let scrub = |text: &str| {
+        secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, PLACEHOLDER))
+    };
     edit_leaves(&mut document, &mut |key, value| {
         // These hold our own fixed words, which a short secret could happen to be part of.
-        let is_ours = crate::words::listed("format status kind phase outcome cause severity functional check grade created_at", key);
+        let is_ours = crate::words::listed(
+            "format status kind phase outcome cause severity functional check grade created_at",
+            key,
+        );
         if let Some(text) = value.as_str().filter(|text| !(is_ours && text.len() < 40)) {
             *value = scrub(text).into();
         }
@@ -44,22 +50,36 @@ fn secrets_in(request: &Request) -> Vec<String> {
         Target::Local { command, .. } => command.as_slice(),
         _ => &[],
     };
-    let words: Vec<&str> = command.iter().chain(&request.invocation.args).map(String::as_str).collect();
-    let after_flags = words.windows(2).filter(|pair| pair[0].starts_with('-') && !pair[0].contains('=')).map(|pair| (pair[0], pair[1]));
-    let named = words.iter().map(|word| word.split_once('=').unwrap_or(("", word))).chain(after_flags);
+    let words: Vec<&str> =
+        command.iter().chain(&request.invocation.args).map(String::as_str).collect();
+    let after_flags = words
+        .windows(2)
+        .filter(|pair| pair[0].starts_with('-') && !pair[0].contains('='))
+        .map(|pair| (pair[0], pair[1]));
+    let named =
+        words.iter().map(|word| word.split_once('=').unwrap_or(("", word))).chain(after_flags);
     let variables = request.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-    let in_value = pattern!(r"://[^/:@ ]*:([^/@ ]+)@|(?i-u:bearer )([!-~]+)|[?&][A-Za-z_]*(?i-u:key|token|secret)=([^& ]+)");
+    let in_value = pattern!(
+        r"://[^/:@ ]*:([^/@ ]+)@|(?i-u:bearer )([!-~]+)|[?&][A-Za-z_]*(?i-u:key|token|secret)=([^& ]+)"
+    );
     let token_like = pattern!(r"^[A-Za-z0-9_+=.-]{24,}$");
     let mut secrets: Vec<String> = Vec::new();
-    for (name, value) in named.chain(variables).filter(|(_, value)| !value.contains("{workspace}") && !value.starts_with("--")) {
-        let is_token = token_like.is_match(value) && value.chars().filter(char::is_ascii_digit).count() > 3;
+    for (name, value) in named
+        .chain(variables)
+        .filter(|(_, value)| !value.contains("{workspace}") && !value.starts_with("--"))
+    {
+        let is_token =
+            token_like.is_match(value) && value.chars().filter(char::is_ascii_digit).count() > 3;
         if names_a_secret(name) || is_token {
             secrets.push(value.to_owned());
         }
-        let inner = in_value.captures_iter(value).filter_map(|found| found.iter().skip(1).flatten().next());
+        let inner =
+            in_value.captures_iter(value).filter_map(|found| found.iter().skip(1).flatten().next());
         secrets.extend(inner.map(|secret| secret.as_str().to_owned()));
     }
-    secrets.retain(|secret| secret.len() >= SHORTEST && !matches!(secret.as_str(), "true" | "false" | "none"));
+    secrets.retain(|secret| {
+        secret.len() >= SHORTEST && !matches!(secret.as_str(), "true" | "false" | "none")
+    });
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     secrets
 }

@@ -112,7 +112,12 @@ impl<'a> Stage<'a> {
     pub fn remains(&self) -> Result<Remains, Error> {
         let mut events = self.start_events.clone();
         events.extend(self.events()?);
-        Ok(Remains { exit: self.ends_within(Duration::ZERO), stderr: self.server.process.stderr(), stdout: String::new(), events })
+        Ok(Remains {
+            exit: self.ends_within(Duration::ZERO),
+            stderr: self.server.process.stderr(),
+            stdout: String::new(),
+            events,
+        })
     }
 
     /// What the sandbox saw since it was last asked.
@@ -124,24 +129,45 @@ impl<'a> Stage<'a> {
         self.call_within(phase, request, self.rig.limits().call)
     }
 
-    pub fn call_within(&mut self, phase: Phase, request: &Request, timeout: Duration) -> Result<Seen, Error> {
+    pub fn call_within(
+        &mut self,
+        phase: Phase,
+        request: &Request,
+        timeout: Duration,
+    ) -> Result<Seen, Error> {
         let exchange = self.server.client.send(request, timeout);
         self.record(phase, request, exchange)
     }
 
     /// Sends them all before reading any reply.
-    pub fn burst(&mut self, phase: Phase, requests: &[Request], timeout: Duration) -> Result<Vec<Seen>, Error> {
+    pub fn burst(
+        &mut self,
+        phase: Phase,
+        requests: &[Request],
+        timeout: Duration,
+    ) -> Result<Vec<Seen>, Error> {
         let exchanges = self.server.client.burst(requests, timeout);
-        requests.iter().zip(exchanges).map(|(request, exchange)| self.record(phase, request, exchange)).collect()
+        requests
+            .iter()
+            .zip(exchanges)
+            .map(|(request, exchange)| self.record(phase, request, exchange))
+            .collect()
     }
 
-    fn record(&mut self, phase: Phase, request: &Request, exchange: Exchange) -> Result<Seen, Error> {
+    fn record(
+        &mut self,
+        phase: Phase,
+        request: &Request,
+        exchange: Exchange,
+    ) -> Result<Seen, Error> {
         let Exchange { reply, elapsed, .. } = exchange;
         let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
         // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
-        self.server.is_usable &= !is_lost || (phase == Phase::Malformed && reply == Reply::TimedOut);
+        self.server.is_usable &=
+            !is_lost || (phase == Phase::Malformed && reply == Reply::TimedOut);
         let exit = if reply == Reply::Closed { self.ends_within(EXIT_WAIT) } else { None };
-        let stderr = if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
+        let stderr =
+            if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
         // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
         let events = if is_lost { self.sandbox.drain_events()? } else { self.events()? };
         let mut seen = Seen { id: 0, reply, elapsed, events, exit, stderr };
@@ -158,7 +184,8 @@ impl Drop for Stage<'_> {
 
 impl Server {
     fn start(rig: &Rig, sandbox: &Sandbox, watch: Watch) -> Result<Self, Halt> {
-        let mut opening = if rig.opens_as_legacy.load(Relaxed) { Opening::Legacy } else { Opening::Discover };
+        let mut opening =
+            if rig.opens_as_legacy.load(Relaxed) { Opening::Legacy } else { Opening::Discover };
         loop {
             let began = Instant::now();
             let mut process = match sandbox.spawn(&rig.command(watch == Watch::Observed)) {
@@ -171,18 +198,33 @@ impl Server {
             let mut client = connect(rig, &mut process, number)?;
             match client.open(opening, rig.limits().start) {
                 Ok(session) => {
-                    return Ok(Self { client, process, number, session, startup: began.elapsed(), is_usable: true });
+                    return Ok(Self {
+                        client,
+                        process,
+                        number,
+                        session,
+                        startup: began.elapsed(),
+                        is_usable: true,
+                    });
                 }
                 Err(OpenError::RestartAsLegacy) if opening == Opening::Discover => {
                     rig.opens_as_legacy.store(true, Relaxed);
                     opening = Opening::Legacy;
                 }
                 Err(error) => {
-                    let exit = process.wait(if client.is_closed() { EXIT_WAIT } else { Duration::ZERO });
+                    let exit =
+                        process.wait(if client.is_closed() { EXIT_WAIT } else { Duration::ZERO });
                     let noise = client.take_anomalies().into_iter().map(|anomaly| anomaly.sample);
                     let stdout = noise.collect::<Vec<_>>().join("\n");
-                    let remains = Remains { exit, stderr: process.stderr(), stdout, events: sandbox.drain_events()? };
-                    return Err(Halt::Obstacle(diagnosis::failed_start(rig, &error, &remains).into()));
+                    let remains = Remains {
+                        exit,
+                        stderr: process.stderr(),
+                        stdout,
+                        events: sandbox.drain_events()?,
+                    };
+                    return Err(Halt::Obstacle(
+                        diagnosis::failed_start(rig, &error, &remains).into(),
+                    ));
                 }
             }
         }
@@ -191,11 +233,17 @@ impl Server {
 
 fn connect(rig: &Rig, process: &mut Process, number: u32) -> Result<Client, Error> {
     let Some((stdin, stdout)) = process.stdin.take().zip(process.stdout.take()) else {
-        return Err(Error::Machine { message: "the sandbox gave no pipes to the server".to_owned(), hint: None });
+        return Err(Error::Machine {
+            message: "the sandbox gave no pipes to the server".to_owned(),
+            hint: None,
+        });
     };
     let options = Options {
         roots: vec![format!("file://{WORKSPACE}")],
-        transcript: rig.transcript.as_ref().map(|transcript| transcript.labelled(&format!("process {number}"))),
+        transcript: rig
+            .transcript
+            .as_ref()
+            .map(|transcript| transcript.labelled(&format!("process {number}"))),
         ..Options::new(rig.limits().client())
     };
     Ok(Client::over_stdio(stdin, stdout, options))

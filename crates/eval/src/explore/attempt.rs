@@ -35,16 +35,27 @@ impl Explorer<'_> {
         let began = Instant::now();
         let mut search = Search::new(tool);
         let (mut left, mut depth, mut has_prepared) = (attempts, 0, false);
-        while left > 0 && !self.findings[index].is_closed() && !self.is_out_of_time() && began.elapsed() < PATIENCE {
+        while left > 0
+            && !self.findings[index].is_closed()
+            && !self.is_out_of_time()
+            && began.elapsed() < PATIENCE
+        {
             left -= 1;
-            let setting = Setting { workspace: WORKSPACE, server: &self.server_name, memory: &self.memory, seed: self.seed };
+            let setting = Setting {
+                workspace: WORKSPACE,
+                server: &self.server_name,
+                memory: &self.memory,
+                seed: self.seed,
+            };
             let Some(draft) = search.next(&setting) else { break };
             let origin = draft.weakest_origin();
             let mut performed = self.attempt(index, &draft.arguments, origin)?;
             let is_first = left + 1 == attempts && attempts > 1;
             for _ in 0..if is_first { RETRIES } else { 0 } {
                 let may_pass = match &performed.reading {
-                    Reading::Refusal { .. } => is_passing_trouble(&performed.text) || !draft.has_alternatives(),
+                    Reading::Refusal { .. } => {
+                        is_passing_trouble(&performed.text) || !draft.has_alternatives()
+                    }
                     reading => reading.is_fatal(),
                 };
                 if !may_pass || self.findings[index].is_closed() || began.elapsed() > PATIENCE {
@@ -57,14 +68,22 @@ impl Explorer<'_> {
                 Reading::Lacks { cause: Cause::NeedsCredentials, .. } => break,
                 Reading::Empty | Reading::Lacks { .. } => {
                     search.refused(&draft, "");
-                    left = left.min(if performed.reading == Reading::Empty { 2 * AFTERTHOUGHTS } else { 2 });
+                    left = left.min(if performed.reading == Reading::Empty {
+                        2 * AFTERTHOUGHTS
+                    } else {
+                        2
+                    });
                 }
-                Reading::Fault(_) => drop(search.refused(&draft, &performed.text)),
+                Reading::Fault(_) => _ = search.refused(&draft, &performed.text),
                 Reading::Refusal { .. } => {
                     let is_progress = search.refused(&draft, &performed.text);
                     let refusal = &mut self.findings[index].refusal;
                     if is_progress && refusal.as_ref().is_none_or(|old| depth >= old.depth) {
-                        *refusal = Some(Refusal { call: performed.call, text: excerpt(&performed.text), depth });
+                        *refusal = Some(Refusal {
+                            call: performed.call,
+                            text: excerpt(&performed.text),
+                            depth,
+                        });
                     }
                     depth += usize::from(is_progress);
                     if attempts > 1 && !has_prepared && self.prepare_for(index, &performed.text)? {
@@ -84,8 +103,13 @@ impl Explorer<'_> {
         let is_stale = Words::of(error).any("hash checksum etag stale");
         let is_wanted = |step: &&Step| {
             let other = &self.tools[step.tool];
-            let gives_a_hash = is_stale && other.role == Role::Read && step.facts.iter().any(|fact| fact.key.ends_in("hash checksum etag"));
-            step.is_best && step.tool != index && other.role < Role::Remove && (gives_a_hash || (other.words.len() > 1 && error.contains(&other.name)))
+            let gives_a_hash = is_stale
+                && other.role == Role::Read
+                && step.facts.iter().any(|fact| fact.key.ends_in("hash checksum etag"));
+            step.is_best
+                && step.tool != index
+                && other.role < Role::Remove
+                && (gives_a_hash || (other.words.len() > 1 && error.contains(&other.name)))
         };
         let Some(step) = self.script.iter().find(is_wanted).cloned() else { return Ok(false) };
         self.repeat_step(&step)?;
@@ -95,7 +119,11 @@ impl Explorer<'_> {
     /// Makes an earlier call again, for its effect.
     pub(super) fn repeat_step(&mut self, step: &Step) -> Result<(), Halt> {
         let tool = &self.tools[step.tool];
-        let before = if step.is_undone { Snapshot::take(&self.stage, &step.arguments)? } else { Snapshot::default() };
+        let before = if step.is_undone {
+            Snapshot::take(&self.stage, &step.arguments)?
+        } else {
+            Snapshot::default()
+        };
         let performed = perform::call(&mut self.stage, Phase::Prepare, tool, &step.arguments)?;
         before.restore(&self.stage)?;
         let again = Step { facts: performed.facts, is_best: false, ..step.clone() };
@@ -107,13 +135,24 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    fn attempt(&mut self, index: usize, arguments: &Value, origin: Origin) -> Result<Performed, Halt> {
+    fn attempt(
+        &mut self,
+        index: usize,
+        arguments: &Value,
+        origin: Origin,
+    ) -> Result<Performed, Halt> {
         if !self.stage.is_usable() {
             self.find_late_culprit()?;
         }
         let tool = &self.tools[index];
         let before = Snapshot::take(&self.stage, arguments)?;
-        let mut performed = perform::call_and_verify(&mut self.stage, Phase::Explore, (self.tools, tool), arguments, &before)?;
+        let mut performed = perform::call_and_verify(
+            &mut self.stage,
+            Phase::Explore,
+            (self.tools, tool),
+            arguments,
+            &before,
+        )?;
         self.doubt_the_network(tool, arguments, &mut performed)?;
         let has_written = paths_changed(&performed.events).next().is_some();
         let step = Step {
@@ -121,7 +160,8 @@ impl Explorer<'_> {
             arguments: arguments.clone(),
             facts: std::mem::take(&mut performed.facts),
             elapsed: performed.elapsed,
-            is_undone: has_written && (performed.reading != Reading::Answer || spoils_samples(tool, &before)),
+            is_undone: has_written
+                && (performed.reading != Reading::Answer || spoils_samples(tool, &before)),
             is_best: false,
         };
         if step.is_undone {
@@ -140,14 +180,25 @@ impl Explorer<'_> {
     }
 
     /// A success that came with a refused connection counts only if the connection was beside the point.
-    fn doubt_the_network(&mut self, tool: &Callable, arguments: &Value, performed: &mut Performed) -> Result<(), Halt> {
-        let needed = |events| hosts_refused(events).into_iter().find(|host| !needs::is_telemetry(host)).map(str::to_owned);
+    fn doubt_the_network(
+        &mut self,
+        tool: &Callable,
+        arguments: &Value,
+        performed: &mut Performed,
+    ) -> Result<(), Halt> {
+        let needed = |events| {
+            hosts_refused(events)
+                .into_iter()
+                .find(|host| !needs::is_telemetry(host))
+                .map(str::to_owned)
+        };
         let is_unproven = performed.reading == Reading::Answer && performed.proof.is_none();
         let Some(host) = needed(&performed.events).filter(|_| is_unproven) else { return Ok(()) };
         // An update check at start lands on whichever call comes first, and does not come again.
         let again = perform::call(&mut self.stage, Phase::Control, tool, arguments)?;
         if needed(&again.events).is_some() && !shows_local_work(&performed.events) {
-            let detail = format!("It tried to reach {host}, so its reply without a network proves nothing.");
+            let detail =
+                format!("It tried to reach {host}, so its reply without a network proves nothing.");
             performed.reading = Reading::Lacks { cause: Cause::NeedsNetwork, detail };
         }
         Ok(())
@@ -167,17 +218,34 @@ impl Explorer<'_> {
                     findings.unmarked_error.get_or_insert_with(|| excerpt(&performed.text));
                 }
                 // A refusal over a stale hash often holds the fresh one.
-                let hashes: Vec<_> = step.facts.into_iter().filter(|fact| fact.key.ends_in("hash checksum etag")).collect();
+                let hashes: Vec<_> = step
+                    .facts
+                    .into_iter()
+                    .filter(|fact| fact.key.ends_in("hash checksum etag"))
+                    .collect();
                 self.memory.learn(tool, &hashes);
             }
             Reading::Fault(fault) if tool.accepts(&step.arguments) => {
-                let weight = |fault: &Fault, origin: Origin| (fault.is_certain, origin > Origin::Guess);
-                if findings.suspect.as_ref().is_none_or(|old| weight(fault, origin) > weight(&old.fault, old.origin)) {
+                let weight =
+                    |fault: &Fault, origin: Origin| (fault.is_certain, origin > Origin::Guess);
+                if findings
+                    .suspect
+                    .as_ref()
+                    .is_none_or(|old| weight(fault, origin) > weight(&old.fault, old.origin))
+                {
                     let calls = [performed.call].into_iter().chain(performed.read_back).collect();
-                    findings.suspect = Some(Suspect { step, position: self.script.len(), fault: fault.clone(), calls, origin });
+                    findings.suspect = Some(Suspect {
+                        step,
+                        position: self.script.len(),
+                        fault: fault.clone(),
+                        calls,
+                        origin,
+                    });
                 }
             }
-            Reading::Fault(fault) => drop(findings.stumble.get_or_insert((performed.call, fault.detail.clone()))),
+            Reading::Fault(fault) => {
+                _ = findings.stumble.get_or_insert((performed.call, fault.detail.clone()))
+            }
         }
         Ok(())
     }
@@ -186,8 +254,13 @@ impl Explorer<'_> {
         let (index, tools) = (step.tool, self.tools);
         let tool = &tools[index];
         remember(&mut self.memory, tool, &step);
-        let made = paths_changed(&performed.events).filter(|path| path.starts_with(WORKSPACE) && path.extension().is_some());
-        for path in made.filter_map(|path| path.to_str()).filter(|path| !path.contains("/.") && !step.is_undone).take(4) {
+        let made = paths_changed(&performed.events)
+            .filter(|path| path.starts_with(WORKSPACE) && path.extension().is_some());
+        for path in made
+            .filter_map(|path| path.to_str())
+            .filter(|path| !path.contains("/.") && !step.is_undone)
+            .take(4)
+        {
             self.memory.learn_file(path.to_owned());
         }
         let mut success = Success::plain(performed.call, performed.proof.clone());
@@ -196,16 +269,22 @@ impl Explorer<'_> {
         if success.proof.is_none() && !shows_local_work(&performed.events) {
             success.unproven_gist = Some(canned::gist(tool, &step.arguments, &performed.text));
             let needs_control = !success.repeats_input && !performed.text.is_empty();
-            if let Some(control) = needs_control.then(|| canned::control_for(tool, &step.arguments)).flatten() {
+            if let Some(control) =
+                needs_control.then(|| canned::control_for(tool, &step.arguments)).flatten()
+            {
                 let other = perform::call(&mut self.stage, Phase::Control, tool, &control)?;
-                success.is_constant = other.reading == Reading::Answer && other.text == performed.text;
+                success.is_constant =
+                    other.reading == Reading::Answer && other.text == performed.text;
                 success.calls.extend(success.is_constant.then_some(other.call));
                 self.history.0.push(Step { arguments: control, facts: Vec::new(), ..step.clone() });
             }
         }
         // A read is made before and after the writes; the later call is the one to repeat.
         if self.findings[index].success.is_some() {
-            self.script.iter_mut().filter(|earlier| earlier.tool == index).for_each(|earlier| earlier.is_best = false);
+            self.script
+                .iter_mut()
+                .filter(|earlier| earlier.tool == index)
+                .for_each(|earlier| earlier.is_best = false);
         }
         self.findings[index].success = Some(success);
         self.script.push(Step { is_best: true, ..step });
@@ -215,7 +294,8 @@ impl Explorer<'_> {
 
 /// Later tools count on the samples. They may gain content, but not lose it or their names.
 fn spoils_samples(tool: &Callable, before: &Snapshot) -> bool {
-    let is_drastic = tool.role >= Role::Remove || tool.words.any("rename move protect encrypt lock replace");
+    let is_drastic =
+        tool.role >= Role::Remove || tool.words.any("rename move protect encrypt lock replace");
     before.files().any(|file| {
         let is_document = crate::words::listed("xlsx docx pptx ipynb", file.extension());
         file.exists && file.name() != "untracked.txt" && (is_drastic || !is_document)

@@ -32,11 +32,14 @@ impl Explorer<'_> {
         for suspect in suspects {
             let position = suspect.position.min(self.script.len());
             if !stage.is_usable() {
-                (stage, replayer, played) = (Stage::start(self.stage.rig(), Watch::Observed)?, Replayer::default(), 0);
+                (stage, replayer, played) =
+                    (Stage::start(self.stage.rig(), Watch::Observed)?, Replayer::default(), 0);
             }
             replayer.play_all(&mut stage, self.tools, &self.script[played..position])?;
             played = position;
-            cleared.extend(self.retry_suspect(&mut stage, &replayer, suspect)?.map(|step| (position, step)));
+            cleared.extend(
+                self.retry_suspect(&mut stage, &replayer, suspect)?.map(|step| (position, step)),
+            );
         }
         for (position, step) in cleared.into_iter().rev() {
             self.script.insert(position, step);
@@ -53,16 +56,22 @@ impl Explorer<'_> {
         // A missing client, browser or session makes sound code trip over a null.
         let lacks_a_basis = self.tools.iter().zip(&self.findings).any(|(tool, findings)| {
             let cause = findings.lack.as_ref().map(|(cause, ..)| *cause);
-            cause == Some(Cause::NeedsCredentials) || (tool.role == Role::SetUp && findings.success.is_none() && findings.suspect.is_none())
+            cause == Some(Cause::NeedsCredentials)
+                || (tool.role == Role::SetUp
+                    && findings.success.is_none()
+                    && findings.suspect.is_none())
         });
         let mut suspects = Vec::new();
         for findings in self.findings.iter_mut().filter(|findings| findings.broken.is_none()) {
             let Some(suspect) = findings.suspect.take() else { continue };
-            let nothing_works = findings.success.is_none() && findings.empty.is_none() && findings.lack.is_none();
+            let nothing_works =
+                findings.success.is_none() && findings.empty.is_none() && findings.lack.is_none();
             let is_input_sound = suspect.origin > Origin::Guess;
             let is_blamable = match suspect.fault.cause {
                 _ if !suspect.fault.is_certain => is_input_sound && nothing_works && !lacks_a_basis,
-                Cause::InternalError | Cause::UndeclaredArguments | Cause::InvalidResult => is_input_sound || nothing_works,
+                Cause::InternalError | Cause::UndeclaredArguments | Cause::InvalidResult => {
+                    is_input_sound || nothing_works
+                }
                 _ => is_input_sound,
             };
             if is_blamable {
@@ -75,18 +84,30 @@ impl Explorer<'_> {
     }
 
     /// Returns the step if it turned out to work: a failure that comes and goes costs reliability instead.
-    fn retry_suspect(&mut self, stage: &mut Stage, replayer: &Replayer, suspect: Suspect) -> Result<Option<Step>, Halt> {
+    fn retry_suspect(
+        &mut self,
+        stage: &mut Stage,
+        replayer: &Replayer,
+        suspect: Suspect,
+    ) -> Result<Option<Step>, Halt> {
         let Suspect { step, fault, mut calls, .. } = suspect;
         let (tool, findings) = (&self.tools[step.tool], &mut self.findings[step.tool]);
         let arguments = replayer.arguments(&step);
         let before = Snapshot::take(stage, &arguments)?;
-        let is_slow = step.elapsed.as_secs() >= 1 || matches!(fault.cause, Cause::MissingEffect | Cause::WrongAnswer);
+        let is_slow = step.elapsed.as_secs() >= 1
+            || matches!(fault.cause, Cause::MissingEffect | Cause::WrongAnswer);
         let mut times_seen = 0;
         for _ in 0..if is_slow { 2 } else { TRIES } {
             if !stage.is_usable() || stage.rig().has_spent(0.8) {
                 break;
             }
-            let again = perform::call_and_verify(stage, Phase::Confirm, (self.tools, tool), &arguments, &before)?;
+            let again = perform::call_and_verify(
+                stage,
+                Phase::Confirm,
+                (self.tools, tool),
+                &arguments,
+                &before,
+            )?;
             before.restore(stage)?;
             match again.reading {
                 Reading::Fault(same) if same.cause == fault.cause => {

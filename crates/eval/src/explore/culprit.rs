@@ -30,7 +30,10 @@ impl<'a> Explorer<'a> {
     pub(super) fn investigate(&mut self, step: Step, performed: &Performed) -> Result<(), Halt> {
         let Reading::Fault(fault) = &performed.reading else { return Ok(()) };
         let tool = &self.tools[step.tool];
-        (self.progress)(Progress::Step(format!("Finding out why the server stopped at {}", tool.name)));
+        (self.progress)(Progress::Step(format!(
+            "Finding out why the server stopped at {}",
+            tool.name
+        )));
         let fuse = if fault.cause == Cause::Crashed { self.fuse() } else { Duration::ZERO };
         let mut trial = self.trial(self.history.0.len(), fuse)?;
         if trial.death.is_some() {
@@ -71,7 +74,9 @@ impl<'a> Explorer<'a> {
     pub fn find_late_culprit(&mut self) -> Result<bool, Halt> {
         let fuse = self.fuse();
         let has_died = self.stage.ends_within(Duration::ZERO).is_some();
-        let is_found = has_died && self.trial(self.history.0.len(), fuse)?.death.is_some() && self.blame_history(fuse)?;
+        let is_found = has_died
+            && self.trial(self.history.0.len(), fuse)?.death.is_some()
+            && self.blame_history(fuse)?;
         self.rebuild()?;
         Ok(is_found)
     }
@@ -79,7 +84,11 @@ impl<'a> Explorer<'a> {
     /// A crash was set off at most this long ago.
     fn fuse(&self) -> Duration {
         let (calls, since) = &self.history;
-        if calls.is_empty() { Duration::ZERO } else { (since.elapsed() + Duration::from_millis(150)).min(LONGEST_FUSE) }
+        if calls.is_empty() {
+            Duration::ZERO
+        } else {
+            (since.elapsed() + Duration::from_millis(150)).min(LONGEST_FUSE)
+        }
     }
 
     /// Finds the shortest start of the history that kills a fresh server, and blames its last call.
@@ -98,11 +107,14 @@ impl<'a> Explorer<'a> {
             length = harmless.midpoint(deadly);
         }
         // Chance alone can lead the search here, so the culprit must kill twice more.
-        let (Some(_), Some((calls, cause))) = (self.trial(deadly, fuse)?.death, self.trial(deadly, fuse)?.death) else {
+        let (Some(_), Some((calls, cause))) =
+            (self.trial(deadly, fuse)?.death, self.trial(deadly, fuse)?.death)
+        else {
             return Ok(false);
         };
         let culprit = self.history.0[deadly - 1].clone();
-        let is_proved = harmless + 1 == deadly && self.tools[culprit.tool].accepts(&culprit.arguments);
+        let is_proved =
+            harmless + 1 == deadly && self.tools[culprit.tool].accepts(&culprit.arguments);
         // A server that dies after so many calls, whichever they are, is unreliable, and no one tool is to blame.
         if !is_proved || self.dies_without(deadly, fuse)? {
             return Ok(false);
@@ -111,7 +123,8 @@ impl<'a> Explorer<'a> {
             Cause::Hung => "After this call the server answered nothing more.",
             _ => "The server died soon after this call.",
         };
-        self.findings[culprit.tool].broken = Some((Fault { cause, detail: detail.to_owned(), is_certain: true }, calls));
+        self.findings[culprit.tool].broken =
+            Some((Fault { cause, detail: detail.to_owned(), is_certain: true }, calls));
         self.script.retain(|step| step.tool != culprit.tool);
         Ok(true)
     }
@@ -119,7 +132,9 @@ impl<'a> Explorer<'a> {
     /// Whether the history still kills when its last call is swapped for an earlier one to another tool.
     fn dies_without(&mut self, length: usize, fuse: Duration) -> Result<bool, Halt> {
         let culprit = self.history.0[length - 1].clone();
-        let Some(stand_in) = self.history.0[..length].iter().rfind(|step| step.tool != culprit.tool).cloned() else {
+        let Some(stand_in) =
+            self.history.0[..length].iter().rfind(|step| step.tool != culprit.tool).cloned()
+        else {
             return Ok(false);
         };
         self.history.0[length - 1] = stand_in;
@@ -141,9 +156,15 @@ impl<'a> Explorer<'a> {
         stage.ends_within(fuse);
         // Some servers die only when the next call comes, so one that is known to be harmless follows.
         let is_harmless = |step: &&Step| {
-            step.is_best && self.tools[step.tool].role <= Role::Read && steps.last().is_none_or(|last| last.tool != step.tool)
+            step.is_best
+                && self.tools[step.tool].role <= Role::Read
+                && steps.last().is_none_or(|last| last.tool != step.tool)
         };
-        let harmless = self.script.iter().find(is_harmless).filter(|first| steps.first().is_some_and(|step| step.tool == first.tool));
+        let harmless = self
+            .script
+            .iter()
+            .find(is_harmless)
+            .filter(|first| steps.first().is_some_and(|step| step.tool == first.tool));
         let request = harmless.map_or_else(
             || Request::new("tools/list", serde_json::json!({})),
             |step| self.tools[step.tool].request(&replayer.arguments(step)),

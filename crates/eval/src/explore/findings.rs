@@ -40,7 +40,13 @@ pub(super) struct Success {
 
 impl Success {
     pub fn plain(call: CallId, proof: Option<String>) -> Self {
-        Self { calls: vec![call], proof, unproven_gist: None, is_constant: false, repeats_input: false }
+        Self {
+            calls: vec![call],
+            proof,
+            unproven_gist: None,
+            is_constant: false,
+            repeats_input: false,
+        }
     }
 }
 
@@ -63,14 +69,21 @@ pub(super) struct Refusal {
 impl Findings {
     /// True while another try could change the outcome.
     pub fn is_open(&self) -> bool {
-        let is_hopeless = self.lack.as_ref().is_some_and(|(cause, ..)| *cause != Cause::NeedsProgram);
+        let is_hopeless =
+            self.lack.as_ref().is_some_and(|(cause, ..)| *cause != Cause::NeedsProgram);
         self.success.is_none() && !self.is_closed() && !is_hopeless
     }
 
     /// True when it must not be called again.
     pub fn is_closed(&self) -> bool {
-        let is_surely_faulty = self.suspect.as_ref().is_some_and(|suspect| suspect.fault.is_certain && suspect.origin > Origin::Guess);
-        let stops_the_server = self.lack.as_ref().is_some_and(|(cause, ..)| matches!(cause, Cause::OutOfTime | Cause::NoValidInput));
+        let is_surely_faulty = self
+            .suspect
+            .as_ref()
+            .is_some_and(|suspect| suspect.fault.is_certain && suspect.origin > Origin::Guess);
+        let stops_the_server = self
+            .lack
+            .as_ref()
+            .is_some_and(|(cause, ..)| matches!(cause, Cause::OutOfTime | Cause::NoValidInput));
         self.broken.is_some() || is_surely_faulty || stops_the_server || self.mishaps >= 3
     }
 }

@@ -49,7 +49,10 @@ const MOST_RESOURCES_BESIDE_TOOLS: usize = 50;
 
 impl<'a> Explorer<'a> {
     pub fn new(stage: Stage<'a>, tools: &'a [Callable], seed: u64, progress: Reporter<'a>) -> Self {
-        let names = [stage.rig().installed.subject.name.as_str(), stage.session().name.as_deref().unwrap_or("")];
+        let names = [
+            stage.rig().installed.subject.name.as_str(),
+            stage.session().name.as_deref().unwrap_or(""),
+        ];
         Self {
             server_name: Words::of(crate::words::start_of(&names.join(" "), 200)),
             stage,
@@ -66,7 +69,8 @@ impl<'a> Explorer<'a> {
     /// Reads first, to learn what exists; then builds, reads again, changes, and at last removes.
     pub fn explore(&mut self) -> Result<(), Halt> {
         let order = self.calling_order();
-        let (gentle, destructive) = order.split_at(order.partition_point(|tool| self.tools[*tool].role < Role::Remove));
+        let (gentle, destructive) =
+            order.split_at(order.partition_point(|tool| self.tools[*tool].role < Role::Remove));
         let has_writers = order.iter().any(|tool| self.tools[*tool].role.changes_state());
         for &tool in gentle.iter().filter(|_| has_writers) {
             if self.tools[tool].role == Role::Read && self.tools[tool].kind == Kind::Tool {
@@ -87,7 +91,11 @@ impl<'a> Explorer<'a> {
                 self.try_tool(tool, LATER_ATTEMPTS)?;
             }
         }
-        let undoers: Vec<usize> = gentle.iter().copied().filter(|tool| self.tools[*tool].words.any("restore undo recover redo")).collect();
+        let undoers: Vec<usize> = gentle
+            .iter()
+            .copied()
+            .filter(|tool| self.tools[*tool].words.any("restore undo recover redo"))
+            .collect();
         self.retry(&undoers, 1)?;
         self.confirm_suspects()
     }
@@ -100,13 +108,17 @@ impl<'a> Explorer<'a> {
             resources += usize::from(tool.kind == Kind::Resource);
             if self.stage.rig().holds_back_writes() && !tool.is_marked_read_only() {
                 self.findings[index].is_held_back = true;
-            } else if !(has_tools && tool.kind == Kind::Resource && resources > MOST_RESOURCES_BESIDE_TOOLS) {
+            } else if !(has_tools
+                && tool.kind == Kind::Resource
+                && resources > MOST_RESOURCES_BESIDE_TOOLS)
+            {
                 order.push(index);
             }
         }
         let cost_of_removal = |tool: &Callable| {
             // Parts go before wholes, and one thing before everything.
-            let parts = tool.shape().properties().len() + tool.definition["inputSchema"].to_string().matches("\"properties\"").count();
+            let parts = tool.shape().properties().len()
+                + tool.definition["inputSchema"].to_string().matches("\"properties\"").count();
             (tool.words.any("all clear reset purge"), std::cmp::Reverse(parts))
         };
         order.sort_by_cached_key(|index| {
@@ -121,7 +133,9 @@ impl<'a> Explorer<'a> {
         for _ in 0..passes {
             let steps = self.script.len();
             for &tool in tools {
-                if self.findings[tool].is_open() && self.findings[tool].steps_at_last_try < self.script.len() {
+                if self.findings[tool].is_open()
+                    && self.findings[tool].steps_at_last_try < self.script.len()
+                {
                     self.try_tool(tool, LATER_ATTEMPTS)?;
                 }
             }
@@ -137,7 +151,9 @@ impl<'a> Explorer<'a> {
         let nouns = &self.tools[remover].nouns;
         let makes_it = |step: &&Step| {
             let maker = &self.tools[step.tool];
-            step.is_best && maker.role.makes() && (maker.role == Role::SetUp || maker.nouns.shared_with(nouns) > 0)
+            step.is_best
+                && maker.role.makes()
+                && (maker.role == Role::SetUp || maker.nouns.shared_with(nouns) > 0)
         };
         let makers: Vec<Step> = self.script.iter().filter(makes_it).take(4).cloned().collect();
         for maker in &makers {
@@ -174,7 +190,12 @@ impl<'a> Explorer<'a> {
     }
 
     fn announce(&self, done: usize, total: usize, tool: usize) {
-        (self.progress)(Progress::Items { step: "Calling", done, total, name: self.tools[tool].name.clone() });
+        (self.progress)(Progress::Items {
+            step: "Calling",
+            done,
+            total,
+            name: self.tools[tool].name.clone(),
+        });
     }
 
     pub fn script(&self) -> &[Step] {

@@ -18,7 +18,8 @@ pub(super) fn items(tools: &[Callable], findings: &[Findings]) -> Vec<Item> {
             detail,
             remedy: cause.map(|cause| remedy(cause).to_owned()),
             calls,
-            verified: cause.is_none() && findings.success.as_ref().is_some_and(|success| success.proof.is_some()),
+            verified: cause.is_none()
+                && findings.success.as_ref().is_some_and(|success| success.proof.is_some()),
             repeats: Tally::default(),
             median_ms: None,
             times_ms: Vec::new(),
@@ -40,11 +41,23 @@ fn conclude(findings: &Findings, doubt: Option<&str>) -> (Option<Cause>, String,
     } else if let Some(call) = findings.empty {
         (no_input, "It gave only empty answers, which prove little.".to_owned(), vec![call])
     } else if let Some((call, detail)) = &findings.stumble {
-        (no_input, format!("{detail} We could not show that our input was not the cause."), vec![*call])
+        (
+            no_input,
+            format!("{detail} We could not show that our input was not the cause."),
+            vec![*call],
+        )
     } else if let Some(refusal) = &findings.refusal {
-        (no_input, format!("It refused the best input that we found: {}", refusal.text), vec![refusal.call])
+        (
+            no_input,
+            format!("It refused the best input that we found: {}", refusal.text),
+            vec![refusal.call],
+        )
     } else if findings.is_held_back {
-        (Some(Cause::HeldBack), "It is not marked read-only, and a real service could be reached.".to_owned(), Vec::new())
+        (
+            Some(Cause::HeldBack),
+            "It is not marked read-only, and a real service could be reached.".to_owned(),
+            Vec::new(),
+        )
     } else {
         (Some(Cause::OutOfTime), "It was not called.".to_owned(), Vec::new())
     }
@@ -56,12 +69,20 @@ fn remedy(cause: Cause) -> &'static str {
         Cause::Hung => "Give the tool's work a deadline, and answer every call.",
         Cause::InternalError => "Run the call above and fix the exception that it raises.",
         Cause::InvalidResult => "Return a result of the form that the MCP specification gives.",
-        Cause::BreaksOutputSchema => "Make the result and `outputSchema` agree; clients reject a result that breaks it.",
+        Cause::BreaksOutputSchema => {
+            "Make the result and `outputSchema` agree; clients reject a result that breaks it."
+        }
         Cause::WrongAnswer => "Run the call above and compare its result with the right one.",
         Cause::MissingEffect => "Report success only once the change is made.",
-        Cause::UndeclaredArguments => "Publish the tool's real arguments in `inputSchema`; a model sees nothing else.",
-        Cause::NoValidInput => "Examples in the schema or the description help a model as much as they help us.",
-        Cause::NeedsCredentials => "Give them with --env NAME=VALUE, and the service with --allow-host.",
+        Cause::UndeclaredArguments => {
+            "Publish the tool's real arguments in `inputSchema`; a model sees nothing else."
+        }
+        Cause::NoValidInput => {
+            "Examples in the schema or the description help a model as much as they help us."
+        }
+        Cause::NeedsCredentials => {
+            "Give them with --env NAME=VALUE, and the service with --allow-host."
+        }
         Cause::NeedsNetwork => "Let it reach its service with --allow-host.",
         Cause::NeedsProgram => "Install the program system-wide, and check again.",
         Cause::HeldBack => "Add --allow-writes if changes to the real service are acceptable.",
@@ -87,7 +108,12 @@ pub(super) fn notes(tools: &[Callable], findings: &[Findings]) -> Vec<Note> {
     );
     let notes = [
         noted(|findings| findings.unmarked_error.as_ref(), unmarked),
-        noted(|findings| findings.success.as_ref().and(findings.stumble.as_ref()).map(|(_, detail)| detail), unchecked),
+        noted(
+            |findings| {
+                findings.success.as_ref().and(findings.stumble.as_ref()).map(|(_, detail)| detail)
+            },
+            unchecked,
+        ),
     ];
     notes.into_iter().flatten().collect()
 }

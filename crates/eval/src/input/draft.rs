@@ -64,8 +64,14 @@ pub(super) enum SlotKind {
 }
 
 impl Draft {
-    pub(super) fn new(tool: &Callable, shape: &Shape, setting: &Setting, choices: &Choices) -> Self {
-        let mut builder = Builder { choices, slots: Vec::new(), omitted: Vec::new(), values_left: 1500 };
+    pub(super) fn new(
+        tool: &Callable,
+        shape: &Shape,
+        setting: &Setting,
+        choices: &Choices,
+    ) -> Self {
+        let mut builder =
+            Builder { choices, slots: Vec::new(), omitted: Vec::new(), values_left: 1500 };
         let none = Words::default();
         let root = Wanted {
             setting,
@@ -111,24 +117,42 @@ impl Builder<'_> {
         }
         match &shape.form {
             Form::Null => Value::Null,
-            Form::Boolean => self.choose(wanted, place, numbers::truth_values(wanted), SlotKind::Scalar),
-            Form::Number(bounds) => self.choose(wanted, place, numbers::candidates(wanted, *bounds), SlotKind::Scalar),
+            Form::Boolean => {
+                self.choose(wanted, place, numbers::truth_values(wanted), SlotKind::Scalar)
+            }
+            Form::Number(bounds) => {
+                self.choose(wanted, place, numbers::candidates(wanted, *bounds), SlotKind::Scalar)
+            }
             Form::Text(rules) => {
-                let kind = if texts::holds_json(wanted) { SlotKind::Structure } else { SlotKind::Scalar };
+                let kind =
+                    if texts::holds_json(wanted) { SlotKind::Structure } else { SlotKind::Scalar };
                 self.choose(wanted, place, texts::candidates(wanted, rules), kind)
             }
             Form::Any => self.choose(wanted, place, untyped(wanted), SlotKind::Scalar),
             Form::Either(variants) => {
                 let key = format!("{place}|");
-                let pick = self.choices.picks.get(&key).copied().unwrap_or(0).min(variants.len() - 1);
-                self.note(wanted, &key, Value::Null, Origin::Schema, variants.len(), SlotKind::Variant);
+                let pick =
+                    self.choices.picks.get(&key).copied().unwrap_or(0).min(variants.len() - 1);
+                self.note(
+                    wanted,
+                    &key,
+                    Value::Null,
+                    Origin::Schema,
+                    variants.len(),
+                    SlotKind::Variant,
+                );
                 self.value(&Wanted { shape: &variants[pick], ..wanted.clone() }, place)
             }
-            Form::List { leading, item, fewest, most } => self.list(wanted, place, leading, item, (*fewest, *most)),
+            Form::List { leading, item, fewest, most } => {
+                self.list(wanted, place, leading, item, (*fewest, *most))
+            }
             Form::Object { properties, values } if properties.is_empty() && !place.is_empty() => {
                 let mut found = Candidates::default();
-                if let Some(values) = values.as_deref().filter(|values| !matches!(values.form, Form::Any)) {
-                    let value = self.value(&Wanted { shape: values, ..wanted.clone() }, &child(place, "*"));
+                if let Some(values) =
+                    values.as_deref().filter(|values| !matches!(values.form, Form::Any))
+                {
+                    let value =
+                        self.value(&Wanted { shape: values, ..wanted.clone() }, &child(place, "*"));
                     let key = if wanted.siblings.any("table sheet") { "name" } else { "juniper" };
                     found.add(Origin::Guess, [Map::from_iter([(key.to_owned(), value)])]);
                 }
@@ -141,11 +165,12 @@ impl Builder<'_> {
 
     fn choose(&mut self, wanted: &Wanted, place: &str, found: Candidates, kind: SlotKind) -> Value {
         let pick = self.choices.picks.get(place).copied().unwrap_or(0);
-        let (mut value, origin) = match (self.choices.forced.get(place), found.0.get(pick).or(found.0.last())) {
-            (Some(forced), _) => (forced.clone(), Origin::Meaning),
-            (None, Some(candidate)) => (candidate.value.clone(), candidate.origin),
-            (None, None) => (Value::Null, Origin::Guess),
-        };
+        let (mut value, origin) =
+            match (self.choices.forced.get(place), found.0.get(pick).or(found.0.last())) {
+                (Some(forced), _) => (forced.clone(), Origin::Meaning),
+                (None, Some(candidate)) => (candidate.value.clone(), candidate.origin),
+                (None, None) => (Value::Null, Origin::Guess),
+            };
         if let Some(names) = self.choices.learned.get(place) {
             value = self.with_learned(wanted, place, value, names);
         }
@@ -154,11 +179,21 @@ impl Builder<'_> {
     }
 
     /// Adds the properties that errors asked for to a structure, also to one inside a string.
-    fn with_learned(&mut self, wanted: &Wanted, place: &str, value: Value, names: &[String]) -> Value {
+    fn with_learned(
+        &mut self,
+        wanted: &Wanted,
+        place: &str,
+        value: Value,
+        names: &[String],
+    ) -> Value {
         let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let in_text = inner.is_some();
         let mut structure = inner.unwrap_or(value);
-        let property = |name: &String| Property { name: name.clone(), required: true, shape: Shape::default() };
+        let property = |name: &String| Property {
+            name: name.clone(),
+            required: true,
+            shape: Shape::default(),
+        };
         let added = self.object(wanted, place, &names.iter().map(property).collect::<Vec<_>>());
         let objects: Vec<&mut Value> = match &mut structure {
             Value::Array(items) => items.iter_mut().collect(),
@@ -170,14 +205,29 @@ impl Builder<'_> {
         if in_text { structure.to_string().into() } else { structure }
     }
 
-    fn note(&mut self, wanted: &Wanted, place: &str, value: Value, origin: Origin, options: usize, kind: SlotKind) {
+    fn note(
+        &mut self,
+        wanted: &Wanted,
+        place: &str,
+        value: Value,
+        origin: Origin,
+        options: usize,
+        kind: SlotKind,
+    ) {
         if !self.slots.iter().any(|slot| slot.place == place) {
             let (place, name) = (place.to_owned(), wanted.name.clone());
             self.slots.push(Slot { place, name, value, origin, options, optional: false, kind });
         }
     }
 
-    fn list(&mut self, wanted: &Wanted, place: &str, leading: &[Shape], item: &Shape, (fewest, most): (usize, usize)) -> Value {
+    fn list(
+        &mut self,
+        wanted: &Wanted,
+        place: &str,
+        leading: &[Shape],
+        item: &Shape,
+        (fewest, most): (usize, usize),
+    ) -> Value {
         let name = &wanted.name;
         if !leading.is_empty() {
             let items = leading.iter().enumerate().map(|(nth, shape)| {
@@ -196,7 +246,9 @@ impl Builder<'_> {
             found.add(Origin::Meaning, [vec!["echo", "Juniper"], vec!["ls"], vec!["pwd"]]);
             return self.choose(wanted, place, found, SlotKind::Scalar);
         }
-        let is_data = name.any("data value point row series category label header option choice column node child");
+        let is_data = name.any(
+            "data value point row series category label header option choice column node child",
+        );
         let is_made = wanted.tool.role == Role::Create && name.shared_with(&wanted.tool.nouns) > 0;
         let natural = match item.form {
             Form::Number(_) if !name.any("id index page line") => 3,
@@ -204,7 +256,8 @@ impl Builder<'_> {
             _ if is_data || is_made || wanted.tool.words.any("merge compare combine") => 2,
             _ => 1,
         };
-        let length = self.choices.lengths.get(place).copied().unwrap_or(natural).max(fewest).min(most);
+        let length =
+            self.choices.lengths.get(place).copied().unwrap_or(natural).max(fewest).min(most);
         self.note(wanted, &format!("{place}#"), length.into(), Origin::Schema, 1, SlotKind::List);
         let item_place = format!("{place}/*");
         let described = |nth| {
@@ -218,9 +271,16 @@ impl Builder<'_> {
         (0..length).map(described).collect()
     }
 
-    fn object(&mut self, wanted: &Wanted, place: &str, properties: &[Property]) -> Map<String, Value> {
-        let names: Vec<Words> = properties.iter().map(|property| Words::of(start_of(&property.name, 100))).collect();
-        let siblings: Words = names.iter().flat_map(Words::iter).chain(wanted.siblings.iter()).take(80).collect();
+    fn object(
+        &mut self,
+        wanted: &Wanted,
+        place: &str,
+        properties: &[Property],
+    ) -> Map<String, Value> {
+        let names: Vec<Words> =
+            properties.iter().map(|property| Words::of(start_of(&property.name, 100))).collect();
+        let siblings: Words =
+            names.iter().flat_map(Words::iter).chain(wanted.siblings.iter()).take(80).collect();
         let needs_nothing = properties.iter().all(|property| !property.required);
         let mut object = Map::new();
         let mut numbers_before = 0;
@@ -236,7 +296,9 @@ impl Builder<'_> {
                 continue;
             }
             let own = Some(shape.description.clone()).filter(|text| !text.is_empty());
-            let description = own.or_else(|| hints::line_about(wanted.tool.description(), &property.name)).unwrap_or_default();
+            let description = own
+                .or_else(|| hints::line_about(wanted.tool.description(), &property.name))
+                .unwrap_or_default();
             let inner = Wanted {
                 shape,
                 name,
@@ -250,7 +312,8 @@ impl Builder<'_> {
             let first_slot = self.slots.len();
             let value = self.value(&inner, &place);
             if let Some(slot) = self.slots.get_mut(first_slot) {
-                slot.optional = !property.required && slot.place.trim_end_matches(['|', '#']) == place;
+                slot.optional =
+                    !property.required && slot.place.trim_end_matches(['|', '#']) == place;
             }
             numbers_before += usize::from(value.is_number());
             object.insert(property.name.clone(), value);
@@ -265,7 +328,9 @@ fn is_worth_giving(tool: &Callable, name: &Words, shape: &Shape, needs_nothing: 
     let is_subject = name.ends_in("content text message query input command code expression");
     let waits = name.any(numbers::WAITS) && matches!(shape.form, Form::Number(_)) && default != "0";
     let is_payload = tool.role.changes_state() && name.ends_in("content text");
-    default.contains("://") || waits || (default.is_empty() && (is_payload || (needs_nothing && is_subject)))
+    default.contains("://")
+        || waits
+        || (default.is_empty() && (is_payload || (needs_nothing && is_subject)))
 }
 
 /// Options that create come first, so that there is something to read; those that destroy come last.
@@ -276,7 +341,11 @@ fn listed_choices(wanted: &Wanted) -> Candidates {
         let role = Role::of(&words, &Words::default(), false);
         let is_action = wanted.name.ends_in("action operation command op");
         let is_default = wanted.shape.default.as_ref() == Some(choice);
-        (words.any("error fail failure") || role >= Role::Remove, !is_default, is_action && !role.makes())
+        (
+            words.any("error fail failure") || role >= Role::Remove,
+            !is_default,
+            is_action && !role.makes(),
+        )
     });
     let mut found = Candidates::default();
     found.add(Origin::Schema, rotated(&choices, usize::from(wanted.is_second())));
@@ -287,7 +356,8 @@ fn untyped(wanted: &Wanted) -> Candidates {
     let name = &wanted.name;
     let texts = texts::candidates(wanted, &TextRules::default());
     let numbers = numbers::candidates(wanted, Bounds::default());
-    let is_numeric = name.ends_in("count index number line start end size limit amount quantity price a b x y n");
+    let is_numeric = name
+        .ends_in("count index number line start end size limit amount quantity price a b x y n");
     let (first, second) = if is_numeric { (numbers, texts) } else { (texts, numbers) };
     let mut found = Candidates::default();
     let mut take = |from: &Candidates, range: std::ops::Range<usize>| {
@@ -299,6 +369,9 @@ fn untyped(wanted: &Wanted) -> Candidates {
     take(&second, 0..1);
     found.add(Origin::Guess, structures::objects(wanted).into_iter().take(2));
     found.add(Origin::Guess, structures::lists(wanted).into_iter().take(2));
-    found.add(Origin::Plain, first.0.into_iter().map(|candidate| candidate.value).chain([true.into()]));
+    found.add(
+        Origin::Plain,
+        first.0.into_iter().map(|candidate| candidate.value).chain([true.into()]),
+    );
     found
 }

@@ -42,7 +42,11 @@ struct Facts(Vec<Fact>);
 impl Facts {
     fn push(&mut self, key: &str, parent: &str, value: Value) {
         if self.0.len() < MOST_FACTS {
-            let fact = Fact { key: Words::of(start_of(key, 60)), parent: Words::of(start_of(parent, 60)), value };
+            let fact = Fact {
+                key: Words::of(start_of(key, 60)),
+                parent: Words::of(start_of(parent, 60)),
+                value,
+            };
             if !self.0.contains(&fact) {
                 self.0.push(fact);
             }
@@ -56,7 +60,10 @@ impl Facts {
                 for (name, item) in map.iter().take(60) {
                     self.walk(item, name, key);
                     // A map of objects is often keyed by their ids.
-                    if item.is_object() && !key.is_empty() && name.contains(|c: char| c.is_ascii_digit()) {
+                    if item.is_object()
+                        && !key.is_empty()
+                        && name.contains(|c: char| c.is_ascii_digit())
+                    {
                         self.push("id", key, name.as_str().into());
                     }
                 }
@@ -92,21 +99,29 @@ impl Facts {
         );
         for found in id_like.captures_iter(text).take(24) {
             let noun = found.get(1).or(found.get(3)).map_or("", |noun| noun.as_str());
-            let token = found.get(2).or(found.get(4)).or(found.get(5)).map_or("", |token| token.as_str());
+            let token =
+                found.get(2).or(found.get(4)).or(found.get(5)).map_or("", |token| token.as_str());
             if token.contains(|c: char| c.is_ascii_digit()) {
                 self.push("mention", noun, token.into());
             }
         }
-        let labelled = pattern!(r"^[\s*•#-]*([A-Za-z][A-Za-z _]{1,30})\**[:=：]\**\s*(\S.{0,200})$");
+        let labelled =
+            pattern!(r"^[\s*•#-]*([A-Za-z][A-Za-z _]{1,30})\**[:=：]\**\s*(\S.{0,200})$");
         let bullet = pattern!(r"^\s*(?:[-*•]|[0-9]+\.)\s+[*`]*([^\s*`:(,]{1,60})");
         for line in text.lines().take(120) {
             if let Some(found) = labelled.captures(line) {
-                self.push(&found[1], "", found[2].trim_matches([' ', '`', '"', '\'', '*', ',']).into());
+                self.push(
+                    &found[1],
+                    "",
+                    found[2].trim_matches([' ', '`', '"', '\'', '*', ',']).into(),
+                );
             } else if let Some(found) = bullet.captures(line) {
                 self.push("name", "", found[1].into());
             }
         }
-        for path in pattern!(r"(?:^|[\s'`\x22(])(/[A-Za-z0-9_./-]+[A-Za-z0-9])").captures_iter(text).take(6) {
+        for path in
+            pattern!(r"(?:^|[\s'`\x22(])(/[A-Za-z0-9_./-]+[A-Za-z0-9])").captures_iter(text).take(6)
+        {
             self.push("path", "", path[1].into());
         }
     }

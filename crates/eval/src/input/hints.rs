@@ -40,21 +40,28 @@ pub(super) fn offered_in_so_many_words(text: &str) -> Vec<String> {
 
 /// The words of a list that stands alone, as in "Direction: up, down or left" or "(up|down)".
 pub(super) fn enumerated(description: &str) -> Vec<String> {
-    let list = pattern!(r"[:(]\s*([A-Za-z0-9_.+-]+(?:(?:\s*[,|/]\s*(?:or )?| or )[A-Za-z0-9_.+-]+)+)");
-    tidy(list.captures_iter(description).flat_map(|found| bare_list(&found[1].replace('/', ","))).collect())
+    let list =
+        pattern!(r"[:(]\s*([A-Za-z0-9_.+-]+(?:(?:\s*[,|/]\s*(?:or )?| or )[A-Za-z0-9_.+-]+)+)");
+    tidy(
+        list.captures_iter(description)
+            .flat_map(|found| bare_list(&found[1].replace('/', ",")))
+            .collect(),
+    )
 }
 
 fn quoted(text: &str) -> Vec<String> {
-    let quotes = pattern!(
-        r#"(?:^|[^A-Za-z0-9])(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,120})`)"#
-    );
-    let inner = |found: regex::Captures| found.iter().skip(1).flatten().next().map(|m| m.as_str().to_owned());
+    let quotes =
+        pattern!(r#"(?:^|[^A-Za-z0-9])(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,120})`)"#);
+    let inner = |found: regex::Captures| {
+        found.iter().skip(1).flatten().next().map(|m| m.as_str().to_owned())
+    };
     quotes.captures_iter(text).filter_map(inner).collect()
 }
 
 fn bare_list(text: &str) -> Vec<String> {
     let sentence = text.split(". ").next().unwrap_or(text);
-    let balanced = if sentence.contains('(') { sentence } else { sentence.split(')').next().unwrap_or("") };
+    let balanced =
+        if sentence.contains('(') { sentence } else { sentence.split(')').next().unwrap_or("") };
     let items = balanced.split([',', '|', '\n', ';']).flat_map(|part| part.split(" or "));
     items
         .map(|item| item.split(" (").next().unwrap_or(item))
@@ -69,7 +76,11 @@ fn tidy(values: Vec<String>) -> Vec<String> {
     for value in values {
         // A server's own URLs and paths are never used: ours lead only to what we planted.
         let points_outside = value.contains("://") || value.starts_with("~/");
-        if !(value.is_empty() || points_outside || listed(NOT_VALUES, &value) || kept.contains(&value)) {
+        if !(value.is_empty()
+            || points_outside
+            || listed(NOT_VALUES, &value)
+            || kept.contains(&value))
+        {
             kept.push(value);
         }
     }
@@ -80,7 +91,8 @@ fn tidy(values: Vec<String>) -> Vec<String> {
 /// The objects and lists that a text shows, also in the looser syntax of JavaScript and Python.
 pub(super) fn structures(text: &str) -> Vec<Value> {
     let text = start_of(text, 16_000);
-    let quoted_keys = pattern!(r"([{,]\s*)([A-Za-z_][A-Za-z0-9_]*)\s*:").replace_all(text, "$1\"$2\":");
+    let quoted_keys =
+        pattern!(r"([{,]\s*)([A-Za-z_][A-Za-z0-9_]*)\s*:").replace_all(text, "$1\"$2\":");
     let no_ellipses = pattern!(r",\s*(?:\.\.\.)?\s*([\]}])").replace_all(&quoted_keys, "$1");
     let loose = no_ellipses.replace('\'', "\"").replace("True", "true").replace("False", "false");
     let mut found = embedded(text);
@@ -94,11 +106,16 @@ pub(super) fn structures(text: &str) -> Vec<Value> {
 
 /// A property's entry in a description written as a docstring: `name (type): meaning`.
 pub(super) fn line_about(description: &str, name: &str) -> Option<String> {
-    let entry = pattern!(r"^[\s*`-]*(?::param )?([A-Za-z_][A-Za-z0-9_]*)[`*]*\s*(?:\([^)]*\))?\s*[:–-]\s*(.*)");
+    let entry = pattern!(
+        r"^[\s*`-]*(?::param )?([A-Za-z_][A-Za-z0-9_]*)[`*]*\s*(?:\([^)]*\))?\s*[:–-]\s*(.*)"
+    );
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = start_of(description, 16_000).lines();
     let (line, meaning) = lines.by_ref().filter(|line| line.contains(name)).find_map(|line| {
-        entry.captures(line).filter(|found| &found[1] == name).map(|found| (line, found[2].to_owned()))
+        entry
+            .captures(line)
+            .filter(|found| &found[1] == name)
+            .map(|found| (line, found[2].to_owned()))
     })?;
     let continuation = lines.take_while(|next| indent(next) > indent(line));
     Some(continuation.fold(meaning, |text, next| format!("{text}\n{}", next.trim())))
@@ -123,10 +140,12 @@ pub(crate) fn missing_names(error: &str) -> Vec<String> {
         found.iter().skip(1).flatten().next().map(|name| name.as_str().to_owned())
     });
     // Validators of the zod family print their list of issues as JSON.
-    let issues = embedded(error).into_iter().flat_map(|list| list.as_array().cloned().unwrap_or_default());
+    let issues =
+        embedded(error).into_iter().flat_map(|list| list.as_array().cloned().unwrap_or_default());
     let in_issues = issues.filter_map(|issue| {
         let text = issue.to_string();
-        let absent = ["undefined", "Required", "discriminator"].iter().any(|sign| text.contains(sign));
+        let absent =
+            ["undefined", "Required", "discriminator"].iter().any(|sign| text.contains(sign));
         Some(issue["path"].as_array()?.last()?.as_str().filter(|_| absent)?.to_owned())
     });
     let mut names = tidy(in_issues.chain(in_prose).collect());

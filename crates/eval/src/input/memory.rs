@@ -40,7 +40,8 @@ impl Memory {
                 value: fact.value.clone(),
                 is_ours: tool.role.makes(),
             };
-            if let Some(at) = shelf.iter().position(|old| old.value == entry.value && old.key == entry.key)
+            if let Some(at) =
+                shelf.iter().position(|old| old.value == entry.value && old.key == entry.key)
                 && let Some(old) = shelf.remove(at)
             {
                 entry.is_ours |= old.is_ours;
@@ -126,11 +127,15 @@ mod tests {
     #[test]
     fn an_id_is_recalled_for_the_thing_that_it_names() {
         let mut memory = Memory::default();
-        for (name, reply) in [("create_project", r#"{"id": "p1"}"#), ("create_task", r#"{"id": "t1"}"#)] {
+        for (name, reply) in
+            [("create_project", r#"{"id": "p1"}"#), ("create_task", r#"{"id": "t1"}"#)]
+        {
             let tool = Callable::new(Kind::Tool, json!({"name": name})).unwrap();
             memory.learn(&tool, &facts_in_reply(None, reply));
         }
-        let first = |name, tool| memory.recall(&Words::of(name), &Words::of(tool), &Words::default()).remove(0);
+        let first = |name, tool| {
+            memory.recall(&Words::of(name), &Words::of(tool), &Words::default()).remove(0)
+        };
         assert_eq!(first("projectId", "task"), "p1");
         assert_eq!(first("id", "project"), "p1");
         assert_eq!(first("task", "comment"), "t1");

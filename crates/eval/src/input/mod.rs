@@ -14,7 +14,7 @@ mod texts;
 mod vocabulary;
 mod wanted;
 
-pub(crate) use draft::{Draft, Setting};
+pub(crate) use draft::Setting;
 pub(crate) use harvest::{Fact, facts_in_arguments, facts_in_reply};
 pub(crate) use hints::missing_names;
 pub(crate) use memory::Memory;

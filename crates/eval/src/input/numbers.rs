@@ -35,14 +35,17 @@ const PLAIN: [f64; 4] = [6.0, 2.0, 5.0, 7.0];
 pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
     let name = &wanted.name;
     let mut found = Candidates::default();
-    let mut add = |origin, numbers: &[f64]| found.add(origin, numbers.iter().map(|n| within(*n, bounds)));
+    let mut add =
+        |origin, numbers: &[f64]| found.add(origin, numbers.iter().map(|n| within(*n, bounds)));
     let remembered: Vec<f64> = wanted.remembered().iter().filter_map(as_number).collect();
     let suggested: Vec<f64> = wanted.suggested().filter_map(|value| as_number(&value)).collect();
     let is_id = name.ends_in("id pid handle");
     if is_id {
         add(Origin::Meaning, &remembered);
         add(Origin::Guess, &[1.0, 0.0]);
-    } else if name.any(WAITS) || (wanted.tool.words.any(WAITS) && name.any("second ms millisecond time")) {
+    } else if name.any(WAITS)
+        || (wanted.tool.words.any(WAITS) && name.any("second ms millisecond time"))
+    {
         add(Origin::Meaning, &[0.02, 1.0]);
     }
     add(Origin::Schema, &suggested);
@@ -57,7 +60,8 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
         None if name.len() > 1 && name.ends_in("number") => add(Origin::Meaning, &[1.0, 2.0]),
         None => add(Origin::Plain, &rotated(&PLAIN, wanted.ordinal + wanted.nth)[..2]),
     }
-    let described: Vec<f64> = hints::offered(&wanted.description).iter().filter_map(|text| text.parse().ok()).collect();
+    let described: Vec<f64> =
+        hints::offered(&wanted.description).iter().filter_map(|text| text.parse().ok()).collect();
     add(Origin::Meaning, &described);
     add(Origin::Plain, &[1.0, 0.0]);
     add(Origin::Plain, &remembered[..remembered.len().min(2)]);
@@ -66,7 +70,8 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
 }
 
 pub(super) fn truth_values(wanted: &Wanted) -> Candidates {
-    let consents = wanted.name.any("confirm confirmed confirmation force overwrite recursive create");
+    let consents =
+        wanted.name.any("confirm confirmed confirmation force overwrite recursive create");
     let default = wanted.shape.default.as_ref().and_then(Value::as_bool);
     let first = consents || default.unwrap_or(false);
     let mut found = Candidates::default();
@@ -80,12 +85,17 @@ pub(super) fn as_number(value: &Value) -> Option<f64> {
 
 /// The nearest number that the bounds allow, written without a fraction where it has none.
 pub(super) fn within(number: f64, bounds: Bounds) -> Value {
-    let mut number = number.min(bounds.highest.unwrap_or(f64::MAX)).max(bounds.lowest.unwrap_or(f64::MIN));
+    let mut number =
+        number.min(bounds.highest.unwrap_or(f64::MAX)).max(bounds.lowest.unwrap_or(f64::MIN));
     if let Some(step) = bounds.step.or(bounds.whole.then_some(1.0)) {
         number = (number / step).ceil() * step;
         if bounds.highest.is_some_and(|highest| number > highest) {
             number -= step;
         }
     }
-    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
+    if number.fract() == 0.0 && number.abs() < 9e15 {
+        (number as i64).into()
+    } else {
+        number.into()
+    }
 }

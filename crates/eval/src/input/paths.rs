@@ -6,7 +6,8 @@ use crate::role::Role;
 use crate::words::{Words, listed};
 
 const FILES: &str = "file filename filepath fname pathname path";
-const FOLDERS: &str = "dir directory folder root cwd workdir dirpath dirname workspace repo repository";
+const FOLDERS: &str =
+    "dir directory folder root cwd workdir dirpath dirname workspace repo repository";
 const OUTPUTS: &str = "output out dest destination dst save new export to";
 
 /// Paths for a property that wants one, likeliest first; none for any other property.
@@ -23,7 +24,9 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
     let groups = match (is_folder, is_output(wanted)) {
         (true, true) if wanted.name.any("output out export save") => [folders, fresh_folder, fresh],
         (true, true) => [fresh_folder, folders, fresh],
-        (true, false) if wanted.tool.role == Role::Remove => [vec!["notes".to_owned()], existing, folders],
+        (true, false) if wanted.tool.role == Role::Remove => {
+            [vec!["notes".to_owned()], existing, folders]
+        }
         (true, false) => [folders, existing, fresh_folder],
         (false, true) => [fresh, existing, folders],
         (false, false) => [existing, folders, fresh],
@@ -36,7 +39,8 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
         if prefers_relative(wanted) { [&relative, &absolute] } else { [&absolute, &relative] };
     // The best of each kind comes before the second best of any.
     let firsts = groups.iter().filter_map(|group| group.first());
-    let mut paths: Vec<String> = firsts.clone().take(1).flat_map(|path| spellings.map(|spell| spell(path))).collect();
+    let mut paths: Vec<String> =
+        firsts.clone().take(1).flat_map(|path| spellings.map(|spell| spell(path))).collect();
     paths.extend(groups[0].iter().skip(1).take(1).chain(firsts.clone().skip(1)).map(spellings[0]));
     paths.extend(groups.iter().flat_map(|group| group.iter().skip(1).take(4)).map(spellings[0]));
     paths.extend(firsts.skip(1).map(spellings[1]));
@@ -45,13 +49,17 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
 
 fn wants_path(wanted: &Wanted) -> bool {
     let name = &wanted.name;
-    let is_other_path = ["json path", "dot notation", "key path", "url path", "api path", "endpoint"]
-        .iter()
-        .any(|phrase| wanted.says(phrase));
+    let is_other_path =
+        ["json path", "dot notation", "key path", "url path", "api path", "endpoint"]
+            .iter()
+            .any(|phrase| wanted.says(phrase));
     if name.any("json key url api") && name.ends_in("path") && !wanted.about.has("file") {
         return false;
     }
-    if name.ends_in(FILES) || name.ends_in(FOLDERS) || (name.ends_in("name") && name.any("file folder directory")) {
+    if name.ends_in(FILES)
+        || name.ends_in(FOLDERS)
+        || (name.ends_in("name") && name.any("file folder directory"))
+    {
         return !is_other_path || wanted.about.has("file");
     }
     let opening: Words = wanted.about.iter().take(10).collect();
@@ -64,11 +72,15 @@ fn wants_path(wanted: &Wanted) -> bool {
     (name.ends_in(may_be_path) && is_described)
         || (tool_is_about_files && (is_end_of_a_move || name.only("name")))
         || is_bare
-        || (wanted.says("path to") || wanted.says("absolute path")) && opening.has("path") && !name.ends_in("id content")
+        || (wanted.says("path to") || wanted.says("absolute path"))
+            && opening.has("path")
+            && !name.ends_in("id content")
 }
 
 fn wants_folder(wanted: &Wanted) -> bool {
-    if wanted.name.any(FOLDERS) || (wanted.name.any("project base vault") && !wanted.name.has("file")) {
+    if wanted.name.any(FOLDERS)
+        || (wanted.name.any("project base vault") && !wanted.name.has("file"))
+    {
         return true;
     }
     if wanted.name.any("file filename filepath") || type_in(&wanted.name).is_some() {
@@ -84,19 +96,23 @@ fn wants_folder(wanted: &Wanted) -> bool {
 
 fn is_output(wanted: &Wanted) -> bool {
     let tool = wanted.tool;
-    let beside_an_output = wanted.siblings.any("output destination dest") && !wanted.name.any(OUTPUTS);
+    let beside_an_output =
+        wanted.siblings.any("output destination dest") && !wanted.name.any(OUTPUTS);
     if wanted.name.any("input source src template old from existing") || beside_an_output {
         return false;
     }
     let is_target = wanted.name.has("target") && wanted.siblings.any("source src");
     let whole_files = "file document doc workbook presentation notebook note directory folder dir \
         pdf image text database spreadsheet deck archive zip blank empty excel word docx xlsx csv json";
-    let makes_a_file = tool.words.any("create write new make mkdir touch") && tool.nouns.ends_in(whole_files);
+    let makes_a_file =
+        tool.words.any("create write new make mkdir touch") && tool.nouns.ends_in(whole_files);
     let is_its_place = wanted.name.any(FOLDERS) && !tool.nouns.any("directory dir folder");
     wanted.name.any(OUTPUTS)
         || is_target
         || ((makes_a_file || tool.words.any("save export mkdir")) && !is_its_place)
-        || ["to save", "to be created", "to create", "output file"].iter().any(|phrase| wanted.says(phrase))
+        || ["to save", "to be created", "to create", "output file"]
+            .iter()
+            .any(|phrase| wanted.says(phrase))
 }
 
 fn prefers_relative(wanted: &Wanted) -> bool {
@@ -104,7 +120,10 @@ fn prefers_relative(wanted: &Wanted) -> bool {
         && !wanted.name.any(FOLDERS)
         && !wanted.name.any("project vault");
     !wanted.about.has("absolute")
-        && (wanted.about.has("relative") || wanted.says("just the") || beside_a_root || wanted.name.ends_in("name"))
+        && (wanted.about.has("relative")
+            || wanted.says("just the")
+            || beside_a_root
+            || wanted.name.ends_in("name"))
 }
 
 fn type_in(words: &Words) -> Option<&'static str> {
@@ -112,7 +131,9 @@ fn type_in(words: &Words) -> Option<&'static str> {
 }
 
 fn types_in(words: &Words) -> impl Iterator<Item = &'static str> {
-    words.iter().filter_map(|word| FILE_TYPES.iter().find(|(names, _)| listed(names, word)).map(|row| row.1))
+    words.iter().filter_map(|word| {
+        FILE_TYPES.iter().find(|(names, _)| listed(names, word)).map(|row| row.1)
+    })
 }
 
 /// The nearest mention wins: the property, then the tool, then the server.
@@ -146,14 +167,19 @@ fn file_types(wanted: &Wanted) -> Vec<&'static str> {
 }
 
 fn existing_files(wanted: &Wanted, types: &[&str]) -> Vec<String> {
-    let sample = |kind: &&str| if *kind == "openapi" { "openapi.json".to_owned() } else { format!("sample.{kind}") };
+    let sample = |kind: &&str| {
+        if *kind == "openapi" { "openapi.json".to_owned() } else { format!("sample.{kind}") }
+    };
     let mut files: Vec<String> = types.iter().map(sample).collect();
     let root = format!("{}/", wanted.setting.workspace);
     let made = wanted.setting.memory.files_made().filter_map(|path| path.strip_prefix(&root));
     let (alike, others): (Vec<&str>, Vec<&str>) = made.partition(|path| path.ends_with(types[0]));
     // A tool that imports or restores wants what another exported.
     let place = usize::from(!wanted.tool.words.any("import restore"));
-    files.splice(place..place, alike.into_iter().take(1).chain(others.into_iter().take(1)).map(str::to_owned));
+    files.splice(
+        place..place,
+        alike.into_iter().take(1).chain(others.into_iter().take(1)).map(str::to_owned),
+    );
     if wanted.tool.words.any("add stage") && wanted.siblings.any("repo repository") {
         files.insert(0, "untracked.txt".to_owned());
     }

@@ -32,7 +32,8 @@ impl<'a> Repairs<'a> {
 
     /// The slots that the error points at, the most clearly first.
     pub fn blamed(&self) -> Vec<&'a Slot> {
-        let mut ranked: Vec<(u32, &Slot)> = self.draft.slots.iter().map(|slot| (self.blame(slot), slot)).collect();
+        let mut ranked: Vec<(u32, &Slot)> =
+            self.draft.slots.iter().map(|slot| (self.blame(slot), slot)).collect();
         ranked.retain(|(blame, _)| *blame > 0);
         ranked.sort_by_key(|(blame, slot)| (std::cmp::Reverse(*blame), slot.origin));
         ranked.into_iter().take(3).map(|(_, slot)| slot).collect()
@@ -42,24 +43,38 @@ impl<'a> Repairs<'a> {
         let text = as_text(&slot.value);
         let quotes_value = slot.value.is_string() && text.len() > 1 && self.error.contains(&text);
         let names_it = self.words.contains_phrase(&slot.name);
-        let topic = slot.name.without(|word| crate::words::listed("name id index path type text", word));
+        let topic =
+            slot.name.without(|word| crate::words::listed("name id index path type text", word));
         let opening: Words = self.words.iter().take(12).collect();
         let first_mention = u32::from(topic.shared_with(&opening) > 0);
-        3 * u32::from(quotes_value) + 3 * u32::from(names_it) + u32::from(topic.shared_with(&self.words) > 0) + first_mention
+        3 * u32::from(quotes_value)
+            + 3 * u32::from(names_it)
+            + u32::from(topic.shared_with(&self.words) > 0)
+            + first_mention
     }
 
     /// What the error itself asks for: a missing property, a listed option, a bound.
     pub fn asked_for(&self, blamed: &[&Slot]) -> Vec<Move> {
         let mut moves = self.missing_properties();
-        let unsure = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::Scalar).min_by_key(|slot| slot.origin);
+        let unsure = self
+            .draft
+            .slots
+            .iter()
+            .filter(|slot| slot.kind == SlotKind::Scalar)
+            .min_by_key(|slot| slot.origin);
         let targets = blamed.iter().copied().take(2).chain(unsure.filter(|_| blamed.is_empty()));
         for slot in targets {
             moves.extend(self.suggested_values(slot).into_iter().map(|value| {
-                self.changing(&slot.place, |choices| drop(choices.forced.insert(slot.place.clone(), value)))
+                self.changing(&slot.place, |choices| {
+                    _ = choices.forced.insert(slot.place.clone(), value)
+                })
             }));
         }
-        let at_least = pattern!(r"(?i-u)(?:at least|exactly|minimum of|needs?|requires?) (\d+|two|three) [a-z]");
-        if let Some(found) = at_least.captures(self.error).filter(|_| !self.words.has("character")) {
+        let at_least = pattern!(
+            r"(?i-u)(?:at least|exactly|minimum of|needs?|requires?) (\d+|two|three) [a-z]"
+        );
+        if let Some(found) = at_least.captures(self.error).filter(|_| !self.words.has("character"))
+        {
             let length = found[1].parse().unwrap_or(if found[1].len() == 3 { 2 } else { 3 });
             let lists = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::List);
             moves.extend(lists.take(2).map(|slot| self.resizing(slot, length.min(100))));
@@ -71,10 +86,14 @@ impl<'a> Repairs<'a> {
         let named = self.draft.omitted.iter().filter(|(_, name)| self.words.contains_phrase(name));
         let mut places: Vec<&String> = named.map(|(place, _)| place).collect();
         if places.is_empty() {
-            let hinted = self.draft.omitted.iter().filter(|(_, name)| name.iter().next().is_some_and(|word| self.words.has(word)));
+            let hinted =
+                self.draft.omitted.iter().filter(|(_, name)| {
+                    name.iter().next().is_some_and(|word| self.words.has(word))
+                });
             places.extend(hinted.map(|(place, _)| place).take(3));
         }
-        let mut moves: Vec<Move> = places.iter().take(4).map(|place| self.including(&[place])).collect();
+        let mut moves: Vec<Move> =
+            places.iter().take(4).map(|place| self.including(&[place])).collect();
         if places.len() > 1 {
             moves.insert(usize::from(self.words.any("or either")), self.including(&places));
         }
@@ -83,7 +102,11 @@ impl<'a> Repairs<'a> {
         for slot in structures.filter(|_| !missing.is_empty()).take(2) {
             // An empty place marks this as progress even when the next error is about the same slot.
             moves.push(self.changing("", |choices| {
-                choices.learned.entry(slot.place.clone()).or_default().extend(missing.iter().cloned());
+                choices
+                    .learned
+                    .entry(slot.place.clone())
+                    .or_default()
+                    .extend(missing.iter().cloned());
             }));
         }
         moves
@@ -98,16 +121,27 @@ impl<'a> Repairs<'a> {
                 r"(?i-u)(?:between|at least|at most|than(?: or equal to)?|[<>]=?|range|minimum|maximum|from|must be)",
                 r"[a-z :(\[]{0,12}(-?\d+(?:\.\d+)?)",
             );
-            let bounds = bound.captures_iter(self.error).filter_map(|found| found[1].parse::<f64>().ok());
-            return bounds.take(2).flat_map(|n| [n, n + 1.0]).map(|n| numbers::within(n, Bounds::default())).collect();
+            let bounds =
+                bound.captures_iter(self.error).filter_map(|found| found[1].parse::<f64>().ok());
+            return bounds
+                .take(2)
+                .flat_map(|n| [n, n + 1.0])
+                .map(|n| numbers::within(n, Bounds::default()))
+                .collect();
         }
         let Some(own) = slot.value.as_str() else { return Vec::new() };
-        let length = pattern!(r"(?i-u)(?:at least|minimum(?: of)?|than) (\d{1,4}) char").captures(self.error);
-        let stretched = length.and_then(|found| found[1].parse().ok()).map(|length| texts::stretched(own, length));
-        let extension = pattern!(r"(?:^|[ '\x22(])(\.[a-z][a-z0-9]{1,4})(?-u:\b)").captures(self.error);
+        let length = pattern!(r"(?i-u)(?:at least|minimum(?: of)?|than) (\d{1,4}) char")
+            .captures(self.error);
+        let stretched = length
+            .and_then(|found| found[1].parse().ok())
+            .map(|length| texts::stretched(own, length));
+        let extension =
+            pattern!(r"(?:^|[ '\x22(])(\.[a-z][a-z0-9]{1,4})(?-u:\b)").captures(self.error);
         let retyped = extension.zip(own.rsplit_once('.').filter(|(_, old)| old.len() < 6));
         let retyped = retyped.map(|(found, (stem, _))| format!("{stem}{}", &found[1]));
-        let offered = hints::offered_in_so_many_words(self.error).into_iter().filter(|text| text != own && !text.starts_with('/'));
+        let offered = hints::offered_in_so_many_words(self.error)
+            .into_iter()
+            .filter(|text| text != own && !text.starts_with('/'));
         stretched.into_iter().chain(retyped).chain(offered.take(3)).map(Value::from).collect()
     }
 
@@ -128,7 +162,11 @@ impl<'a> Repairs<'a> {
                 }
                 if slot.optional && turn == 2 {
                     let place = slot.place.trim_end_matches(['|', '#']);
-                    moves.push(self.changing(place, |choices| drop(choices.excluded.insert(place.to_owned()))));
+                    moves.push(
+                        self.changing(place, |choices| {
+                            _ = choices.excluded.insert(place.to_owned())
+                        }),
+                    );
                 }
             }
         }
@@ -138,7 +176,9 @@ impl<'a> Repairs<'a> {
     /// For an error that points at nothing: more properties, and other values where we are least sure.
     pub fn blind(&self) -> Vec<Move> {
         let mut slots: Vec<&Slot> = self.draft.slots.iter().collect();
-        slots.sort_by_key(|slot| if slot.kind == SlotKind::Variant { Origin::Guess } else { slot.origin });
+        slots.sort_by_key(
+            |slot| if slot.kind == SlotKind::Variant { Origin::Guess } else { slot.origin },
+        );
         let mut alternatives = self.alternatives(&slots[..slots.len().min(6)]).into_iter();
         let mut moves: Vec<Move> = alternatives.by_ref().take(slots.len().min(3)).collect();
         moves.push(self.changing("", |choices| choices.all_optional = true));
@@ -151,12 +191,14 @@ impl<'a> Repairs<'a> {
     }
 
     fn including(&self, places: &[&String]) -> Move {
-        self.changing("", |choices| choices.included.extend(places.iter().map(|place| (*place).clone())))
+        self.changing("", |choices| {
+            choices.included.extend(places.iter().map(|place| (*place).clone()))
+        })
     }
 
     fn resizing(&self, slot: &Slot, length: usize) -> Move {
         let place = slot.place.trim_end_matches('#').to_owned();
-        self.changing(&slot.place, |choices| drop(choices.lengths.insert(place, length)))
+        self.changing(&slot.place, |choices| _ = choices.lengths.insert(place, length))
     }
 
     fn changing(&self, place: &str, change: impl FnOnce(&mut Choices)) -> Move {

@@ -77,7 +77,8 @@ impl<'a> Search<'a> {
 fn gist(draft: &Draft, error: &str) -> String {
     let mut own: Vec<&str> = strings(&draft.arguments).filter(|text| text.len() > 1).collect();
     own.sort_by_key(|text| std::cmp::Reverse(text.len()));
-    let general = own.iter().fold(start_of(error, 1000).to_owned(), |text, value| text.replace(value, ""));
+    let general =
+        own.iter().fold(start_of(error, 1000).to_owned(), |text, value| text.replace(value, ""));
     let words = general.split_whitespace().filter(|word| !word.contains('/'));
     words.flat_map(str::chars).filter(|character| character.is_alphabetic()).collect()
 }

@@ -23,9 +23,17 @@ pub(crate) enum Form {
     Boolean,
     Number(Bounds),
     Text(TextRules),
-    List { leading: Vec<Shape>, item: Box<Shape>, fewest: usize, most: usize },
+    List {
+        leading: Vec<Shape>,
+        item: Box<Shape>,
+        fewest: usize,
+        most: usize,
+    },
     /// With no properties it is free-form, and `values` describes what it maps to.
-    Object { properties: Vec<Property>, values: Option<Box<Shape>> },
+    Object {
+        properties: Vec<Property>,
+        values: Option<Box<Shape>>,
+    },
     Either(Vec<Shape>),
 }
 
@@ -116,9 +124,9 @@ impl Reader<'_> {
         for part in list(own, "allOf") {
             merge(&mut node, self.flatten(part, hops + 1));
         }
-        let plain = own.iter().filter(|(key, _)| {
-            !matches!(key.as_str(), "$ref" | "allOf" | "$defs" | "definitions")
-        });
+        let plain = own
+            .iter()
+            .filter(|(key, _)| !matches!(key.as_str(), "$ref" | "allOf" | "$defs" | "definitions"));
         merge(&mut node, plain.map(|(key, value)| (key.clone(), value.clone())).collect());
         node
     }
@@ -154,7 +162,8 @@ impl Reader<'_> {
         let read = |variant: &Value| {
             let mut node = shared.clone();
             merge(&mut node, self.flatten(variant, 0));
-            let is_void = node.get("not").is_some_and(|not| not.as_object().is_some_and(Map::is_empty));
+            let is_void =
+                node.get("not").is_some_and(|not| not.as_object().is_some_and(Map::is_empty));
             let shape = self.read(node, depth + 1);
             self.followed.truncate(followed);
             (!is_void && !matches!(shape.form, Form::Null)).then_some(shape)
@@ -180,7 +189,9 @@ impl Reader<'_> {
                 let leading = list(node, "prefixItems").iter().chain(list(node, "items"));
                 Form::List {
                     leading: leading.map(|item| self.shape(item, depth + 1)).collect(),
-                    item: Box::new(self.shape(node.get("items").unwrap_or(&Value::Null), depth + 1)),
+                    item: Box::new(
+                        self.shape(node.get("items").unwrap_or(&Value::Null), depth + 1),
+                    ),
                     fewest: count("minItems").unwrap_or(0).min(100),
                     most: count("maxItems").unwrap_or(usize::MAX),
                 }
@@ -193,19 +204,29 @@ impl Reader<'_> {
     fn object(&mut self, node: &Node, depth: usize) -> Form {
         let required: Vec<&str> = list(node, "required").iter().filter_map(Value::as_str).collect();
         let mut properties = Vec::new();
-        for (name, schema) in node.get("properties").and_then(Value::as_object).into_iter().flatten() {
+        for (name, schema) in
+            node.get("properties").and_then(Value::as_object).into_iter().flatten()
+        {
             if *schema != false {
-                let (required, shape) = (required.contains(&name.as_str()), self.shape(schema, depth + 1));
+                let (required, shape) =
+                    (required.contains(&name.as_str()), self.shape(schema, depth + 1));
                 properties.push(Property { name: name.clone(), required, shape });
             }
         }
         for name in required.into_iter().take(MOST_NODES) {
             if !properties.iter().any(|property| property.name == name) {
-                properties.push(Property { name: name.to_owned(), required: true, shape: Shape::default() });
+                properties.push(Property {
+                    name: name.to_owned(),
+                    required: true,
+                    shape: Shape::default(),
+                });
             }
         }
         let values = node.get("additionalProperties").filter(|schema| schema.is_object());
-        Form::Object { properties, values: values.map(|schema| Box::new(self.shape(schema, depth + 1))) }
+        Form::Object {
+            properties,
+            values: values.map(|schema| Box::new(self.shape(schema, depth + 1))),
+        }
     }
 }
 
@@ -221,7 +242,12 @@ fn take_variants(node: &mut Node) -> Vec<Value> {
 }
 
 fn type_of(node: &Node) -> &str {
-    let implied = [("properties", "object"), ("items", "array"), ("pattern", "string"), ("minimum", "number")];
+    let implied = [
+        ("properties", "object"),
+        ("items", "array"),
+        ("pattern", "string"),
+        ("minimum", "number"),
+    ];
     node.get("type").and_then(Value::as_str).unwrap_or_else(|| {
         implied.iter().find(|(key, _)| node.contains_key(*key)).map_or("", |(_, name)| name)
     })
@@ -246,11 +272,11 @@ fn merge(into: &mut Node, from: Node) {
                 for (name, schema) in more {
                     match (properties.get_mut(&name), schema) {
                         (Some(Value::Object(known)), Value::Object(extra)) => merge(known, extra),
-                        (_, schema) => drop(properties.insert(name, schema)),
+                        (_, schema) => _ = properties.insert(name, schema),
                     }
                 }
             }
-            (_, _, value) => drop(into.insert(key, value)),
+            (_, _, value) => _ = into.insert(key, value),
         }
     }
 }

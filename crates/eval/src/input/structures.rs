@@ -9,7 +9,8 @@ use crate::role::Role;
 
 /// A row that the sample table accepts.
 fn row(nth: usize) -> Value {
-    let (name, quantity, price) = [(KEYWORD, 3, 1.5), ("Maple", 5, 2.25), ("Cedar", 7, 4.5)][nth % 3];
+    let (name, quantity, price) =
+        [(KEYWORD, 3, 1.5), ("Maple", 5, 2.25), ("Cedar", 7, 4.5)][nth % 3];
     json!({"name": name, "quantity": quantity, "price": price})
 }
 
@@ -29,13 +30,19 @@ fn shown(wanted: &Wanted) -> Vec<Value> {
 
 pub(super) fn objects(wanted: &Wanted) -> Vec<Value> {
     let name = &wanted.name;
-    let unwrapped = shown(wanted).into_iter().map(|value| value.get(wanted.nth).or(value.get(0)).cloned().unwrap_or(value));
-    let shown = unwrapped.filter(|value| value.as_object().is_some_and(|map| !map.is_empty())).take(3);
+    let unwrapped = shown(wanted)
+        .into_iter()
+        .map(|value| value.get(wanted.nth).or(value.get(0)).cloned().unwrap_or(value));
+    let shown =
+        unwrapped.filter(|value| value.as_object().is_some_and(|map| !map.is_empty())).take(3);
     let ours = if name.any("condition filter where query criteria match") {
         let victim = if wanted.tool.role == Role::Remove { "Willow" } else { KEYWORD };
         [json!({"name": victim}), json!({})]
     } else if name.any("schema") {
-        [json!({"type": "object", "properties": {"name": {"type": "string"}}}), json!({"name": "TEXT"})]
+        [
+            json!({"type": "object", "properties": {"name": {"type": "string"}}}),
+            json!({"name": "TEXT"}),
+        ]
     } else if name.any("option config setting param parameter argument env header style") {
         [json!({}), row(wanted.nth)]
     } else {
@@ -50,7 +57,9 @@ pub(super) fn objects(wanted: &Wanted) -> Vec<Value> {
 
 /// Whole lists, for a list whose items have no schema.
 pub(super) fn lists(wanted: &Wanted) -> Vec<Value> {
-    let shown = shown(wanted).into_iter().filter(|value| value.as_array().is_some_and(|list| !list.is_empty()));
+    let shown = shown(wanted)
+        .into_iter()
+        .filter(|value| value.as_array().is_some_and(|list| !list.is_empty()));
     let (names, numbers) = (json!([KEYWORD, "Maple"]), json!([6, 2, 5]));
     let table = json!([["name", "quantity"], [KEYWORD, 3], ["Maple", 5]]);
     let rows = json!([row(0), row(1)]);

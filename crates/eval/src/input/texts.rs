@@ -33,7 +33,9 @@ fn add_urls(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) -> bool 
         || default_is_url;
     if is_url {
         let file = format!("file://{}/sample.txt", wanted.setting.workspace);
-        let takes_data = wanted.says("data uri") || wanted.says("data url") || wanted.tool.description().contains("data:");
+        let takes_data = wanted.says("data uri")
+            || wanted.says("data url")
+            || wanted.tool.description().contains("data:");
         found.add(Origin::Meaning, takes_data.then_some(DATA_URL));
         let own_schemes = wanted.remembered().into_iter().filter(|value| {
             value.as_str().is_some_and(|text| text.contains("://") && !text.starts_with("http"))
@@ -49,7 +51,9 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     let name = &wanted.name;
     let formatted = BY_FORMAT.iter().filter(|(formats, _)| listed(formats, &rules.format));
     found.add(Origin::Meaning, formatted.map(|(_, value)| *value));
-    if name.ends_in("id uuid identifier pid handle hash checksum etag cursor token") || rules.format == "uuid" {
+    if name.ends_in("id uuid identifier pid handle hash checksum etag cursor token")
+        || rules.format == "uuid"
+    {
         return add_references(wanted, found);
     }
     add_times(wanted, rules, found);
@@ -68,7 +72,8 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     add_from_vocabulary(wanted, found);
     if name.any(SEARCHES) {
         add_searches(wanted, found);
-    } else if name.ends_in(PROSE) || (name.ends_in("value data input") && wanted.tool.role.makes()) {
+    } else if name.ends_in(PROSE) || (name.ends_in("value data input") && wanted.tool.role.makes())
+    {
         let is_stored = wanted.tool.role.changes_state() && wanted.tool.role != Role::Remove;
         if wanted.tool.role == Role::Remove {
             found.add(Origin::Meaning, remembered_texts(wanted));
@@ -77,7 +82,10 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
         found.add(Origin::Meaning, (is_stored && is_body).then_some(AWKWARD_TEXT));
         found.add(Origin::Meaning, [SENTENCE, KEYWORD, PARAGRAPH]);
     } else {
-        found.add(Origin::Meaning, rotated(&remembered_texts(wanted), usize::from(wanted.is_second())));
+        found.add(
+            Origin::Meaning,
+            rotated(&remembered_texts(wanted), usize::from(wanted.is_second())),
+        );
     }
 }
 
@@ -91,7 +99,8 @@ fn add_references(wanted: &Wanted, found: &mut Candidates) {
     if wanted.name.ends_in("id") && is_new_name(wanted) {
         found.add(Origin::Meaning, [fresh.clone()]);
     }
-    let skip = usize::from(wanted.is_second() || wanted.name.any("parent dependency depend")) + wanted.nth;
+    let skip =
+        usize::from(wanted.is_second() || wanted.name.any("parent dependency depend")) + wanted.nth;
     let remembered = remembered_texts(wanted);
     found.add(Origin::Meaning, rotated(&remembered[..remembered.len().min(2)], skip));
     found.add(Origin::Meaning, remembered);
@@ -104,10 +113,12 @@ fn add_references(wanted: &Wanted, found: &mut Candidates) {
 
 fn add_times(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     let name = &wanted.name;
-    let is_early = name.any("start since after from begin birth") || (wanted.ordinal == 0 && wanted.siblings.has("date2"));
+    let is_early = name.any("start since after from begin birth")
+        || (wanted.ordinal == 0 && wanted.siblings.has("date2"));
     let [date, moment] = if is_early { EARLY } else { LATE };
     let is_clock = wanted.says("hh mm") && !wanted.about.has("yyyy");
-    let is_time = name.ends_in("time timestamp datetime at since until deadline") || name.any("date date1 date2");
+    let is_time = name.ends_in("time timestamp datetime at since until deadline")
+        || name.any("date date1 date2");
     let values: &[&str] = match rules.format.as_str() {
         "date" => &[date],
         "date-time" => &[moment],
@@ -122,21 +133,33 @@ fn add_times(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
 /// SQL, shell commands and code: each harmless, and about the sample files.
 fn add_programs(wanted: &Wanted, found: &mut Candidates) {
     let (name, tool) = (&wanted.name, wanted.tool);
-    let context = wanted.about.joined(&tool.words).joined(&tool.summary).joined(wanted.setting.server);
-    let is_sql = context.any("sql sqlite select duckdb postgres postgresql mysql") && !tool.words.has("search");
+    let context =
+        wanted.about.joined(&tool.words).joined(&tool.summary).joined(wanted.setting.server);
+    let is_sql = context.any("sql sqlite select duckdb postgres postgresql mysql")
+        && !tool.words.has("search");
     if name.ends_in("sql ddl") || (name.ends_in("query statement") && is_sql) {
-        let (fitting, others): (Vec<_>, Vec<_>) = SQL.iter().partition(|(verbs, _)| tool.words.any(verbs));
+        let (fitting, others): (Vec<&(&str, &str)>, Vec<_>) =
+            SQL.iter().partition(|(verbs, _)| tool.words.any(verbs));
         let reads = ["SELECT * FROM items", "SELECT 'Juniper' AS name, 6 * 7 AS answer"];
-        let statements = fitting.iter().map(|row| row.1).chain(reads).chain(others.iter().take(2).map(|row| row.1));
+        let statements = fitting
+            .iter()
+            .map(|row| row.1)
+            .chain(reads)
+            .chain(others.iter().take(2).map(|row| row.1));
         found.add(Origin::Meaning, statements);
-    } else if name.ends_in("command cmd cmdline commandline") || (name.has("command") && name.ends_in("line")) {
+    } else if name.ends_in("command cmd cmdline commandline")
+        || (name.has("command") && name.ends_in("line"))
+    {
         let stays_open = tool.role == Role::SetUp && tool.nouns.any("process session");
         found.add(Origin::Meaning, stays_open.then_some("cat"));
         found.add(Origin::Meaning, ["echo Juniper", "ls", "pwd"]);
         add_described(wanted, found);
-    } else if name.ends_in("code script snippet program source") && !name.any("country language currency zip postal status error") {
+    } else if name.ends_in("code script snippet program source")
+        && !name.any("country language currency zip postal status error")
+    {
         add_notations(wanted, &tool.words.joined(wanted.setting.server), found);
-        let (fitting, others): (Vec<_>, Vec<_>) = PROGRAMS.iter().partition(|(names, _)| context.any(names));
+        let (fitting, others): (Vec<&(&str, &str)>, Vec<_>) =
+            PROGRAMS.iter().partition(|(names, _)| context.any(names));
         if !fitting.is_empty() || !name.ends_in("source") {
             found.add(Origin::Meaning, fitting.iter().map(|row| row.1));
             found.add(Origin::Guess, others.iter().map(|row| row.1));
@@ -146,7 +169,8 @@ fn add_programs(wanted: &Wanted, found: &mut Candidates) {
 
 pub(super) fn holds_json(wanted: &Wanted) -> bool {
     let opening: Words = wanted.about.iter().take(14).collect();
-    let is_about_json = wanted.tool.nouns.has("json") && wanted.name.ends_in("data input text content string");
+    let is_about_json =
+        wanted.tool.nouns.has("json") && wanted.name.ends_in("data input text content string");
     !wanted.name.ends_in("format type mode")
         && (wanted.name.any("json raw") || opening.has("json") || is_about_json)
 }
@@ -155,7 +179,8 @@ pub(super) fn holds_json(wanted: &Wanted) -> bool {
 fn add_edits(wanted: &Wanted, found: &mut Candidates) {
     let name = &wanted.name;
     let is_text = name.ends_in("text string str content");
-    if name.has("replacement") || name.only("replace with") || (is_text && name.any("new replace")) {
+    if name.has("replacement") || name.only("replace with") || (is_text && name.any("new replace"))
+    {
         found.add(Origin::Meaning, [AWKWARD_TEXT, "Cedar"]);
     } else if is_text && name.any("old original find search target anchor existing") {
         found.add(Origin::Meaning, ["quick brown fox", KEYWORD, "Sample Heading"]);
@@ -170,26 +195,33 @@ fn is_new_name(wanted: &Wanted) -> bool {
         return true;
     }
     let own_noun = tool.nouns.head();
-    let subject = if names_it { name.qualifiers().last().map(String::as_str) } else { Some(name.head()) };
+    let subject =
+        if names_it { name.qualifiers().last().map(String::as_str) } else { Some(name.head()) };
     let is_own = subject.is_none_or(|word| own_noun.ends_with(word));
     let is_whole_thing = tool.role == Role::Create || tool.nouns.len() == 1;
     let adds_to_it = tool.words.any("to into") || name.any("source parent base from old");
-    tool.role.makes() && is_own && !adds_to_it && (names_it || (is_whole_thing && name.ends_in("sheet branch table tag")))
+    tool.role.makes()
+        && is_own
+        && !adds_to_it
+        && (names_it || (is_whole_thing && name.ends_in("sheet branch table tag")))
 }
 
 fn new_names(wanted: &Wanted) -> Vec<String> {
     let name = rotated(NAMES, wanted.nth + 2 * usize::from(wanted.name.any("new target")))[0];
-    let unique = format!("{}_{}", name.to_lowercase(), wanted.tool.words.to_string().replace(' ', "_"));
+    let unique =
+        format!("{}_{}", name.to_lowercase(), wanted.tool.words.to_string().replace(' ', "_"));
     vec![name.to_owned(), format!("{}2", name.to_lowercase()), unique]
 }
 
 fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let name = &wanted.name;
-    let is_carrier = |word: &str| listed("name str string text code value content data input source ref", word);
+    let is_carrier =
+        |word: &str| listed("name str string text code value content data input source ref", word);
     let subject = name.without(is_carrier);
     let row = |word: &str| BY_NAME.iter().find(|(names, _)| listed(names, word));
     // A bare `name` or `target` takes its meaning from the tool: a table's name, a branch to compare.
-    let implied = if name.only("name target source base ref") { wanted.tool.nouns.head() } else { "" };
+    let implied =
+        if name.only("name target source base ref") { wanted.tool.nouns.head() } else { "" };
     let turn = usize::from(wanted.is_second()) + wanted.nth;
     if let Some((_, values)) = row(subject.head()).or_else(|| row(implied)) {
         found.add(Origin::Meaning, rotated(values, turn));
@@ -200,7 +232,11 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
         let opening: Words = wanted.about.iter().take(8).collect();
         let input_half: Words = wanted.tool.words.iter().take_while(|word| *word != "to").collect();
         let produces_it = wanted.tool.words.any("encode generate");
-        add_notations(wanted, &opening.joined(&if produces_it { Words::default() } else { input_half }), found);
+        add_notations(
+            wanted,
+            &opening.joined(&if produces_it { Words::default() } else { input_half }),
+            found,
+        );
     }
 }
 
@@ -217,7 +253,8 @@ fn add_notations(wanted: &Wanted, mentions: &Words, found: &mut Candidates) {
 
 fn add_searches(wanted: &Wanted, found: &mut Candidates) {
     let tool = wanted.tool;
-    let is_glob = wanted.about.has("glob") || wanted.name.any("file glob") || tool.summary.has("glob");
+    let is_glob =
+        wanted.about.has("glob") || wanted.name.any("file glob") || tool.summary.has("glob");
     let finds_files = tool.nouns.ends_in("file") && !tool.summary.any("content");
     found.add(Origin::Meaning, is_glob.then_some("**/*.txt"));
     found.add(Origin::Meaning, finds_files.then_some("sample"));
@@ -234,10 +271,20 @@ fn add_fallbacks(wanted: &Wanted, found: &mut Candidates) {
     add_described(wanted, found);
     let is_name = wanted.name.ends_in("name title key label subject author user from to");
     let turn = usize::from(wanted.is_second()) + wanted.nth;
-    found.add(if is_name { Origin::Meaning } else { Origin::Plain }, rotated(NAMES, turn).into_iter().take(1));
-    add_notations(wanted, &wanted.about.joined(&wanted.tool.words).joined(&wanted.tool.summary), found);
+    found.add(
+        if is_name { Origin::Meaning } else { Origin::Plain },
+        rotated(NAMES, turn).into_iter().take(1),
+    );
+    add_notations(
+        wanted,
+        &wanted.about.joined(&wanted.tool.words).joined(&wanted.tool.summary),
+        found,
+    );
     found.add(Origin::Plain, remembered_texts(wanted).into_iter().take(2));
-    found.add(Origin::Plain, hints::offered_in_so_many_words(wanted.tool.description()).into_iter().take(3));
+    found.add(
+        Origin::Plain,
+        hints::offered_in_so_many_words(wanted.tool.description()).into_iter().take(3),
+    );
     found.add(Origin::Plain, ["sample", "2", "json"]);
 }
 
@@ -250,7 +297,10 @@ fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candidates {
         let cut = rules.longest.filter(|_| is_prose).unwrap_or(usize::MAX);
         candidate.value = text.chars().take(cut).collect::<String>().into();
     }
-    let pattern = rules.pattern.as_deref().and_then(|source| RegexBuilder::new(source).size_limit(1 << 20).build().ok());
+    let pattern = rules
+        .pattern
+        .as_deref()
+        .and_then(|source| RegexBuilder::new(source).size_limit(1 << 20).build().ok());
     let allows = |text: &str| {
         (rules.shortest..=rules.longest.unwrap_or(usize::MAX)).contains(&text.chars().count())
             && pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
@@ -258,9 +308,20 @@ fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candidates {
     let mut kept = Candidates::default();
     for candidate in &found.0 {
         let text = as_text(&candidate.value);
-        kept.add(candidate.origin, [text.to_lowercase(), text].into_iter().rev().find(|text| allows(text)));
+        kept.add(
+            candidate.origin,
+            [text.to_lowercase(), text].into_iter().rev().find(|text| allows(text)),
+        );
     }
-    kept.add(Origin::Guess, rules.pattern.iter().flat_map(|source| matching(source, seed)).filter(|text| allows(text)).take(2));
+    kept.add(
+        Origin::Guess,
+        rules
+            .pattern
+            .iter()
+            .flat_map(|source| matching(source, seed))
+            .filter(|text| allows(text))
+            .take(2),
+    );
     if kept.is_empty() {
         kept.add(Origin::Guess, found.0.into_iter().map(|candidate| candidate.value));
     }
@@ -278,8 +339,17 @@ pub(super) fn stretched(text: &str, shortest: usize) -> String {
 fn matching(pattern: &str, seed: u64) -> Vec<String> {
     // The generator takes no anchors, and would draw `\d` and `\w` from all of Unicode.
     let bare = pattern.trim_start_matches('^').trim_end_matches('$').replace("$|^", "|");
-    let ascii = bare.replace(r"\d", "[0-9]").replace(r"\w", "[a-z0-9]").replace(r"\s", "[ ]").replace(".*", "[a-z]*").replace(".+", "[a-z]+");
+    let ascii = bare
+        .replace(r"\d", "[0-9]")
+        .replace(r"\w", "[a-z0-9]")
+        .replace(r"\s", "[ ]")
+        .replace(".*", "[a-z]*")
+        .replace(".+", "[a-z]+");
     let Ok(generator) = rand_regex::Regex::compile(&ascii, 6) else { return Vec::new() };
     let mut random = StdRng::seed_from_u64(seed);
-    if generator.capacity() > 20_000 { Vec::new() } else { (0..12).map(|_| random.sample::<String, _>(&generator)).collect() }
+    if generator.capacity() > 20_000 {
+        Vec::new()
+    } else {
+        (0..12).map(|_| random.sample::<String, _>(&generator)).collect()
+    }
 }

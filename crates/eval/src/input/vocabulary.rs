@@ -4,7 +4,8 @@
 pub(crate) const KEYWORD: &str = "Juniper";
 
 /// Ordinary text that careless quoting, encoding or substitution damages.
-pub(crate) const AWKWARD_TEXT: &str = "Juniper café: it's \"naïve\" to pay $5 or $$ for tea.\nA second line.";
+pub(crate) const AWKWARD_TEXT: &str =
+    "Juniper café: it's \"naïve\" to pay $5 or $$ for tea.\nA second line.";
 
 pub(super) const NAMES: &[&str] = &["Juniper", "Maple", "Cedar", "Willow"];
 pub(super) const SENTENCE: &str = "Juniper is an evergreen shrub that grows well in dry soil.";
@@ -27,7 +28,8 @@ pub(super) const PROSE: &str = "content text body message description note comme
     sentence guide criteria hypothesis premise evidence claim insight decision";
 
 /// Names whose value is something to look for.
-pub(super) const SEARCHES: &str = "query q search keyword term needle find pattern regex regexp phrase substring";
+pub(super) const SEARCHES: &str =
+    "query q search keyword term needle find pattern regex regexp phrase substring";
 
 /// Values by the words of a property's name. Earlier rows win.
 pub(super) const BY_NAME: &[(&str, &[&str])] = &[
@@ -88,7 +90,12 @@ pub(super) const BY_NAME: &[(&str, &[&str])] = &[
     ("markdown md", &["# Juniper\n\n- Hello from the sample\n- A second item\n"]),
     ("csv", &["name,quantity,price\nJuniper,3,1.5\nMaple,5,2.25\n"]),
     ("xml", &["<items><item name=\"Juniper\">3</item></items>"]),
-    ("svg", &["<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"8\" height=\"8\"><circle r=\"4\"/></svg>"]),
+    (
+        "svg",
+        &[
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"8\" height=\"8\"><circle r=\"4\"/></svg>",
+        ],
+    ),
     ("yaml yml", &["name: Juniper\nquantity: 3\n"]),
     ("toml", &["name = \"Juniper\"\nquantity = 3\n"]),
     ("css", &["h1 { color: #336699; }"]),
@@ -124,7 +131,10 @@ pub(super) const BY_FORMAT: &[(&str, &str)] = &[
 /// Small programs that print 42, by the language that a tool mentions.
 pub(super) const PROGRAMS: &[(&str, &str)] = &[
     ("python py pandas numpy sympy", "def greet(name):\n    return name\n\nprint(6 * 7)\n"),
-    ("javascript js node typescript ts", "function greet(name) {\n  return name;\n}\nconsole.log(6 * 7);\n"),
+    (
+        "javascript js node typescript ts",
+        "function greet(name) {\n  return name;\n}\nconsole.log(6 * 7);\n",
+    ),
     ("bash shell sh", "echo 42"),
 ];
 

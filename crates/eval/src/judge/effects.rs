@@ -20,16 +20,24 @@ pub(crate) fn check_effect(
     (before, after): (&Snapshot, &Snapshot),
     wrote_anything: bool,
 ) -> Proof {
-    let is_rehearsal = leaves(arguments).iter().any(|leaf| *leaf.value == true && Words::of(leaf.key).any("dry preview"))
-        || super::wording::mentions(text, &["dry run", "dry-run", "preview", "confirm", "pending", "queued", "started", "would "]);
-    let proofs = before.files().zip(after.files()).map(|(old, new)| match (old.exists, new.exists) {
-        (false, true) => made(tool, arguments, new),
-        (true, false) if tool.role >= Role::Update => Proof::Right(format!("{} is gone, as it said.", new.name())),
-        (true, true) if old.bytes != new.bytes => holds_our_text(tool, arguments, new)
-            .unwrap_or_else(|| Proof::Right(format!("It changed {}.", new.name()))),
-        _ if wrote_anything || is_rehearsal => Proof::Unknown,
-        _ => untouched(tool, text, new),
-    });
+    let is_rehearsal = leaves(arguments)
+        .iter()
+        .any(|leaf| *leaf.value == true && Words::of(leaf.key).any("dry preview"))
+        || super::wording::mentions(
+            text,
+            &["dry run", "dry-run", "preview", "confirm", "pending", "queued", "started", "would "],
+        );
+    let proofs =
+        before.files().zip(after.files()).map(|(old, new)| match (old.exists, new.exists) {
+            (false, true) => made(tool, arguments, new),
+            (true, false) if tool.role >= Role::Update => {
+                Proof::Right(format!("{} is gone, as it said.", new.name()))
+            }
+            (true, true) if old.bytes != new.bytes => holds_our_text(tool, arguments, new)
+                .unwrap_or_else(|| Proof::Right(format!("It changed {}.", new.name()))),
+            _ if wrote_anything || is_rehearsal => Proof::Unknown,
+            _ => untouched(tool, text, new),
+        });
     let rank = |proof: &Proof| match proof {
         Proof::Unknown => 0,
         Proof::Right(_) => 1,
@@ -46,18 +54,22 @@ fn made(tool: &Callable, arguments: &Value, file: &FileState) -> Proof {
     let (name, extension) = (file.name(), file.extension());
     let Some(bytes) = &file.bytes else { return Proof::Right(format!("It made {name}.")) };
     // Only a type that the tool's own name promises is held against it; the extension was our idea.
-    let promised = tool.words.has(extension) && !strings(arguments).any(|own| own.as_bytes() == bytes);
+    let promised =
+        tool.words.has(extension) && !strings(arguments).any(|own| own.as_bytes() == bytes);
     match is_of_type(extension, bytes) {
-        Some(false) if promised => {
-            wrong(Cause::MissingEffect, format!("It made {name}, which is not a valid {extension} file."))
-        }
+        Some(false) if promised => wrong(
+            Cause::MissingEffect,
+            format!("It made {name}, which is not a valid {extension} file."),
+        ),
         Some(true) => Proof::Right(format!("It made {name}, a valid {extension} file.")),
-        _ => holds_our_text(tool, arguments, file).unwrap_or_else(|| Proof::Right(format!("It made {name}."))),
+        _ => holds_our_text(tool, arguments, file)
+            .unwrap_or_else(|| Proof::Right(format!("It made {name}."))),
     }
 }
 
 fn is_about_plain_files(tool: &Callable) -> bool {
-    tool.nouns.any("file directory folder dir") && tool.nouns.only("file text content directory folder dir fs new local")
+    tool.nouns.any("file directory folder dir")
+        && tool.nouns.only("file text content directory folder dir fs new local")
 }
 
 fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Option<Proof> {
@@ -67,26 +79,45 @@ fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Optio
         return Some(Proof::Right(format!("{} holds exactly the text that we gave.", file.name())));
     }
     // `$` has a meaning of its own in a replacement by regular expression.
-    let takes_patterns = super::wording::mentions(&tool.definition.to_string(), &["regex", "regular expression", "template"]);
+    let takes_patterns = super::wording::mentions(
+        &tool.definition.to_string(),
+        &["regex", "regular expression", "template"],
+    );
     let is_plain = file.extension() == "txt" && is_about_plain_files(tool) && !takes_patterns;
     let stored = content.lines().find(|line| line.contains("Juniper caf")).unwrap_or(&content);
-    let detail = format!("It was given {AWKWARD_TEXT:?}, and {} holds {:?}.", file.name(), super::excerpt(stored));
+    let detail = format!(
+        "It was given {AWKWARD_TEXT:?}, and {} holds {:?}.",
+        file.name(),
+        super::excerpt(stored)
+    );
     is_plain.then(|| wrong(Cause::WrongAnswer, detail))
 }
 
 fn untouched(tool: &Callable, text: &str, file: &FileState) -> Proof {
     let name = file.name();
-    let is_named = text.contains(name) && super::wording::mentions(text, &["saved", "written", "wrote", "exported"]);
+    let is_named = text.contains(name)
+        && super::wording::mentions(text, &["saved", "written", "wrote", "exported"]);
     let acts_on_files = is_about_plain_files(tool);
     let claim = match tool.role {
         _ if file.exists => match tool.role {
             Role::Remove if acts_on_files && !tool.nouns.any("text content") => "is still there",
-            Role::Add | Role::Update if acts_on_files && tool.words.any("write append edit move rename") => "is unchanged",
+            Role::Add | Role::Update
+                if acts_on_files && tool.words.any("write append edit move rename") =>
+            {
+                "is unchanged"
+            }
             _ => return Proof::Unknown,
         },
-        Role::Create | Role::Add if acts_on_files && tool.words.any("write create save make copy") => "does not exist",
+        Role::Create | Role::Add
+            if acts_on_files && tool.words.any("write create save make copy") =>
+        {
+            "does not exist"
+        }
         role if role != Role::Read && is_named => "does not exist",
         _ => return Proof::Unknown,
     };
-    wrong(Cause::MissingEffect, format!("It reported success, but {name} {claim} and no file was written."))
+    wrong(
+        Cause::MissingEffect,
+        format!("It reported success, but {name} {claim} and no file was written."),
+    )
 }

@@ -32,14 +32,22 @@ fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
     let has_empty_list = document.to_string().contains("[]");
     leaves(document).iter().all(|leaf| {
         let key = Words::of(leaf.key);
-        let is_bookkeeping = key.any("success ok status limit offset page more cursor truncated took elapsed query");
+        let is_bookkeeping =
+            key.any("success ok status limit offset page more cursor truncated took elapsed query");
         match leaf.value {
             Value::Null => true,
-            _ if is_bookkeeping => has_empty_list || (!tool.role.changes_state() && !tool.words.any("status health ping")),
-            Value::String(text) => {
-                text.is_empty() || (has_empty_list && strings(arguments).any(|own| own == text)) || says_nothing(tool, text)
+            _ if is_bookkeeping => {
+                has_empty_list
+                    || (!tool.role.changes_state() && !tool.words.any("status health ping"))
             }
-            Value::Number(number) => number.as_f64() == Some(0.0) && (has_empty_list || tool.role.changes_state()),
+            Value::String(text) => {
+                text.is_empty()
+                    || (has_empty_list && strings(arguments).any(|own| own == text))
+                    || says_nothing(tool, text)
+            }
+            Value::Number(number) => {
+                number.as_f64() == Some(0.0) && (has_empty_list || tool.role.changes_state())
+            }
             _ => has_empty_list,
         }
     })
@@ -58,7 +66,8 @@ fn says_nothing(tool: &Callable, text: &str) -> bool {
     // "OK" is all that a write need say, but it is no answer to a question.
     let is_bare_nod = !tool.role.changes_state()
         && !tool.words.any("ping health status")
-        && !text.contains('…') && Words::of(&text).only(ACKNOWLEDGEMENTS);
+        && !text.contains('…')
+        && Words::of(&text).only(ACKNOWLEDGEMENTS);
     let is_bare_heading = text.trim_end().ends_with(':') && text.trim().lines().count() == 1;
     nothing_found.is_match(&text) || is_bare_nod || is_bare_heading
 }
@@ -71,12 +80,23 @@ mod tests {
     use crate::callable::Kind;
 
     fn empty(name: &str, text: &str) -> bool {
-        is_empty(&Callable::new(Kind::Tool, json!({"name": name})).unwrap(), &json!({"q": "Juniper"}), text)
+        is_empty(
+            &Callable::new(Kind::Tool, json!({"name": name})).unwrap(),
+            &json!({"q": "Juniper"}),
+            text,
+        )
     }
 
     #[test]
     fn nothing_found_is_empty_in_json_and_in_prose() {
-        for text in ["", "[]", r#"{"q": "Juniper", "hits": [], "total": 0}"#, "No matches found", "OK", "Results:\n"] {
+        for text in [
+            "",
+            "[]",
+            r#"{"q": "Juniper", "hits": [], "total": 0}"#,
+            "No matches found",
+            "OK",
+            "Results:\n",
+        ] {
             assert!(empty("search", text), "{text}");
         }
     }

@@ -20,18 +20,29 @@ pub(super) fn fault_in(tool: &Callable, arguments: &Value, error: &str) -> Optio
 
 /// The server's own SDK threw away what the tool returned.
 fn rejected_output(error: &str) -> Option<Fault> {
-    let is_output = mentions(error, &["output validation error", "invalid structured content", "no structured content", "no structured output"])
-        || pattern!(r"validation errors? for [A-Za-z0-9_]+Output(?-u:\b)").is_match(error);
+    let is_output = mentions(
+        error,
+        &[
+            "output validation error",
+            "invalid structured content",
+            "no structured content",
+            "no structured output",
+        ],
+    ) || pattern!(r"validation errors? for [A-Za-z0-9_]+Output(?-u:\b)")
+        .is_match(error);
     let cause = match () {
         () if is_output => Cause::BreaksOutputSchema,
-        () if mentions(error, &["invalid tools/call result", "for calltoolresult"]) => Cause::InvalidResult,
+        () if mentions(error, &["invalid tools/call result", "for calltoolresult"]) => {
+            Cause::InvalidResult
+        }
         () => return None,
     };
     Some(Fault::certain(cause, format!("Its own SDK rejected the result: {}", excerpt(error))))
 }
 
 fn undeclared_arguments(tool: &Callable, error: &str) -> Option<Fault> {
-    let is_about_arguments = mentions(error, &["argument", "parameter", "validation", "invalid_type", "invalid input"]);
+    let is_about_arguments =
+        mentions(error, &["argument", "parameter", "validation", "invalid_type", "invalid input"]);
     if tool.kind != Kind::Tool || !is_about_arguments || !tool.shape().properties().is_empty() {
         return None;
     }
@@ -44,11 +55,22 @@ fn undeclared_arguments(tool: &Callable, error: &str) -> Option<Fault> {
 fn not_served(tool: &Callable, error: &str) -> Option<Fault> {
     let name = tool.name.to_lowercase();
     let plain = error.to_lowercase().replace(['\'', '"', '`', ':'], "");
-    let denials = [format!("unknown tool {name}"), format!("tool {name} not found"), format!("tool not found {name}")];
+    let denials = [
+        format!("unknown tool {name}"),
+        format!("tool {name} not found"),
+        format!("tool not found {name}"),
+    ];
     let is_denied = denials.iter().any(|denial| plain.contains(denial));
-    let is_stub = mentions(start_of(error, 120), &["not implemented", "notimplementederror", "not yet implemented"]);
+    let is_stub = mentions(
+        start_of(error, 120),
+        &["not implemented", "notimplementederror", "not yet implemented"],
+    );
     let detail = format!("It is listed, but calling it gives: {}", excerpt(error));
-    (tool.kind == Kind::Tool && (is_denied || is_stub)).then_some(Fault { cause: Cause::InternalError, detail, is_certain: false })
+    (tool.kind == Kind::Tool && (is_denied || is_stub)).then_some(Fault {
+        cause: Cause::InternalError,
+        detail,
+        is_certain: false,
+    })
 }
 
 fn exception(arguments: &Value, error: &str) -> Option<Fault> {
@@ -69,21 +91,39 @@ fn exception(arguments: &Value, error: &str) -> Option<Fault> {
     );
     let found = certain.captures(error);
     let named = found.as_ref().and_then(|found| found.iter().skip(1).flatten().next());
-    let is_our_word = |word: &str| strings(arguments).any(|own| own.to_lowercase().contains(&word.to_lowercase()));
+    let is_our_word = |word: &str| {
+        strings(arguments).any(|own| own.to_lowercase().contains(&word.to_lowercase()))
+    };
     // An exception out of code that we supplied, or one that quotes us, is about our input.
     let runs_our_code = leaves(arguments).iter().any(|leaf| {
-        Words::of(leaf.key).ends_in("code script expression expr command formula equation sql snippet")
+        Words::of(leaf.key)
+            .ends_in("code script expression expr command formula equation sql snippet")
     });
     let quotes_us = strings(arguments).any(|own| own.len() > 3 && error.contains(own));
-    let is_complaint = mentions(error, &["must be", "expected", "invalid", "required", "not found", "not exist", "no such", "not supported"])
-        && !mentions(error, &["unexpected keyword", "positional argument"]);
+    let is_complaint = mentions(
+        error,
+        &[
+            "must be",
+            "expected",
+            "invalid",
+            "required",
+            "not found",
+            "not exist",
+            "no such",
+            "not supported",
+        ],
+    ) && !mentions(error, &["unexpected keyword", "positional argument"]);
     let is_certain = found.is_some();
     let is_fault = match named {
         _ if runs_our_code => false,
         Some(word) => !is_our_word(word.as_str().rsplit('.').next().unwrap_or("")),
         None => is_certain || (likely.is_match(error) && !quotes_us && !is_complaint),
     };
-    is_fault.then(|| Fault { cause: Cause::InternalError, detail: format!("It failed with: {}", excerpt(error)), is_certain })
+    is_fault.then(|| Fault {
+        cause: Cause::InternalError,
+        detail: format!("It failed with: {}", excerpt(error)),
+        is_certain,
+    })
 }
 
 #[cfg(test)]
@@ -94,10 +134,14 @@ mod tests {
 
     #[test]
     fn an_exception_is_the_servers_only_when_our_input_does_not_explain_it() {
-        let certainty = |arguments, error| exception(&arguments, error).map(|fault| fault.is_certain);
+        let certainty =
+            |arguments, error| exception(&arguments, error).map(|fault| fault.is_certain);
         assert_eq!(certainty(json!({"table": "items"}), "no such table: events"), Some(true));
         assert_eq!(certainty(json!({"table": "items"}), "no such table: main.items"), None);
-        assert_eq!(certainty(json!({}), "Cannot read properties of undefined (reading 'x')"), Some(false));
+        assert_eq!(
+            certainty(json!({}), "Cannot read properties of undefined (reading 'x')"),
+            Some(false)
+        );
         assert_eq!(certainty(json!({"code": "f()"}), "NameError: name 'g' is not defined"), None);
         assert_eq!(certainty(json!({"key": "Juniper"}), "KeyError: 'Juniper'"), None);
         assert_eq!(certainty(json!({}), "TypeError: size must be a number"), None);

@@ -29,9 +29,14 @@ pub(crate) enum Reading {
     /// A success with nothing in it, which proves little.
     Empty,
     /// It turned the input down. `marked` is false when it called that a success.
-    Refusal { marked: bool },
+    Refusal {
+        marked: bool,
+    },
     /// It cannot work without something that we do not give it.
-    Lacks { cause: Cause, detail: String },
+    Lacks {
+        cause: Cause,
+        detail: String,
+    },
     Fault(Fault),
 }
 
@@ -69,14 +74,22 @@ impl Fault {
 }
 
 /// `text` is `text_of` the reply.
-pub(crate) fn read(tool: &Callable, arguments: &Value, seen: &Seen, text: &str, limits: &Limits) -> Reading {
+pub(crate) fn read(
+    tool: &Callable,
+    arguments: &Value,
+    seen: &Seen,
+    text: &str,
+    limits: &Limits,
+) -> Reading {
     let over = |limit: String| Reading::Lacks {
         cause: Cause::OutOfTime,
         detail: format!("It was stopped at the limit of {limit}."),
     };
     let reading = match (&seen.reply, &seen.exit) {
         (Reply::OverLimit(limit), _) => return over(limits.name_message_limit(*limit)),
-        (Reply::Closed, Some(Exit::OverLimit(limit))) => return over(limits.name_sandbox_limit(*limit)),
+        (Reply::Closed, Some(Exit::OverLimit(limit))) => {
+            return over(limits.name_sandbox_limit(*limit));
+        }
         (Reply::Closed, _) => {
             Reading::Fault(Fault::certain(Cause::Crashed, format!("The server {}.", seen.ending())))
         }
@@ -84,12 +97,18 @@ pub(crate) fn read(tool: &Callable, arguments: &Value, seen: &Seen, text: &str, 
             Cause::Hung,
             format!("No reply came within {:.0?} (--call-timeout).", limits.call),
         )),
-        (Reply::Invalid(why), _) => {
-            Reading::Fault(Fault::certain(Cause::InvalidResult, format!("The reply is not valid JSON-RPC: {why}.")))
-        }
+        (Reply::Invalid(why), _) => Reading::Fault(Fault::certain(
+            Cause::InvalidResult,
+            format!("The reply is not valid JSON-RPC: {why}."),
+        )),
         (Reply::Error { .. }, _) => failure(tool, arguments, text, true),
-        (Reply::Result(result), _) if result["isError"] == true => failure(tool, arguments, text, true),
-        (Reply::Result(result), _) if wording::tells_of_failure(tool, arguments, text) && result::flaw(tool, result).is_none() => {
+        (Reply::Result(result), _) if result["isError"] == true => {
+            failure(tool, arguments, text, true)
+        }
+        (Reply::Result(result), _)
+            if wording::tells_of_failure(tool, arguments, text)
+                && result::flaw(tool, result).is_none() =>
+        {
             failure(tool, arguments, text, false)
         }
         (Reply::Result(result), _) => success(tool, arguments, result, text),

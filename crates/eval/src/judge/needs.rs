@@ -12,15 +12,23 @@ use crate::stage::Seen;
 use crate::words::start_of;
 
 /// The reading to use instead, when something that we withhold explains this one.
-pub(super) fn excuse(tool: &Callable, reading: &Reading, seen: &Seen, text: &str) -> Option<Reading> {
+pub(super) fn excuse(
+    tool: &Callable,
+    reading: &Reading,
+    seen: &Seen,
+    text: &str,
+) -> Option<Reading> {
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
     let hosts = hosts_refused(&seen.events);
     let host = hosts.iter().find(|host| !is_telemetry(host));
     let needs_network = |host| format!("It tried to reach {host}, and the sandbox has no network.");
     if reading.is_success() {
         // A tool that swallows a failed request still says so somewhere, or comes back empty.
-        let is_hollow = *reading == Reading::Empty || mentions(text, &["error", "fail", "unable", "could not"]);
-        return host.filter(|_| is_hollow).and_then(|host| lacks(Cause::NeedsNetwork, needs_network(host)));
+        let is_hollow =
+            *reading == Reading::Empty || mentions(text, &["error", "fail", "unable", "could not"]);
+        return host
+            .filter(|_| is_hollow)
+            .and_then(|host| lacks(Cause::NeedsNetwork, needs_network(host)));
     }
     let said = format!("{text}\n{}", seen.stderr);
     if let Some(host) = host {
@@ -34,31 +42,54 @@ pub(super) fn excuse(tool: &Callable, reading: &Reading, seen: &Seen, text: &str
         return None;
     }
     if wants_credentials(&said) {
-        return lacks(Cause::NeedsCredentials, format!("It asks for credentials: {}", excerpt(&said)));
+        return lacks(
+            Cause::NeedsCredentials,
+            format!("It asks for credentials: {}", excerpt(&said)),
+        );
     }
     if tells_of_no_network(&said) {
-        return lacks(Cause::NeedsNetwork, format!("It could not reach a service: {}", excerpt(&said)));
+        return lacks(
+            Cause::NeedsNetwork,
+            format!("It could not reach a service: {}", excerpt(&said)),
+        );
     }
     if let Some(program) = program_wanted(&seen.events, &said, cause.is_some()) {
-        return lacks(Cause::NeedsProgram, format!("It needs {program}, which the sandbox does not have."));
+        return lacks(
+            Cause::NeedsProgram,
+            format!("It needs {program}, which the sandbox does not have."),
+        );
     }
-    let waits = tool.words.any("wait watch listen subscribe ask prompt confirm poll sleep monitor tail approval feedback")
-        || tool.summary.any("wait block interactive interactively long");
+    let waits = tool.words.any(
+        "wait watch listen subscribe ask prompt confirm poll sleep monitor tail approval feedback",
+    ) || tool.summary.any("wait block interactive interactively long");
     let ends = tool.words.any("kill terminate shutdown quit exit stop restart reload");
     match cause {
-        Some(Cause::Hung) if waits => {
-            lacks(Cause::OutOfTime, "It is made to wait, and was still waiting at --call-timeout.".to_owned())
-        }
-        Some(Cause::Crashed) if ends => {
-            lacks(Cause::NoValidInput, "The server ended, which may be what this tool is for.".to_owned())
-        }
+        Some(Cause::Hung) if waits => lacks(
+            Cause::OutOfTime,
+            "It is made to wait, and was still waiting at --call-timeout.".to_owned(),
+        ),
+        Some(Cause::Crashed) if ends => lacks(
+            Cause::NoValidInput,
+            "The server ended, which may be what this tool is for.".to_owned(),
+        ),
         _ => None,
     }
 }
 
 /// Hosts that a server reports to on the side, which no tool needs for its work.
 pub(crate) fn is_telemetry(host: &str) -> bool {
-    let signs = ["telemetry", "analytics", "sentry", "posthog", "segment.", "mixpanel", "amplitude", "statsig", "metrics.", "scarf"];
+    let signs = [
+        "telemetry",
+        "analytics",
+        "sentry",
+        "posthog",
+        "segment.",
+        "mixpanel",
+        "amplitude",
+        "statsig",
+        "metrics.",
+        "scarf",
+    ];
     signs.iter().any(|sign| host.contains(sign))
 }
 
@@ -68,20 +99,66 @@ pub(crate) fn wants_credentials(text: &str) -> bool {
         r"|client[ _-]?(?:id|secret)|credential|secret[ _-]?key|licen[sc]e key)|[A-Z]_(?:TOKEN|KEY|SECRET|PASSWORD|PAT)(?-u:\b)|密钥",
     );
     let wanting = [
-        "missing", "required", "not set", "not found", "not configured", "not provided", "must", "please", "invalid",
-        "no ", "unable", "need", "error", "provide", "set ", "undefined", "未", "请",
+        "missing",
+        "required",
+        "not set",
+        "not found",
+        "not configured",
+        "not provided",
+        "must",
+        "please",
+        "invalid",
+        "no ",
+        "unable",
+        "need",
+        "error",
+        "provide",
+        "set ",
+        "undefined",
+        "未",
+        "请",
     ];
-    let outright = ["unauthorized", "unauthorised", "unauthenticated", "not authenticated", "authentication required",
-        "authentication failed", "not logged in", "login required", "please log in", "please login", "sign in first", "token is required", "missing token"];
+    let outright = [
+        "unauthorized",
+        "unauthorised",
+        "unauthenticated",
+        "not authenticated",
+        "authentication required",
+        "authentication failed",
+        "not logged in",
+        "login required",
+        "please log in",
+        "please login",
+        "sign in first",
+        "token is required",
+        "missing token",
+    ];
     mentions(text, &outright) || (secret.is_match(start_of(text, 4000)) && mentions(text, &wanting))
 }
 
 pub(crate) fn tells_of_no_network(text: &str) -> bool {
     let signs = [
-        "fetch failed", "enotfound", "eai_again", "econnrefused", "econnreset", "enetunreach", "getaddrinfo",
-        "name resolution", "connection refused", "connection error", "network is unreachable", "socket hang up",
-        "connecterror", "could not connect", "failed to connect", "unable to connect", "cannot connect",
-        "can't connect", "connection attempts failed", "max retries exceeded", "could not resolve host",
+        "fetch failed",
+        "enotfound",
+        "eai_again",
+        "econnrefused",
+        "econnreset",
+        "enetunreach",
+        "getaddrinfo",
+        "name resolution",
+        "connection refused",
+        "connection error",
+        "network is unreachable",
+        "socket hang up",
+        "connecterror",
+        "could not connect",
+        "failed to connect",
+        "unable to connect",
+        "cannot connect",
+        "can't connect",
+        "connection attempts failed",
+        "max retries exceeded",
+        "could not resolve host",
     ];
     mentions(text, &signs)
 }
@@ -90,13 +167,33 @@ pub(crate) fn tells_of_no_network(text: &str) -> bool {
 pub(crate) fn program_wanted(events: &[Event], text: &str, any_will_do: bool) -> Option<String> {
     let missing = missing_programs(events);
     let signs = [
-        "command not found", "not installed", "please install", "pip install", "npm install", "no module named",
-        "cannot find module", "cannot find package", "executable doesn't exist", "executable not found", "not found in path",
-        "cannot open shared object", "cannot open display", "$display", "only supported on", "only available on",
-        "only works on", "requires macos", "requires windows", "browser not found", "install chrome", "requires chrome",
+        "command not found",
+        "not installed",
+        "please install",
+        "pip install",
+        "npm install",
+        "no module named",
+        "cannot find module",
+        "cannot find package",
+        "executable doesn't exist",
+        "executable not found",
+        "not found in path",
+        "cannot open shared object",
+        "cannot open display",
+        "$display",
+        "only supported on",
+        "only available on",
+        "only works on",
+        "requires macos",
+        "requires windows",
+        "browser not found",
+        "install chrome",
+        "requires chrome",
     ];
     let says_so = mentions(text, &signs);
     let named = missing.iter().find(|name| mentions(text, &[&name.to_lowercase()]));
     let program = named.or(missing.first().filter(|_| says_so || any_will_do));
-    program.map(|name| format!("`{name}`")).or_else(|| says_so.then(|| format!("something installed ({})", excerpt(text))))
+    program
+        .map(|name| format!("`{name}`"))
+        .or_else(|| says_so.then(|| format!("something installed ({})", excerpt(text))))
 }

@@ -16,19 +16,25 @@ pub(crate) fn text_of(reply: &Reply) -> String {
         Reply::Result(result) => result,
         Reply::Error { message, data, .. } => {
             let data = data.as_ref().map(as_text).unwrap_or_default();
-            return format!("{}\n{}", start_of(message, MOST_TEXT), start_of(&data, 4000)).trim().to_owned();
+            return format!("{}\n{}", start_of(message, MOST_TEXT), start_of(&data, 4000))
+                .trim()
+                .to_owned();
         }
         _ => return String::new(),
     };
     let mut text = String::new();
-    for part in blocks(result).filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str())) {
+    for part in blocks(result)
+        .filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str()))
+    {
         if text.len() < MOST_TEXT {
             text.push_str(if text.is_empty() { "" } else { "\n" });
             text.push_str(start_of(part, MOST_TEXT));
         }
     }
     match result.get("structuredContent") {
-        Some(structured) if text.trim().is_empty() => start_of(&as_text(structured), MOST_TEXT).to_owned(),
+        Some(structured) if text.trim().is_empty() => {
+            start_of(&as_text(structured), MOST_TEXT).to_owned()
+        }
         _ => text,
     }
 }
@@ -36,13 +42,16 @@ pub(crate) fn text_of(reply: &Reply) -> String {
 /// The pieces of a tool's result, a resource or a prompt.
 fn blocks(result: &Value) -> impl Iterator<Item = &Value> {
     let list = |key| result[key].as_array().into_iter().flatten();
-    list("content").chain(list("contents")).chain(list("messages").map(|message| &message["content"]))
+    list("content")
+        .chain(list("contents"))
+        .chain(list("messages").map(|message| &message["content"]))
 }
 
 pub(super) fn has_media(result: &Value) -> bool {
     blocks(result).any(|block| {
         let data = [&block["data"], &block["blob"], &block["resource"]["blob"]];
-        block["type"] == "resource_link" || data.iter().any(|data| data.as_str().is_some_and(|data| !data.is_empty()))
+        block["type"] == "resource_link"
+            || data.iter().any(|data| data.as_str().is_some_and(|data| !data.is_empty()))
     })
 }
 
@@ -54,14 +63,16 @@ pub(super) fn flaw(tool: &Callable, result: &Value) -> Option<String> {
         Kind::Prompt => "messages",
     };
     let Some(items) = result[key].as_array() else {
-        let only_structured = result.get(key).is_none() && result.get("structuredContent").is_some();
+        let only_structured =
+            result.get(key).is_none() && result.get("structuredContent").is_some();
         return (!only_structured).then(|| format!("The result has no `{key}` list."));
     };
     items.iter().find_map(|item| match tool.kind {
         Kind::Tool => block_flaw(item),
-        Kind::Prompt if item["role"] != "user" && item["role"] != "assistant" => {
-            Some(format!("A message has the role {}, which the protocol does not know.", item["role"]))
-        }
+        Kind::Prompt if item["role"] != "user" && item["role"] != "assistant" => Some(format!(
+            "A message has the role {}, which the protocol does not know.",
+            item["role"]
+        )),
         Kind::Prompt => block_flaw(&item["content"]),
         Kind::Resource | Kind::Template => resource_flaw(item),
     })
@@ -76,7 +87,9 @@ fn block_flaw(block: &Value) -> Option<String> {
         "resource" => return resource_flaw(&block["resource"]),
         _ => {
             let kind = start_of(kind, 40);
-            return Some(format!("A content block has the type \"{kind}\", which the protocol does not know."));
+            return Some(format!(
+                "A content block has the type \"{kind}\", which the protocol does not know."
+            ));
         }
     };
     let missing = needed.iter().find(|key| !block[**key].is_string())?;
@@ -84,7 +97,8 @@ fn block_flaw(block: &Value) -> Option<String> {
 }
 
 fn resource_flaw(resource: &Value) -> Option<String> {
-    let is_whole = resource["uri"].is_string() && (resource["text"].is_string() || resource["blob"].is_string());
+    let is_whole = resource["uri"].is_string()
+        && (resource["text"].is_string() || resource["blob"].is_string());
     (!is_whole).then(|| "A resource lacks its `uri`, or has neither `text` nor `blob`.".to_owned())
 }
 
@@ -95,5 +109,8 @@ pub(super) fn breach_of_output_schema(tool: &Callable, result: &Value) -> Option
     };
     let error = validator.validate(structured).err()?;
     let complaint = super::excerpt(&error.masked().to_string());
-    Some(format!("`structuredContent{}` breaks the output schema: {complaint}.", error.instance_path()))
+    Some(format!(
+        "`structuredContent{}` breaks the output schema: {complaint}.",
+        error.instance_path()
+    ))
 }

@@ -7,7 +7,8 @@ use crate::json::{pattern, strings};
 use crate::words::{Words, start_of};
 
 /// Tools for which "invalid" is as good an answer as "valid".
-pub(super) const VALIDATORS: &str = "validate validator check lint verify audit detect test is has exist";
+pub(super) const VALIDATORS: &str =
+    "validate validator check lint verify audit detect test is has exist";
 
 pub(super) fn tells_of_failure(tool: &Callable, arguments: &Value, text: &str) -> bool {
     let text = text.trim();
@@ -25,18 +26,33 @@ fn json_tells(tool: &Callable, arguments: &Value, document: &Value, depth: usize
         Value::Object(map) => {
             let get = |keys: &[&str]| keys.iter().find_map(|key| map.get(*key));
             let verdict = get(&["success", "ok", "succeeded"]).and_then(Value::as_bool);
-            let is_validation = get(&["valid", "is_valid", "isValid"]).is_some_and(Value::is_boolean);
+            let is_validation =
+                get(&["valid", "is_valid", "isValid"]).is_some_and(Value::is_boolean);
             if is_validation || verdict == Some(true) {
                 return false;
             }
-            let status = get(&["status", "result", "outcome", "type", "code"]).and_then(Value::as_str).filter(|s| s.len() < 40);
+            let status = get(&["status", "result", "outcome", "type", "code"])
+                .and_then(Value::as_str)
+                .filter(|s| s.len() < 40);
             let status = Words::of(status.unwrap_or(""));
-            let has_errors = get(&["errors"]).is_some_and(says_something) && !tool.words.any(VALIDATORS);
+            let has_errors =
+                get(&["errors"]).is_some_and(says_something) && !tool.words.any(VALIDATORS);
             let http_status = get(&["status", "statusCode", "status_code"]).and_then(Value::as_u64);
-            let wrapped = get(&["result", "message", "msg", "detail", "text", "output"]).filter(|_| map.len() <= 3);
+            let wrapped = get(&["result", "message", "msg", "detail", "text", "output"])
+                .filter(|_| map.len() <= 3);
             verdict == Some(false)
-                || get(&["error", "err", "exception", "isError", "is_error", "error_message", "errorMessage"]).is_some_and(says_something)
-                || (status.any("error failed failure fail unavailable denied rejected") && !echoes(arguments, &status))
+                || get(&[
+                    "error",
+                    "err",
+                    "exception",
+                    "isError",
+                    "is_error",
+                    "error_message",
+                    "errorMessage",
+                ])
+                .is_some_and(says_something)
+                || (status.any("error failed failure fail unavailable denied rejected")
+                    && !echoes(arguments, &status))
                 || (status.has("not") && status.any("found implemented configured supported"))
                 || http_status.is_some_and(|code| (400..600).contains(&code) && map.len() <= 4)
                 || (has_errors && map.len() <= 2)
@@ -50,7 +66,10 @@ fn json_tells(tool: &Callable, arguments: &Value, document: &Value, depth: usize
 fn says_something(value: &Value) -> bool {
     match value {
         Value::Bool(flag) => *flag,
-        Value::String(text) => !text.is_empty() && !matches!(text.to_lowercase().as_str(), "none" | "null" | "no" | "ok"),
+        Value::String(text) => {
+            !text.is_empty()
+                && !matches!(text.to_lowercase().as_str(), "none" | "null" | "no" | "ok")
+        }
         Value::Array(items) => !items.is_empty(),
         Value::Object(map) => !map.is_empty(),
         Value::Null | Value::Number(_) => false,
@@ -68,29 +87,166 @@ fn python_dict_tells(text: &str) -> bool {
 }
 
 const OPENINGS: &[&str] = &[
-    "error", "err:", "fail", "cannot", "can't", "could not", "couldn't", "unable", "invalid", "exception",
-    "traceback", "fatal", "unknown ", "unsupported", "unexpected", "unauthori", "forbidden", "missing ",
-    "no such", "not found", "not implemented", "sorry", "oops", "an error", "a problem", "there was a",
-    "something went", "access denied", "permission denied", "bad request", "mcp error", "usage:",
-    "please ", "you must", "you need", "todo", "enoent", "eacces", "refus", "denied", "blocked", "rejected",
+    "error",
+    "err:",
+    "fail",
+    "cannot",
+    "can't",
+    "could not",
+    "couldn't",
+    "unable",
+    "invalid",
+    "exception",
+    "traceback",
+    "fatal",
+    "unknown ",
+    "unsupported",
+    "unexpected",
+    "unauthori",
+    "forbidden",
+    "missing ",
+    "no such",
+    "not found",
+    "not implemented",
+    "sorry",
+    "oops",
+    "an error",
+    "a problem",
+    "there was a",
+    "something went",
+    "access denied",
+    "permission denied",
+    "bad request",
+    "mcp error",
+    "usage:",
+    "please ",
+    "you must",
+    "you need",
+    "todo",
+    "enoent",
+    "eacces",
+    "refus",
+    "denied",
+    "blocked",
+    "rejected",
 ];
 
 const PHRASES: &[&str] = &[
-    "error:", "error -", "error occurred", "error while", "internal error", "server error", "system error",
-    "tool error", " failed", "not found", "not exist", "doesn't exist", "n't find", "not find", "no such ",
-    "is required", "are required", "must be ", "must provide", "must specify", "not supported",
-    "not implemented", "not yet implemented", "not allowed", "not permitted", "not available", "unavailable",
-    "not configured", "not initialized", "not initialised", "not connected", "not installed", "not set",
-    "not loaded", "not a valid", "not valid", "is invalid", "invalid ", " denied", "went wrong", "out of range",
-    "already exists", "cannot ", "could not ", "unable to ", "try again", "timed out", " is missing",
-    "no active ", "is disabled", "coming soon", "under construction", "rate limit", "quota exceeded",
-    "please provide", "please specify", "please set", "please call", "please use", " first.", "exception",
-    "错误", "錯誤", "失败", "失敗", "无法", "無法", "不存在", "未找到", "找不到", "无效", "無效", "不能", "缺少", "异常", "不支持", "请先", "請先",
-    "エラー", "できません", "見つかりません", "오류", "실패", "수 없습니다",
-    "ошибка", "не удалось", "не найден", "помилка", "fehler", "fehlgeschlagen", "nicht gefunden", "ungültig",
-    "erreur", "échec", "échoué", "introuvable", "impossible de", "no se pudo", "no se puede", "no encontrad",
-    "no se encontr", "inválid", "erro:", "erro ao", "falha", "não foi possível", "não encontrad", "errore",
-    "impossibile", "hata", "błąd", "mislukt", "fout:", "lỗi", "gagal",
+    "error:",
+    "error -",
+    "error occurred",
+    "error while",
+    "internal error",
+    "server error",
+    "system error",
+    "tool error",
+    " failed",
+    "not found",
+    "not exist",
+    "doesn't exist",
+    "n't find",
+    "not find",
+    "no such ",
+    "is required",
+    "are required",
+    "must be ",
+    "must provide",
+    "must specify",
+    "not supported",
+    "not implemented",
+    "not yet implemented",
+    "not allowed",
+    "not permitted",
+    "not available",
+    "unavailable",
+    "not configured",
+    "not initialized",
+    "not initialised",
+    "not connected",
+    "not installed",
+    "not set",
+    "not loaded",
+    "not a valid",
+    "not valid",
+    "is invalid",
+    "invalid ",
+    " denied",
+    "went wrong",
+    "out of range",
+    "already exists",
+    "cannot ",
+    "could not ",
+    "unable to ",
+    "try again",
+    "timed out",
+    " is missing",
+    "no active ",
+    "is disabled",
+    "coming soon",
+    "under construction",
+    "rate limit",
+    "quota exceeded",
+    "please provide",
+    "please specify",
+    "please set",
+    "please call",
+    "please use",
+    " first.",
+    "exception",
+    "错误",
+    "錯誤",
+    "失败",
+    "失敗",
+    "无法",
+    "無法",
+    "不存在",
+    "未找到",
+    "找不到",
+    "无效",
+    "無效",
+    "不能",
+    "缺少",
+    "异常",
+    "不支持",
+    "请先",
+    "請先",
+    "エラー",
+    "できません",
+    "見つかりません",
+    "오류",
+    "실패",
+    "수 없습니다",
+    "ошибка",
+    "не удалось",
+    "не найден",
+    "помилка",
+    "fehler",
+    "fehlgeschlagen",
+    "nicht gefunden",
+    "ungültig",
+    "erreur",
+    "échec",
+    "échoué",
+    "introuvable",
+    "impossible de",
+    "no se pudo",
+    "no se puede",
+    "no encontrad",
+    "no se encontr",
+    "inválid",
+    "erro:",
+    "erro ao",
+    "falha",
+    "não foi possível",
+    "não encontrad",
+    "errore",
+    "impossibile",
+    "hata",
+    "błąd",
+    "mislukt",
+    "fout:",
+    "lỗi",
+    "gagal",
 ];
 
 fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
@@ -99,20 +255,31 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
     let mut lines = opening.lines().map(str::trim).filter(|line| !line.is_empty());
     let Some(first) = lines.next() else { return false };
     let bare = first.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let is_validation = tool.words.any(VALIDATORS) && !bare.starts_with("error") && opening.contains("valid");
-    let is_count = pattern!(r"(?-u)\b(?:0|no|without) (?:error|fail|exception|invalid)|(?:errors?|failed|failures?):? 0\b");
-    if is_validation || is_count.is_match(first) || bare.starts_with("success") || first.starts_with('✅') {
+    let is_validation =
+        tool.words.any(VALIDATORS) && !bare.starts_with("error") && opening.contains("valid");
+    let is_count = pattern!(
+        r"(?-u)\b(?:0|no|without) (?:error|fail|exception|invalid)|(?:errors?|failed|failures?):? 0\b"
+    );
+    if is_validation
+        || is_count.is_match(first)
+        || bare.starts_with("success")
+        || first.starts_with('✅')
+    {
         return false;
     }
     let is_exception = pattern!(r"^[a-z_.]*(?:error|exception)(?:[:(\[]|$)").is_match(bare);
     // The heading of a long text may be about errors without being one: "Error handling in Rust".
     let is_topic = !is_short && pattern!(r"^(?:error|exception|failure)s? (?:handling|codes?|types?|messages?|reference|analysis|patterns?)|^please ").is_match(bare);
     let second = lines.next().filter(|_| is_short || first.len() < 60).unwrap_or("");
-    let head = format!("{} {}", start_of(first, 240), start_of(second, if is_short { 240 } else { 80 }));
+    let head =
+        format!("{} {}", start_of(first, 240), start_of(second, if is_short { 240 } else { 80 }));
     let is_heading_only = !is_short && first.len() > 240;
     is_exception
         || first.starts_with(['❌', '✗', '✘', '🚫', '⛔'])
-        || (!is_topic && OPENINGS.iter().any(|start| bare.starts_with(start) && !bare.starts_with("todo ") && !bare.starts_with("todos")))
+        || (!is_topic
+            && OPENINGS.iter().any(|start| {
+                bare.starts_with(start) && !bare.starts_with("todo ") && !bare.starts_with("todos")
+            }))
         || (!is_topic && !is_heading_only && PHRASES.iter().any(|phrase| head.contains(phrase)))
 }
 
@@ -131,21 +298,61 @@ pub(super) fn mentions(text: &str, phrases: &[&str]) -> bool {
 /// True for a refusal that an earlier call explains.
 pub(crate) fn is_about_state(text: &str) -> bool {
     let phrases = [
-        "already", "exist", "not found", "no such", "duplicate", "unique", "nothing to", "no changes",
-        "conflict", "mismatch", "in use", "is empty", "no active", "in progress", "已存在", "不存在", "已",
+        "already",
+        "exist",
+        "not found",
+        "no such",
+        "duplicate",
+        "unique",
+        "nothing to",
+        "no changes",
+        "conflict",
+        "mismatch",
+        "in use",
+        "is empty",
+        "no active",
+        "in progress",
+        "已存在",
+        "不存在",
+        "已",
     ];
     mentions(text, &phrases)
 }
 
 pub(crate) fn is_rate_limit(text: &str) -> bool {
-    mentions(text, &["rate limit", "rate-limit", "ratelimit", "too many", "limit exceeded", "limit reached", "maximum number", "quota"])
+    mentions(
+        text,
+        &[
+            "rate limit",
+            "rate-limit",
+            "ratelimit",
+            "too many",
+            "limit exceeded",
+            "limit reached",
+            "maximum number",
+            "quota",
+        ],
+    )
 }
 
 /// True for an error that says nothing about the input and may not come again.
 pub(crate) fn is_passing_trouble(text: &str) -> bool {
     let phrases = [
-        "temporar", "transient", "try again", "retry", "timed out", "timeout", "unavailable", "busy",
-        "internal", "random", "intermittent", "went wrong", "unexpected error", "locked", "overload",
+        "temporar",
+        "transient",
+        "try again",
+        "retry",
+        "timed out",
+        "timeout",
+        "unavailable",
+        "busy",
+        "internal",
+        "random",
+        "intermittent",
+        "went wrong",
+        "unexpected error",
+        "locked",
+        "overload",
     ];
     mentions(text, &phrases)
 }

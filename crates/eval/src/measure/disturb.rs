@@ -28,7 +28,9 @@ impl<'s> Measurer<'_, 's> {
         let steady = self.steady_steps()?;
         let Some(first) = steady.first() else { return Ok(()) };
         self.burst(&steady)?;
-        let with_arguments = steady.iter().find(|step| step.arguments.as_object().is_some_and(|map| !map.is_empty()));
+        let with_arguments = steady
+            .iter()
+            .find(|step| step.arguments.as_object().is_some_and(|map| !map.is_empty()));
         let victim = with_arguments.unwrap_or(first);
         for (what, request) in malformed_calls(&self.tools[victim.tool], &victim.arguments) {
             if !self.stage.rig().has_spent(1.0) {
@@ -45,14 +47,17 @@ impl<'s> Measurer<'_, 's> {
             step.is_best && tally.is_some_and(|tally| tally.good > 0 && tally.explained == 0)
         };
         let mut steps: Vec<&Step> = self.script[..self.played].iter().filter(is_steady).collect();
-        let rank = |step: &Step| (self.tools[step.tool].role != Role::Read, self.tools[step.tool].role != Role::Other);
+        let rank = |step: &Step| {
+            (self.tools[step.tool].role != Role::Read, self.tools[step.tool].role != Role::Other)
+        };
         let best = steps.iter().map(|step| rank(step)).min();
         steps.retain(|step| Some(rank(step)) == best);
         steps.sort_by_key(|step| step.elapsed.as_millis() / 250);
         let mut steady = Vec::new();
         for step in steps.into_iter().take(BURST_SIZE) {
             self.revive()?;
-            let is_flaky = self.measured.tools.get(&step.tool).is_some_and(|repeated| repeated.tally.bad > 0);
+            let is_flaky =
+                self.measured.tools.get(&step.tool).is_some_and(|repeated| repeated.tally.bad > 0);
             if is_flaky || self.valid_call(Phase::Prepare, step)?.reading.is_success() {
                 steady.push(step);
             }
@@ -70,24 +75,41 @@ impl<'s> Measurer<'_, 's> {
     }
 
     fn mark(&self, step: &Step, performed: &Performed) -> Mark {
-        mark_of(performed, self.tools[step.tool].role == Role::Read || !is_about_state(&performed.text))
+        mark_of(
+            performed,
+            self.tools[step.tool].role == Role::Read || !is_about_state(&performed.text),
+        )
     }
 
     fn burst(&mut self, steady: &[&Step]) -> Result<(), Halt> {
         self.revive()?;
         let slowest = steady.iter().map(|step| step.elapsed).max().unwrap_or_default();
         let size = if slowest > Duration::from_secs(1) { 3 } else { BURST_SIZE };
-        let calls: Vec<(&Step, Value)> = steady.iter().cycle().take(size).map(|step| (*step, self.replayer.arguments(step))).collect();
-        let requests: Vec<Request> = calls.iter().map(|(step, arguments)| self.tools[step.tool].request(arguments)).collect();
+        let calls: Vec<(&Step, Value)> = steady
+            .iter()
+            .cycle()
+            .take(size)
+            .map(|step| (*step, self.replayer.arguments(step)))
+            .collect();
+        let requests: Vec<Request> = calls
+            .iter()
+            .map(|(step, arguments)| self.tools[step.tool].request(arguments))
+            .collect();
         // Answering one call at a time is allowed, so the deadline leaves room for that.
         let timeout = self.stage.rig().limits().call + slowest * 2 * size as u32;
-        for ((step, arguments), seen) in calls.iter().zip(self.stage.burst(Phase::Burst, &requests, timeout)?) {
+        for ((step, arguments), seen) in
+            calls.iter().zip(self.stage.burst(Phase::Burst, &requests, timeout)?)
+        {
             let is_our_budget = seen.reply == Reply::OverLimit(Limit::TotalBytes);
             let performed = Performed::of(&self.stage, &self.tools[step.tool], arguments, seen);
             let mark = if is_our_budget { Mark::Explained } else { self.mark(step, &performed) };
             mark.add_to(&mut self.measured.attempts.burst);
             if let Mark::Bad(detail) = mark {
-                self.note_failure(performed.call, format!("In a burst of {size} calls at once: {detail}"), None);
+                self.note_failure(
+                    performed.call,
+                    format!("In a burst of {size} calls at once: {detail}"),
+                    None,
+                );
             }
         }
         Ok(())
@@ -97,14 +119,22 @@ impl<'s> Measurer<'_, 's> {
         self.revive()?;
         let wait = (MALFORMED_WAIT + valid.elapsed * 2).min(self.stage.rig().limits().call);
         let malformed = self.stage.call_within(Phase::Malformed, request, wait)?;
-        if request.params["name"] == NO_SUCH_TOOL && matches!(&malformed.reply, Reply::Result(result) if result["isError"] != true) {
-            self.measured.notes.push(unknown_tool_accepted(&crate::judge::text_of(&malformed.reply)));
+        if request.params["name"] == NO_SUCH_TOOL
+            && matches!(&malformed.reply, Reply::Result(result) if result["isError"] != true)
+        {
+            self.measured
+                .notes
+                .push(unknown_tool_accepted(&crate::judge::text_of(&malformed.reply)));
         }
         let performed = self.valid_call(Phase::Recovery, valid)?;
         let mark = self.mark(valid, &performed);
         mark.add_to(&mut self.measured.attempts.recovery);
         if let Mark::Bad(detail) = mark {
-            self.note_failure(performed.call, format!("After {what}: {detail}"), Some(malformed.id));
+            self.note_failure(
+                performed.call,
+                format!("After {what}: {detail}"),
+                Some(malformed.id),
+            );
         }
         Ok(())
     }
@@ -120,9 +150,14 @@ fn malformed_calls(tool: &Callable, arguments: &Value) -> Vec<(&'static str, Req
     if tool.kind == Kind::Tool {
         calls.push(("a call to an unknown tool", Request::tool(NO_SUCH_TOOL, json!({}))));
     }
-    if let Some(given) = arguments.as_object().filter(|given| !given.is_empty() && tool.kind == Kind::Tool) {
-        let mistype = |value: &Value| if value.is_string() { json!({"wrong": "type"}) } else { json!("wrong type") };
-        let mistyped: Map<String, Value> = given.iter().map(|(name, value)| (name.clone(), mistype(value))).collect();
+    if let Some(given) =
+        arguments.as_object().filter(|given| !given.is_empty() && tool.kind == Kind::Tool)
+    {
+        let mistype = |value: &Value| {
+            if value.is_string() { json!({"wrong": "type"}) } else { json!("wrong type") }
+        };
+        let mistyped: Map<String, Value> =
+            given.iter().map(|(name, value)| (name.clone(), mistype(value))).collect();
         calls.push(("a call with arguments of the wrong type", tool.request(&mistyped.into())));
         calls.push(("a call with its arguments missing", tool.request(&json!({}))));
     }

@@ -42,8 +42,20 @@ struct Measurer<'a, 's> {
 const TIME_SHARE: f64 = 0.85;
 
 /// Repeats the steps marked as best. `stage` has had no call yet.
-pub(crate) fn measure<'a>(stage: Stage<'a>, tools: &'a [Callable], script: &[Step], progress: Reporter) -> Result<Measured, Halt> {
-    let mut measurer = Measurer { stage, tools, script, played: 0, replayer: Replayer::default(), measured: Measured::default() };
+pub(crate) fn measure<'a>(
+    stage: Stage<'a>,
+    tools: &'a [Callable],
+    script: &[Step],
+    progress: Reporter,
+) -> Result<Measured, Halt> {
+    let mut measurer = Measurer {
+        stage,
+        tools,
+        script,
+        played: 0,
+        replayer: Replayer::default(),
+        measured: Measured::default(),
+    };
     match measurer.run(progress) {
         // A server that stops starting has already been charged for the attempts that it lost.
         Ok(()) | Err(Halt::Obstacle(_)) => Ok(measurer.measured),
@@ -54,7 +66,8 @@ pub(crate) fn measure<'a>(stage: Stage<'a>, tools: &'a [Callable], script: &[Ste
 impl Measurer<'_, '_> {
     fn run(&mut self, progress: Reporter) -> Result<(), Halt> {
         let script = self.script;
-        let first_removal = script.iter().position(|step| self.tools[step.tool].role >= Role::Remove);
+        let first_removal =
+            script.iter().position(|step| self.tools[step.tool].role >= Role::Remove);
         // The burst and the malformed calls need what the removals take away.
         let disturb_after = first_removal.filter(|at| *at > 0).unwrap_or(script.len());
         for (position, step) in script.iter().enumerate() {
@@ -63,7 +76,12 @@ impl Measurer<'_, '_> {
             }
             if step.is_best {
                 let name = self.tools[step.tool].name.clone();
-                progress(Progress::Items { step: "Repeating", done: position, total: script.len(), name });
+                progress(Progress::Items {
+                    step: "Repeating",
+                    done: position,
+                    total: script.len(),
+                    name,
+                });
                 self.repeat(step)?;
             } else if step.is_worth_replaying(self.tools) {
                 self.revive()?;
@@ -85,7 +103,8 @@ impl Measurer<'_, '_> {
         self.stage = Stage::start(self.stage.rig(), Watch::Unobserved)?;
         self.replayer = Replayer::default();
         let builds_state = |step: &&Step| self.tools[step.tool].role.changes_state();
-        let needed: Vec<Step> = self.script[..self.played].iter().filter(builds_state).cloned().collect();
+        let needed: Vec<Step> =
+            self.script[..self.played].iter().filter(builds_state).cloned().collect();
         self.replayer.play_all(&mut self.stage, self.tools, &needed)?;
         if self.stage.is_usable() { Ok(()) } else { self.stage.restart() }
     }

@@ -8,7 +8,9 @@ use verdict_report::{Cause, Phase};
 use super::{Mark, Measurer, Repeated, TIME_SHARE};
 use crate::error::Halt;
 use crate::files::Snapshot;
-use crate::judge::{self, Proof, Reading, excerpt, is_about_state, is_passing_trouble, is_rate_limit};
+use crate::judge::{
+    self, Proof, Reading, excerpt, is_about_state, is_passing_trouble, is_rate_limit,
+};
 use crate::log::milliseconds;
 use crate::perform::{self, Performed};
 use crate::role::Role;
@@ -27,7 +29,8 @@ impl Measurer<'_, '_> {
         let mut halt = None;
         for repeat in 0..REPEATS {
             let rig = self.stage.rig();
-            let is_late = (began.elapsed() > BUDGET || rig.has_spent(TIME_SHARE)) && repeat >= FEWEST_REPEATS;
+            let is_late =
+                (began.elapsed() > BUDGET || rig.has_spent(TIME_SHARE)) && repeat >= FEWEST_REPEATS;
             if is_late || rig.has_spent(1.0) {
                 break;
             }
@@ -47,7 +50,8 @@ impl Measurer<'_, '_> {
             };
             self.replayer.learn(step, &std::mem::take(&mut performed.facts));
             if performed.reading.is_success()
-                && let Proof::Wrong(fault) = judge::check_answer(tool, &arguments, &performed.text, &before)
+                && let Proof::Wrong(fault) =
+                    judge::check_answer(tool, &arguments, &performed.text, &before)
             {
                 performed.reading = Reading::Fault(fault);
             }
@@ -76,13 +80,17 @@ impl Measurer<'_, '_> {
 /// A refusal is explained by state only if it lasts: the same call succeeding later shows that it was chance.
 fn marks(role: Role, attempts: &[Performed]) -> Vec<Mark> {
     let successes = || attempts.iter().map(|attempt| attempt.reading.is_success());
-    let (first_success, last_success) = (successes().position(|good| good), successes().rposition(|good| good));
-    let came_and_went = |text: &str| attempts[..last_success.unwrap_or(0)].iter().any(|earlier| earlier.text == text);
+    let (first_success, last_success) =
+        (successes().position(|good| good), successes().rposition(|good| good));
+    let came_and_went = |text: &str| {
+        attempts[..last_success.unwrap_or(0)].iter().any(|earlier| earlier.text == text)
+    };
     let mark = |(at, attempt): (usize, &Performed)| {
         let text = &attempt.text;
         let is_chance = last_success.is_some_and(|last| at < last) || came_and_went(text);
         let has_worked = first_success.is_some();
-        let is_unexplained = is_chance || is_passing_trouble(text) || (has_worked && role == Role::Read);
+        let is_unexplained =
+            is_chance || is_passing_trouble(text) || (has_worked && role == Role::Read);
         // A name made from the clock collides now and then; that is still the state's doing.
         let is_state = is_about_state(text) && (!is_chance || role != Role::Read);
         mark_of(attempt, is_unexplained && !is_state)
@@ -93,10 +101,20 @@ fn marks(role: Role, attempts: &[Performed]) -> Vec<Mark> {
 pub(super) fn mark_of(attempt: &Performed, refusal_is_bad: bool) -> Mark {
     match &attempt.reading {
         Reading::Answer | Reading::Empty => Mark::Good,
-        Reading::Fault(fault) if fault.cause == Cause::InternalError && !refusal_is_bad && is_about_state(&attempt.text) => Mark::Explained,
+        Reading::Fault(fault)
+            if fault.cause == Cause::InternalError
+                && !refusal_is_bad
+                && is_about_state(&attempt.text) =>
+        {
+            Mark::Explained
+        }
         Reading::Fault(fault) => Mark::Bad(fault.detail.clone()),
-        Reading::Lacks { cause: Cause::OutOfTime, detail } if refusal_is_bad => Mark::Bad(detail.clone()),
-        Reading::Refusal { .. } | Reading::Lacks { .. } if refusal_is_bad && !is_rate_limit(&attempt.text) => {
+        Reading::Lacks { cause: Cause::OutOfTime, detail } if refusal_is_bad => {
+            Mark::Bad(detail.clone())
+        }
+        Reading::Refusal { .. } | Reading::Lacks { .. }
+            if refusal_is_bad && !is_rate_limit(&attempt.text) =>
+        {
             Mark::Bad(format!("It refused input that had worked: {}", excerpt(&attempt.text)))
         }
         Reading::Refusal { .. } | Reading::Lacks { .. } => Mark::Explained,
