@@ -1,7 +1,10 @@
 //! The `mcp-verdict` command. Data goes to stdout; progress and errors go to stderr.
 
+mod check;
+mod doctor;
 mod exit;
 mod output;
+mod progress;
 mod score;
 mod units;
 
@@ -28,8 +31,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Install a server in a sandbox, call every tool, and grade it
+    Check(Box<check::Args>),
     /// Recompute a score from a report or from bare evaluations, showing the arithmetic
     Score(score::Args),
+    /// Prove that the sandbox works on this machine, or say how to fix it
+    Doctor,
 }
 
 fn main() -> ExitCode {
@@ -42,6 +49,8 @@ fn main() -> ExitCode {
 
 fn run() -> Result<Exit, Failure> {
     match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
         Command::Score(args) => score::run(&args),
+        Command::Doctor => doctor::run(),
     }
 }

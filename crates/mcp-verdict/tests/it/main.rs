@@ -1,4 +1,7 @@
 #![cfg(test)]
 
 mod binary;
+mod check;
+mod doctor;
 mod score;
+mod usage;

@@ -1,0 +1,139 @@
+//! The command that runs an evaluation again: pinned, seeded and without the user's secrets.
+
+use verdict_eval::Request;
+use verdict_eval::target::Target;
+use verdict_report::Report;
+
+use super::limits;
+
+/// What a report holds in place of a value that could be secret.
+const SECRET: &str = "{secret}";
+
+pub fn command(request: &Request, report: &Report) -> String {
+    let Request { invocation, .. } = request;
+    let launch = &report.setup.launch;
+    let target = &report.subject.target;
+    let options = options(request, report);
+    if matches!(invocation.target, Target::Local { .. }) {
+        // A local target is already a quoted command line that begins with `--`.
+        return format!(
+            "{} {target}",
+            shell_line(&[&["mcp-verdict", "check"], &strs(&options)[..]].concat())
+        );
+    }
+
+    let mut words = vec!["mcp-verdict", "check"];
+    // Arguments that the user did not give will be found again in the same way.
+    let args = if invocation.args.is_empty() { Vec::new() } else { strs(&launch.args) };
+    if invocation.with.is_empty() && invocation.python.is_none() {
+        words.push(target);
+        words.extend(invocation.bin.iter().flat_map(|bin| ["--bin", bin]));
+        words.extend(strs(&options));
+        words.extend((!args.is_empty()).then_some("--"));
+    } else {
+        // Only a launcher's line can name more packages or a Python version.
+        let (launcher, main, extra) = match invocation.target {
+            Target::Npm { .. } => ("npx", "--package", "--package"),
+            _ => ("uvx", "--from", "--with"),
+        };
+        words.extend(strs(&options));
+        words.extend([
+            "--",
+            launcher,
+            main,
+            target.split_once(':').map_or(target, |(_, spec)| spec),
+        ]);
+        words.extend(invocation.with.iter().flat_map(|package| [extra, package]));
+        words.extend(invocation.python.iter().flat_map(|python| ["--python", python]));
+        words.push(
+            invocation.bin.as_deref().filter(|_| launch.bin.is_empty()).unwrap_or(&launch.bin),
+        );
+    }
+    words.extend(args);
+    shell_line(&words)
+}
+
+fn options(request: &Request, report: &Report) -> Vec<String> {
+    let mut flags = Vec::new();
+    let seed = request.seed.or(report.evaluations.first().map(|evaluation| evaluation.seed));
+    flags.extend(seed.map(|seed| ("--seed", seed.to_string())));
+    flags.extend((request.runs > 1).then(|| ("--runs", request.runs.to_string())));
+    flags.extend(request.as_of.map(|date| ("--as-of", date.to_string())));
+    flags.extend(request.env.keys().map(|name| match report.setup.launch.env.get(name) {
+        Some(value) if !value.contains(SECRET) => ("--env", format!("{name}={value}")),
+        _ => ("--env", name.clone()),
+    }));
+    flags.extend(request.mounts.iter().map(|path| ("--mount", path.display().to_string())));
+    flags.extend(request.allow_hosts.iter().map(|host| ("--allow-host", host.clone())));
+    flags.extend(limits::changed_flags(&request.limits));
+    let words = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);
+    words.chain(request.allow_writes.then(|| "--allow-writes".to_owned())).collect()
+}
+
+fn strs(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
+fn shell_line(words: &[&str]) -> String {
+    let is_plain = |word: &str| {
+        word.starts_with(|c| c != '=')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "@=:/._-+,".contains(c))
+    };
+    let quote = |word: &&str| match shlex::try_quote(word) {
+        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
+        _ => (*word).to_owned(),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn request(line: &str) -> Request {
+        let cli = crate::Cli::try_parse_from(shlex::split(line).unwrap()).unwrap();
+        let crate::Command::Check(args) = cli.command else { panic!("not a check: {line}") };
+        args.request().unwrap()
+    }
+
+    fn again(line: &str, target: &str, launch: Value) -> String {
+        let subject = serde_json::from_value(json!({"target": target})).unwrap();
+        let setup = serde_json::from_value(json!({"launch": launch})).unwrap();
+        let evaluations = serde_json::from_value(json!([{"seed": 7}])).unwrap();
+        command(&request(line), &Report::new(subject, setup, evaluations, Default::default()))
+    }
+
+    #[test]
+    fn it_is_pinned_and_seeded_and_holds_no_secret() {
+        let line = "mcp-verdict check npm:a --env KEY=hunter2 --env MODE=fast --call-timeout 90 -- --key hunter2";
+        let launch = json!({"args": ["--key", SECRET], "env": {"KEY": SECRET, "MODE": "fast", "FOUND": "1"}});
+        assert_eq!(
+            again(line, "npm:a@1.0.0", launch),
+            "mcp-verdict check npm:a@1.0.0 --seed 7 --env KEY --env MODE=fast --call-timeout '1m 30s' -- --key '{secret}'"
+        );
+    }
+
+    #[test]
+    fn it_asks_for_the_same_evaluation() {
+        let limits = "--start-timeout 1s --evaluation-timeout 2s --install-timeout 3s --call-timeout 4s \
+            --max-message 5 --max-nesting 6 --max-tools 7 --max-pages 8 --max-memory 9 \
+            --max-processes 10 --max-disk 11 --runs 2 --as-of 2025-01-31 --allow-host a.example --allow-writes";
+        let cases = [
+            ("pypi:a==1 --bin b -- 'x y'", "pypi:a==1"),
+            ("-- uvx --python 3.12 --with 'c<2' --from a==1 b 'x y'", "pypi:a==1"),
+            ("-- npx --package a@1.0.0 --package c b 'x y'", "npm:a@1.0.0"),
+            ("-- b 'x y'", "-- b 'x y'"),
+        ];
+        for (typed, target) in cases {
+            let line = format!("mcp-verdict check {limits} {typed}");
+            let second = request(&again(&line, target, json!({"bin": "b", "args": ["x y"]})));
+            let first = request(&line);
+            assert_eq!((second.invocation, second.limits), (first.invocation, first.limits));
+            assert_eq!((second.runs, second.as_of, second.seed), (2, first.as_of, Some(7)));
+            assert_eq!((second.allow_hosts, second.allow_writes), (first.allow_hosts, true));
+        }
+    }
+}

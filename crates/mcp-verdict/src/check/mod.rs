@@ -1,0 +1,180 @@
+//! `check`: evaluates one server and reports on it.
+
+mod again;
+mod destination;
+mod limits;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use verdict_eval::Request;
+use verdict_eval::target::Invocation;
+use verdict_report::{Grade, Report, terminal};
+
+use crate::exit::{Exit, Failure};
+use crate::output::{self, Format, Label};
+use crate::progress::Display;
+use destination::Destination;
+use limits::LimitArgs;
+
+const USAGE: &str = "mcp-verdict check [OPTIONS] <TARGET> [-- <SERVER_ARGS>...]
+       mcp-verdict check [OPTIONS] -- <COMMAND>...";
+
+const EXAMPLES: &str = "Examples:
+  mcp-verdict check npm:@scope/server
+  mcp-verdict check pypi:server==1.2.0 --min-grade B -- --root {workspace}
+  mcp-verdict check -- node build/index.js
+
+In server arguments and --env values, {workspace} stands for a scratch folder of sample files.";
+
+#[derive(clap::Args)]
+#[command(override_usage = USAGE, after_help = EXAMPLES)]
+pub struct Args {
+    /// npm:NAME[@VERSION], pypi:NAME[==VERSION] or a package URL
+    target: Option<String>,
+    /// The server's arguments; with no target, a local command or an npx or uvx line
+    #[arg(last = true, value_name = "SERVER_ARGS")]
+    rest: Vec<String>,
+
+    /// The report's format
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Write the report here, and the text report to stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Exit with 1 below this grade, or on any high flag
+    #[arg(long, value_name = "LETTER")]
+    min_grade: Option<Grade>,
+    /// Evaluate this many times and average; confidence rises with each
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100))]
+    runs: u32,
+    /// Seed the generated input [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write every raw message here
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// Show every tool and problem
+    #[arg(long, short)]
+    verbose: bool,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+
+    /// Set a variable for the server; NAME alone passes on your own
+    #[arg(long, value_name = "NAME[=VALUE]", help_heading = "Server")]
+    env: Vec<String>,
+    /// The program to run, when the package has several
+    #[arg(long, value_name = "NAME", help_heading = "Server")]
+    bin: Option<String>,
+    /// Let the server see this file or folder
+    #[arg(long, value_name = "PATH", help_heading = "Server")]
+    mount: Vec<PathBuf>,
+    /// Resolve dependencies as they were on this day
+    #[arg(long, value_name = "YYYY-MM-DD", help_heading = "Server")]
+    as_of: Option<jiff::civil::Date>,
+    /// Let the server reach this host; only tools marked read-only are then called
+    #[arg(long, value_name = "HOST", help_heading = "Server")]
+    allow_host: Vec<String>,
+    /// With --allow-host, call the other tools too, which may change real data
+    #[arg(long, help_heading = "Server")]
+    allow_writes: bool,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Failure> {
+    let request = args.request()?;
+    let file = args.output_file().map(Destination::prepare).transpose()?;
+    let report = {
+        let display = Display::new(args.quiet);
+        verdict_eval::check(&request, &|progress| display.show(&progress))?
+    };
+
+    let command = again::command(&request, &report);
+    let render = |format, options| match format {
+        Format::Text => Ok(terminal::report(&report, Some(&command), options)),
+        Format::Json => output::json(&report),
+    };
+    let mut stdout_format = args.format;
+    if let Some(file) = file {
+        let options = terminal::Options { verbose: args.verbose, ..Default::default() };
+        file.write(&render(args.format, options)?)?;
+        stdout_format = Format::Text;
+    }
+    output::print(&render(stdout_format, output::stdout_options(args.verbose))?)?;
+
+    let exit = Exit::of(&report, args.min_grade);
+    if let Some(min_grade) = args.min_grade.filter(|_| exit != Exit::Success) {
+        let why = why_below_gate(&report);
+        output::tell(Label::Error, &format!("--min-grade {min_grade} is not met: {why}"));
+    }
+    Ok(exit)
+}
+
+fn why_below_gate(report: &Report) -> String {
+    match &report.score {
+        _ if report.has_high_flag() => "a high flag is unresolved".to_owned(),
+        Some(score) => format!("the grade is {} {:.1}", score.grade, score.composite),
+        None => "there is no grade".to_owned(),
+    }
+}
+
+impl Args {
+    fn request(&self) -> Result<Request, Failure> {
+        let folder = env::current_dir().map_err(|error| {
+            Failure::machine(format!("cannot find the current folder: {error}"))
+        })?;
+        let mut invocation =
+            Invocation::parse(self.target.as_deref(), &self.rest, &folder).map_err(|error| {
+                Failure::Input { message: error.to_string(), hint: error.hint().map(str::to_owned) }
+            })?;
+        invocation.bin = self.bin.clone().or(invocation.bin);
+        if self.output_file().is_some() && self.output == self.transcript {
+            return Err(Failure::input("--output and --transcript name the same file"));
+        }
+        Ok(Request {
+            env: self.env.iter().map(|setting| variable(setting)).collect::<Result<_, _>>()?,
+            mounts: self.mount.clone(),
+            as_of: self.as_of,
+            runs: self.runs,
+            seed: self.seed,
+            allow_hosts: self.allow_host.clone(),
+            allow_writes: self.allow_writes,
+            limits: (&self.limits).into(),
+            transcript: self.transcript.clone(),
+            ..Request::new(invocation)
+        })
+    }
+
+    fn output_file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !matches!(path.to_str(), Some("-" | "/dev/stdout")))
+    }
+}
+
+/// Read here because the argument parser's errors would repeat the value, which may be secret.
+fn variable(setting: &str) -> Result<(String, String), Failure> {
+    const FORM: &str = "write --env NAME=VALUE, or --env NAME to pass on a variable of your own";
+    let (name, value) = match setting.split_once('=') {
+        Some((name, value)) => (name, Some(value.to_owned())),
+        None => (setting, None),
+    };
+    if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        return Err(Failure::input("--env needs a name, with no spaces in it").with_hint(FORM));
+    }
+    let value = value.or_else(|| env::var(name).ok()).ok_or_else(|| {
+        Failure::input(format!("--env {name} gives no value, and {name} is not set"))
+            .with_hint(FORM)
+    })?;
+    Ok((name.to_owned(), value))
+}
+
+impl From<verdict_eval::Error> for Failure {
+    fn from(error: verdict_eval::Error) -> Self {
+        match error {
+            verdict_eval::Error::Input { message, hint } => Self::Input { message, hint },
+            verdict_eval::Error::Machine { message, hint } => Self::Machine { message, hint },
+        }
+    }
+}

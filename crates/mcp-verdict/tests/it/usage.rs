@@ -1,0 +1,45 @@
+//! Mistakes on the command line of `check`, which end before any server runs.
+
+use crate::binary::{run, verdict};
+
+#[test]
+fn a_mistake_gets_its_cause_and_no_grade() {
+    let cases: [(&[&str], &str); 11] = [
+        (&[], "no server was named"),
+        (&["nmp:example"], "nmp:example"),
+        (&["--min-grade", "E", "--", "true"], "one of A, B, C, D and F"),
+        (&["--runs", "0", "--", "true"], "--runs"),
+        (&["--as-of", "2025-02-30", "--", "true"], "--as-of"),
+        (&["--call-timeout", "soon", "--", "true"], "such as 500ms"),
+        (&["--max-memory", "0", "--", "true"], "a size must be from"),
+        (&["--max-nesting", "129", "--", "true"], "--max-nesting"),
+        (&["--env", "VERDICT_UNSET", "--", "true"], "VERDICT_UNSET is not set"),
+        (&["--output", "missing/report.json", "--", "true"], "create its folder first"),
+        (&["--output", "a", "--transcript", "a", "--", "true"], "the same file"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (args, message) in cases {
+        run(verdict(&["check"]).args(args).current_dir(&folder)).assert_refused(2, message);
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_malformed_variable_does_not_repeat_its_value() {
+    let ran = run(&mut verdict(&["check", "--env", "API KEY=hunter2", "--", "true"]));
+    ran.assert_refused(2, "--env needs a name");
+    assert!(!ran.stderr.contains("hunter2"));
+}
+
+#[test]
+fn the_manual_names_every_flag() {
+    let manual = include_str!("../../../../docs/cli.md");
+    for command in ["check", "score", "doctor"] {
+        let help = run(&mut verdict(&[command, "--help"])).stdout;
+        let options = help.lines().map(str::trim).filter(|line| line.starts_with('-'));
+        let flags = options.filter_map(|line| line.split([' ', '.']).find(|w| w.starts_with("--")));
+        for flag in flags.filter(|flag| *flag != "--help") {
+            assert!(manual.contains(&format!("`{flag}")), "docs/cli.md lacks {flag}");
+        }
+    }
+}
