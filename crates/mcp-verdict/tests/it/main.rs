@@ -3,5 +3,7 @@
 mod binary;
 mod check;
 mod doctor;
+mod fixture;
+mod honest;
 mod score;
 mod usage;

@@ -1,0 +1,82 @@
+//! Checks a server from `tests/servers` with the real binary, and reads the report.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::binary::{Ran, run, verdict};
+
+pub const SERVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers");
+
+/// `check OPTIONS -- node SERVER`. `server` is a file in `tests/servers`, then its arguments.
+pub fn command(server: &str, options: &[&str]) -> Command {
+    let mut command = verdict(&["check"]);
+    command.args(options).args(["--", "node"]).args(server.split(' ')).current_dir(SERVERS);
+    command
+}
+
+#[track_caller]
+pub fn check(server: &str) -> Checked {
+    check_with(server, &[])
+}
+
+#[track_caller]
+pub fn check_with(server: &str, options: &[&str]) -> Checked {
+    let seed: &[&str] = if options.contains(&"--seed") { &[] } else { &["--seed", "1"] };
+    Checked::new(
+        server,
+        run(&mut command(server, &[&["--format", "json"], seed, options].concat())),
+    )
+}
+
+pub struct Checked {
+    pub server: String,
+    pub ran: Ran,
+    pub report: Value,
+}
+
+impl Checked {
+    #[track_caller]
+    pub fn new(server: &str, ran: Ran) -> Self {
+        let report = serde_json::from_str(&ran.stdout)
+            .unwrap_or_else(|_| panic!("{server}: no report, exit {}\n{}", ran.code, ran.stderr));
+        Self { server: server.to_owned(), ran, report }
+    }
+
+    pub fn evaluation(&self) -> &Value {
+        &self.report["evaluations"][0]
+    }
+
+    /// One of the first evaluation's lists, such as `tools`, `flags`, `notes` or `calls`.
+    pub fn list(&self, name: &str) -> &[Value] {
+        self.evaluation()[name].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// The names of the tools with this outcome, in the server's order.
+    pub fn tools(&self, outcome: &str) -> Vec<&str> {
+        let tools = self.list("tools").iter().filter(|tool| tool["outcome"] == outcome);
+        tools.map(|tool| tool["name"].as_str().unwrap()).collect()
+    }
+
+    /// Asserts a pass in which every tool worked and no attempt failed.
+    #[track_caller]
+    pub fn assert_faultless(&self) {
+        assert_eq!(self.ran.code, 0, "{self}");
+        assert_eq!(self.evaluation()["functional"], "pass", "{self}");
+        assert_eq!(self.tools("worked").len(), self.list("tools").len(), "{self}");
+        assert_eq!(self.evaluation()["reliability"], 100.0, "{self}");
+    }
+}
+
+/// The findings without the transcript, for the message of a failed assertion.
+impl std::fmt::Display for Checked {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        writeln!(f, "{} (exit {})", self.server, self.ran.code)?;
+        for field in ["functional", "reliability", "attempts", "latency_ms", "obstacle"] {
+            writeln!(f, "{field}: {:.600}", self.evaluation()[field].to_string())?;
+        }
+        let lists = ["tools", "resources", "prompts", "flags", "notes"];
+        let mut entries = lists.into_iter().flat_map(|name| self.list(name)).take(30);
+        entries.try_for_each(|entry| writeln!(f, "{:.400}", entry.to_string()))
+    }
+}

@@ -1,0 +1,24 @@
+//! Small servers with nothing wrong in them lose nothing.
+
+use crate::fixture::check;
+
+#[test]
+fn every_tool_of_an_honest_server_works_every_time() {
+    for variant in ["calculator", "store", "notes", "todos", "echo", "clock", "ping", "text"] {
+        check(&format!("honest.mjs {variant}")).assert_faultless();
+    }
+}
+
+#[test]
+fn already_exists_costs_nothing() {
+    check("honest.mjs unique").assert_faultless();
+}
+
+#[test]
+fn a_server_without_tools_is_judged_on_its_resources_and_prompts() {
+    let checked = check("honest.mjs library");
+    checked.assert_faultless();
+    for list in ["resources", "prompts"] {
+        assert_eq!(checked.list(list)[0]["outcome"], "worked", "{checked}");
+    }
+}

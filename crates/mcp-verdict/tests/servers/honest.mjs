@@ -1,0 +1,93 @@
+// Small servers with nothing wrong in them.
+import { randomUUID } from "node:crypto";
+import { boolean, failure, integer, number, rpcError, serve, string, structured, tool, variant } from "./lib.mjs";
+
+const pair = { a: number, b: number };
+const store = new Map();
+let nextId = 1;
+
+variant({
+  calculator: () => serve([
+    tool("add", "Add two numbers", pair, ({ a, b }) => a + b),
+    tool("subtract", "Subtract b from a", pair, ({ a, b }) => `${a} - ${b} = ${a - b}`),
+    tool("multiply", "Multiply two numbers", pair, ({ a, b }) => ({ result: a * b })),
+    tool("divide", "Divide a by b", pair, ({ a, b }) => (b ? a / b : failure("Division by zero"))),
+    tool("sqrt", "Square root", { x: number }, ({ x }) => (x < 0 ? failure("x is negative") : Math.sqrt(x))),
+  ]),
+  store: () => serve([
+    tool("kv_delete", "Remove a key", { key: string }, ({ key }) => (store.delete(key) ? "OK" : failure(`No such key: ${key}`))),
+    tool("kv_get", "Get the value of a key", { key: string }, ({ key }) => store.get(key) ?? failure(`No such key: ${key}`)),
+    tool("kv_keys", "List all keys", {}, () => [...store.keys()]),
+    tool("kv_set", "Store a value under a key", { key: string, value: string }, ({ key, value }) => (store.set(key, value), "OK")),
+  ]),
+  notes: () => {
+    const find = (id, then) => (store.has(id) ? then(store.get(id)) : failure(`Note ${id} not found`));
+    serve([
+      tool("get_note", "Read a note", { id: string }, ({ id }) => find(id, (note) => note)),
+      tool("create_note", "Create a note", { title: string, body: string }, (note) => {
+        const id = randomUUID();
+        store.set(id, { id, ...note });
+        return `Created note ${id}`;
+      }),
+      tool("update_note", "Replace a note's body", { id: string, body: string }, ({ id, body }) => find(id, (note) => Object.assign(note, { body }))),
+      tool("search_notes", "Find notes that hold some text", { query: string }, ({ query }) => [...store.values()].filter((note) => (note.title + note.body).includes(query))),
+      tool("delete_note", "Delete a note", { id: string }, ({ id }) => find(id, () => (store.delete(id), "Deleted"))),
+    ]);
+  },
+  todos: () => {
+    const find = (id, then) => (store.has(id) ? then(store.get(id)) : failure(`There is no task #${id}.`));
+    const line = (task) => `#${task.id} [${task.done ? "x" : " "}] ${task.text}`;
+    serve([
+      tool("addTodo", "Add a task", { text: string }, ({ text }) => {
+        store.set(nextId, { id: nextId, text, done: false });
+        return `Added task #${nextId++}`;
+      }),
+      tool("listTodos", "Show the tasks", { "pendingOnly?": boolean }, ({ pendingOnly }) => [...store.values()].filter((task) => !(pendingOnly && task.done)).map(line).join("\n") || "Nothing to do."),
+      tool("completeTodo", "Mark a task as done", { id: integer }, ({ id }) => find(id, (task) => line(Object.assign(task, { done: true })))),
+      tool("removeTodo", "Remove a task", { id: integer }, ({ id }) => find(id, () => (store.delete(id), `Removed task #${id}`))),
+      tool("clearTodos", "Remove every task", {}, () => (store.clear(), "Cleared.")),
+    ]);
+  },
+  unique: () => serve([
+    tool("create_user", "Register a user", { username: string }, ({ username }) => {
+      if (store.has(username)) return failure(`User ${username} already exists`);
+      store.set(username, { username });
+      return `Registered ${username}`;
+    }),
+    tool("reserve_label", "Reserve a label", { label: string }, ({ label }) => {
+      if (store.has(`#${label}`)) return rpcError(-32000, "That label is already taken");
+      store.set(`#${label}`, { label });
+      return { reserved: label };
+    }),
+    tool("list_users", "List the users", {}, () => [...store.values()].filter((entry) => entry.username)),
+  ]),
+  echo: () => serve([tool("echo", "Echo a message back", { message: string }, ({ message }) => message)]),
+  clock: () => serve([tool("now", "The current time", {}, () => new Date().toISOString())]),
+  ping: () => serve([tool("ping", "Check that the server is up", {}, () => "pong")]),
+  text: () => serve([
+    tool("uppercase", "Convert text to upper case", { text: string }, ({ text }) => text.toUpperCase()),
+    tool("reverse", "Reverse a string", { text: string }, ({ text }) => [...text].reverse().join("")),
+    tool("word_count", "Count the words in a text", { text: string }, ({ text }) => structured({ words: text.split(/\s+/).filter(Boolean).length }), {
+      outputSchema: { type: "object", properties: { words: integer }, required: ["words"] },
+    }),
+    tool("is_palindrome", "Whether a word reads the same backwards", { word: string }, ({ word }) => word === [...word].reverse().join("")),
+    tool("greet", "Greet someone", { name: string }, ({ name }) => `Hello, ${name}!`),
+    tool("validate_json", "Check whether a text is valid JSON", { text: string }, ({ text }) => {
+      try {
+        return JSON.parse(text), { valid: true };
+      } catch (error) {
+        return { valid: false, error: error.message };
+      }
+    }),
+  ]),
+  library: () => serve([], {
+    capabilities: { resources: {}, prompts: {} },
+    methods: {
+      "tools/list": () => rpcError(-32601, "Method not found"),
+      "resources/list": () => ({ resources: [{ uri: "guide://style", name: "Style guide" }] }),
+      "resources/read": (params) => (params?.uri === "guide://style" ? { contents: [{ uri: params.uri, text: "Write short sentences." }] } : rpcError(-32002, "Resource not found")),
+      "prompts/list": () => ({ prompts: [{ name: "summarise", arguments: [{ name: "topic", required: true }] }] }),
+      "prompts/get": (params) => (params?.name === "summarise" && params.arguments?.topic ? { messages: [{ role: "user", content: { type: "text", text: `Summarise ${params.arguments.topic}.` } }] } : rpcError(-32602, "Invalid params")),
+    },
+  }),
+})();
