@@ -1,8 +1,9 @@
 //! `doctor`: proves that this machine can evaluate a server, or gives the fix.
 
-use std::fs;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anstyle::{AnsiColor, Style};
 use verdict_eval::Limits;
@@ -80,8 +81,13 @@ fn sandbox_fault(error: verdict_sandbox::Error) -> Fault {
 
 fn version(program: &str) -> Result<String, String> {
     // From `/`, so that no project's settings choose the version.
-    let asked =
-        Command::new(program).arg("--version").current_dir("/").stdin(Stdio::null()).output();
+    let ask = |path: &Path| {
+        Command::new(path).arg("--version").current_dir("/").stdin(Stdio::null()).output()
+    };
+    // uv's own installer puts it here, where `check` finds it even if it is not on PATH.
+    let fallback =
+        env::home_dir().filter(|_| program == "uv").map(|home| home.join(".local/bin/uv"));
+    let asked = ask(Path::new(program)).or_else(|error| fallback.map_or(Err(error), |uv| ask(&uv)));
     match asked {
         Ok(answer) if answer.status.success() => Ok(String::from_utf8_lossy(&answer.stdout)
             .lines()

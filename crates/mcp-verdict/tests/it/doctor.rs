@@ -11,8 +11,9 @@ fn a_machine_that_can_run_the_tests_is_healthy() {
 #[test]
 fn each_fault_comes_with_its_fix() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let ran =
-        run(verdict(&["doctor"]).env("PATH", "/missing").env("MCP_VERDICT_CACHE", file.path()));
+    let ran = run(verdict(&["doctor"])
+        .envs([("PATH", "/missing"), ("HOME", "/missing")])
+        .env("MCP_VERDICT_CACHE", file.path()));
     assert_eq!(ran.code, 4);
     for text in ["FAILED  node: it is not on PATH", "fix: install uv", "FAILED  cache"] {
         assert!(ran.stdout.contains(text), "{}", ran.stdout);
