@@ -106,8 +106,8 @@ fn explain_mean(values: Vec<(f64, &str)>, most: usize) -> String {
             None => groups.push((number(*points), Some(origin), 1)),
         }
     }
-    if let [(_, Some(origin), _)] = groups[..] {
-        return origin.to_owned();
+    if let [(points, origin, _)] = &groups[..] {
+        return origin.map_or_else(|| format!("{points} in every evaluation"), str::to_owned);
     }
     let describe = |(points, origin, times): &(String, Option<&str>, usize)| {
         let times = if *times > 1 { format!("{times} × ") } else { String::new() };

@@ -48,7 +48,10 @@ pub fn run(page: &mut Page, report: &Report) {
     if !launch.bin.is_empty() {
         let variables =
             launch.env.iter().map(|(name, value)| format!("{name}={} ", shell_line([value])));
-        let command = shell_line([&launch.bin].into_iter().chain(&launch.args));
+        let command = match report.subject.target.strip_prefix("-- ") {
+            Some(local) => local.to_owned(),
+            None => shell_line([&launch.bin].into_iter().chain(&launch.args)),
+        };
         page.field("command", &(variables.collect::<String>() + &command));
     }
     page.field("settings", launch.source.as_deref().unwrap_or_default());

@@ -53,6 +53,15 @@ fn a_part_with_nothing_to_say_has_no_heading() {
 }
 
 #[test]
+fn a_local_command_is_shown_whole() {
+    let mut report = report(vec![healthy()]);
+    report.subject.target = "-- node server.js".to_owned();
+    let text = terminal::report(&report, None, Options::default());
+    assert!(text.starts_with("node server.js\n"), "{text}");
+    assert!(text.contains("command | API_KEY='{secret}' node server.js\n"), "{text}");
+}
+
+#[test]
 fn repeated_runs_show_each_problem_once() {
     let text = render(vec![troubled(); 3], Options::default());
     for problem in ["high[", "info[", "note[", "broken:", "broken prompt", "unreliable:"] {
