@@ -9,10 +9,6 @@ use super::{Installed, host};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-/// Settings inside the system's folders that can hold a registry's key.
-const SYSTEM_SETTINGS: [&str; 4] =
-    ["/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/pip.conf", "/usr/local/pip.conf"];
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Node,
@@ -119,7 +115,6 @@ impl Runtime {
         installed.mounts = self.mounts();
         installed.code_folders =
             installed.mounts.iter().map(|mount| mount.target.clone()).collect();
-        installed.masked = system_settings();
         installed.env.insert("PATH".into(), self.search_path(&[bin]));
         installed
             .runtimes
@@ -132,10 +127,6 @@ pub fn join_path(folders: impl IntoIterator<Item = String>) -> String {
     folders.into_iter().filter(|folder| seen.insert(folder.clone())).collect::<Vec<_>>().join(":")
 }
 
-pub fn system_settings() -> Vec<PathBuf> {
-    SYSTEM_SETTINGS.iter().map(PathBuf::from).filter(|path| path.exists()).collect()
-}
-
 pub fn prefix_of(executable: &Path) -> Option<&Path> {
     executable.parent().filter(|bin| bin.ends_with("bin"))?.parent()
 }
@@ -144,7 +135,10 @@ pub fn prefix_of(executable: &Path) -> Option<&Path> {
 pub fn is_system(path: &Path) -> bool {
     let folders =
         ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/etc", "/dev", "/proc", "/sys"];
+    // Containers often keep a project below /usr.
+    let projects = ["/usr/src", "/usr/app", "/usr/local/src", "/usr/local/app"];
     folders.iter().any(|folder| path.starts_with(folder))
+        && !projects.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Whether a folder holds too much to be shown whole: a home, what lies above one, or a shared place.

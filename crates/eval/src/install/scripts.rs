@@ -10,7 +10,7 @@ use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::{Access, Command, Event, Exit, Mount, Output, Sandbox, Spec};
 
 use super::error::says_disk_is_full;
-use super::{InstallError, Job, runtime};
+use super::{InstallError, Job};
 
 const MOST_EVENTS: usize = 2000;
 
@@ -52,7 +52,6 @@ impl<'a> Workshop<'a> {
         let mut spec = Spec::new(job.options.sandbox_limits);
         spec.quiet_prefixes = mounts.iter().map(|mount| mount.target.clone()).collect();
         spec.mounts = mounts;
-        spec.masked = runtime::system_settings();
         spec.watched.clone_from(&job.options.scripts.watched);
         let sandbox = Sandbox::start(&spec)?;
         sandbox.write(&job.options.scripts.files)?;

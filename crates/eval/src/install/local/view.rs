@@ -254,7 +254,6 @@ impl View {
                 false => installed.masked.extend(secrets::find(path)?),
             }
         }
-        installed.masked.extend(runtime::system_settings());
         installed.code_folders = self.code.into_iter().filter(|path| path.is_dir()).collect();
         installed.runtimes = self.runtimes;
         installed.env = self.env;

@@ -198,6 +198,7 @@ fn add_programs(
     installed: &mut Installed,
 ) -> Result<(), InstallError> {
     let node_path = host::text(&node.executable);
+    let mut unmarked = Vec::new();
     for link in host::children(&root.join("node_modules/.bin")) {
         let name = host::file_name(&link).to_owned();
         let Some(script) = contents::read(root, &link) else { continue };
@@ -214,11 +215,7 @@ fn add_programs(
             }
             None if !script.starts_with("\u{7f}ELF") => {
                 argv.insert(0, node_path.clone());
-                installed.remarks.extend(is_own.then(|| {
-                    one_line(&format!(
-                        "`{name}` has no #! line, so npx cannot start it; it was run with node."
-                    ))
-                }));
+                unmarked.push(name.clone());
             }
             _ => {}
         }
@@ -226,6 +223,13 @@ fn add_programs(
             .push(Program { name, argv });
     }
     contents::rank(&mut installed.programs, &package.name);
+    if let Some(Program { name, .. }) =
+        installed.programs.first().filter(|first| unmarked.contains(&first.name))
+    {
+        installed.remarks.push(one_line(&format!(
+            "`{name}` has no #! line, so npx cannot start it; it was run with node."
+        )));
+    }
     if installed.programs.is_empty()
         && !package.bins.is_empty()
         && !installed.scripts_lacked_network

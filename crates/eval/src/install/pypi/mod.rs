@@ -14,6 +14,7 @@ use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::Event;
 
 use self::environment::{distributions, headers, site_packages};
+use self::source::Builds;
 use self::uv::{Release, Unresolved, Uv};
 use super::cache::{self, Built, Site};
 use super::error::one_line;
@@ -21,7 +22,6 @@ use super::runtime::{Kind, Runtime};
 use super::{Deadline, InstallError, Installed, Job, SERVER_FOLDER, host, settings};
 use crate::target::{Target, is_pypi_pin, is_requirement, normalize_pypi_name, pypi_requirement};
 
-const MOST_SOURCE_BUILDS: usize = 25;
 const GET_PYTHON: &str = "install another Python, for example with `uv python install 3.13`";
 
 pub fn install(
@@ -185,6 +185,7 @@ struct Pin<'a> {
 
 struct Fetched {
     release: Release,
+    remarks: Vec<String>,
     /// None when nothing was built from source.
     build_events: Option<Vec<Event>>,
 }
@@ -197,6 +198,7 @@ impl Pin<'_> {
             match self.fetch(&python)? {
                 Ok(fetched) => {
                     let mut installed = self.describe(&python, &fetched.release)?;
+                    installed.remarks = fetched.remarks;
                     // uv ignores an upper bound on Python, which the package may well mean.
                     let range = self.python_range(&python);
                     if !allows(&range, &python) {
@@ -221,14 +223,12 @@ impl Pin<'_> {
                 Err(why) => return Err(self.explain(&why)),
             }
         }
-        let message = format!(
-            "it needs {}, which is not installed",
-            if needed.is_empty() {
-                "another Python".to_owned()
-            } else {
-                format!("Python {needed}")
-            }
-        );
+        let needed =
+            if needed.is_empty() { "another Python".into() } else { format!("Python {needed}") };
+        let message = match &self.job.invocation.python {
+            Some(asked) => format!("it needs {needed}, and {asked} was asked for"),
+            None => format!("it needs {needed}, which is not installed"),
+        };
         let output = first_failure.map(|why| why.text).unwrap_or_default();
         Err(InstallError::obstacle(self.subject, ObstacleKind::NeedsRuntime, message, &output)
             .with_hint(GET_PYTHON))
@@ -245,53 +245,28 @@ impl Pin<'_> {
         };
         let mut requirements = vec![pypi_requirement(name, self.extras, Some(self.version))];
         requirements.extend_from_slice(&self.job.invocation.with);
-        let (mut considered, mut built, mut events) =
-            (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let mut builds = Builds::new(self.job, &self.uv, python, self.subject);
+        if release.wheels.is_empty() {
+            builds.build_next(vec![(name.clone(), range)])?;
+        }
         loop {
             fs::remove_dir_all(root)
                 .and_then(|()| fs::create_dir(root))
                 .map_err(InstallError::writing(root))?;
             let attempt =
                 self.uv.install(&requirements, &self.job.options.constraints, python, root)?;
-            let builds_before = built.len();
-            let own = (release.wheels.is_empty()).then(|| (name.clone(), range.clone()));
-            for (name, range) in own.into_iter().chain(attempt.passed_over) {
-                if !is_requirement(&format!("{name}{range}"))
-                    || !considered.insert((name.clone(), range.clone()))
-                {
-                    continue;
-                }
-                if let Ok(Release { version, wheels, source: Some(archive) }) =
-                    self.uv.look_up(&name, &range, python, false)?
-                    && wheels.is_empty()
-                    && built.insert((name.clone(), version))
-                {
-                    if built.len() > MOST_SOURCE_BUILDS {
-                        let message =
-                            format!("it passed the limit of {MOST_SOURCE_BUILDS} source builds");
-                        return Err(InstallError::obstacle(
-                            self.subject,
-                            ObstacleKind::OverLimit,
-                            message,
-                            "",
-                        ));
-                    }
-                    events.extend(source::build(
-                        self.job,
-                        &self.uv,
-                        python,
-                        self.subject,
-                        &name,
-                        &archive,
-                    )?);
-                    // What else was passed over may have been only for want of this wheel.
-                    break;
-                }
+            if builds.build_next(attempt.passed_over)? {
+                continue;
             }
-            if built.len() == builds_before {
-                let build_events = (!built.is_empty()).then_some(events);
-                return Ok(attempt.unresolved.map_or(Ok(Fetched { release, build_events }), Err));
-            }
+            return match attempt.unresolved {
+                None => Ok(Ok(Fetched {
+                    release,
+                    remarks: builds.remarks(),
+                    build_events: builds.events,
+                })),
+                Some(why) if why.is_about_python() => Ok(Err(why)),
+                Some(why) => builds.failures.into_iter().next().map_or(Ok(Err(why)), Err),
+            };
         }
     }
 

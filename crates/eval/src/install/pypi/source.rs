@@ -1,5 +1,6 @@
 //! Builds a wheel from a source archive: its tools are fetched as wheels, and it runs in the sandbox.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::{Access, Command, Event};
 
 use super::environment::site_packages;
-use super::uv::{Archive, Uv};
+use super::uv::{Archive, Release, Uv};
 use crate::install::runtime::Runtime;
 use crate::install::scripts::{Workshop, blame, mount};
 use crate::install::{InstallError, Job, contents, host};
@@ -16,16 +17,92 @@ use crate::target::is_requirement;
 const INPUT: &str = "/opt/build/input";
 const OUTPUT: &str = "/opt/build/output";
 const RESULT: &str = "/tmp/result";
+const MOST_BUILDS: usize = 25;
 
-/// Adds a wheel to uv's built wheels, and returns what the build did.
-pub fn build(
+/// The source builds of one install.
+pub struct Builds<'a> {
+    job: &'a Job<'a>,
+    uv: &'a Uv,
+    python: &'a Runtime,
+    subject: &'a Subject,
+    considered: BTreeSet<(String, String)>,
+    tried: BTreeSet<String>,
+    /// None when no build ran.
+    pub events: Option<Vec<Event>>,
+    pub failures: Vec<InstallError>,
+}
+
+impl<'a> Builds<'a> {
+    pub fn new(job: &'a Job<'a>, uv: &'a Uv, python: &'a Runtime, subject: &'a Subject) -> Self {
+        let (considered, tried, events, failures) = Default::default();
+        Self { job, uv, python, subject, considered, tried, events, failures }
+    }
+
+    /// Builds the first of these names and ranges whose best version has no wheel, and says whether there
+    /// is a new wheel. The rest may have been passed over only for want of it.
+    pub fn build_next(&mut self, wanted: Vec<(String, String)>) -> Result<bool, InstallError> {
+        for (name, range) in wanted {
+            if !is_requirement(&format!("{name}{range}"))
+                || !self.considered.insert((name.clone(), range.clone()))
+            {
+                continue;
+            }
+            let Ok(Release { version, wheels, source: Some(archive) }) =
+                self.uv.look_up(&name, &range, self.python, false)?
+            else {
+                continue;
+            };
+            let release = format!("{name} {version}");
+            if !wheels.is_empty() || !self.tried.insert(release.clone()) {
+                continue;
+            }
+            if self.tried.len() > MOST_BUILDS {
+                let message = format!("it passed the limit of {MOST_BUILDS} source builds");
+                return Err(InstallError::obstacle(
+                    self.subject,
+                    ObstacleKind::OverLimit,
+                    message,
+                    "",
+                ));
+            }
+            match build(
+                self.job,
+                self.uv,
+                self.python,
+                self.subject,
+                &release,
+                &archive,
+                self.events.get_or_insert_default(),
+            ) {
+                Ok(()) => return Ok(true),
+                // An older wheel of a dependency may still do.
+                Err(error) if error.kind().is_some() && name != self.subject.name => {
+                    self.failures.push(error)
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn remarks(&self) -> Vec<String> {
+        self.failures
+            .iter()
+            .map(|failure| format!("Older wheels were used, since {failure}."))
+            .collect()
+    }
+}
+
+/// Adds a wheel to uv's built wheels, and what the build did to `events`.
+fn build(
     job: &Job,
     uv: &Uv,
     python: &Runtime,
     subject: &Subject,
     name: &str,
     archive: &Archive,
-) -> Result<Vec<Event>, InstallError> {
+    events: &mut Vec<Event>,
+) -> Result<(), InstallError> {
     (job.progress)(&format!("Building {name} from source in the sandbox"));
     let folder = tempfile::tempdir_in(&uv.work).map_err(InstallError::writing(&uv.work))?;
     let (input, output) = (folder.path().join("input"), folder.path().join("output"));
@@ -52,6 +129,7 @@ pub fn build(
         command.env.insert("PATH".into(), python.search_path(&[format!("{INPUT}/tools/bin")]));
         command.env.insert("PYTHONPATH".into(), format!("{INPUT}/tools/{}", site_packages(python)));
         let step = workshop.run(&what, command)?;
+        events.append(&mut workshop.events);
         if !step.ok() {
             // Our build differs from pip's in small ways, so its failure alone proves no fault.
             let (kind, why) = match blame(&step) {
@@ -111,7 +189,7 @@ pub fn build(
     })?;
     fs::rename(&wheel, uv.built_wheels().join(host::file_name(&wheel)))
         .map_err(InstallError::writing(&uv.work))?;
-    Ok(workshop.events)
+    Ok(())
 }
 
 fn download(

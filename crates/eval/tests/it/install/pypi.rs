@@ -8,6 +8,7 @@ crate::tests![
     versions_follow_the_date_and_the_constraints,
     no_package_code_runs_outside_the_sandbox,
     a_dependency_without_a_wheel_is_built_and_not_avoided,
+    a_dependency_that_does_not_build_falls_back_on_an_older_wheel,
     an_older_version_for_the_local_python_is_remarked_on,
     each_failure_to_fetch_has_its_own_cause,
 ];
@@ -87,6 +88,24 @@ fn a_dependency_without_a_wheel_is_built_and_not_avoided() {
     user.registry.wheel("server", "1", DAY, "Requires-Dist: part\n", &[("server.py", PRINT_PART)]);
     let installed = user.install_with("pypi:server==1", &[("AS_OF", DAY)]);
     assert_eq!(installed["printed"], "2", "{installed}");
+}
+
+fn a_dependency_that_does_not_build_falls_back_on_an_older_wheel() {
+    let user = User::new();
+    user.registry.wheel("tool", "1", DAY, "", &[]);
+    user.registry.wheel("part", "1", DAY, "", &[("part.py", "VERSION = 1")]);
+    user.registry.source("part", "2", "raise SystemExit('cargo: command not found')", "");
+    user.registry.wheel("server", "1", DAY, "Requires-Dist: part\n", &[("server.py", PRINT_PART)]);
+    user.registry.wheel("server", "2", DAY, "Requires-Dist: part>=2\n", &[]);
+    let installed = user.install("pypi:server==1");
+    assert_eq!(installed["printed"], "1", "{installed}");
+    assert!(
+        installed["remarks"][0]
+            .as_str()
+            .unwrap()
+            .contains("the source build of part 2 needs a program")
+    );
+    assert_eq!(user.install("pypi:server==2")["error"], "needs-program");
 }
 
 fn an_older_version_for_the_local_python_is_remarked_on() {
