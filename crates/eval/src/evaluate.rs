@@ -5,12 +5,13 @@ use std::thread;
 
 use verdict_method::OutcomeCounts;
 use verdict_report::{
-    Cause, Evaluation, Flag, Functional, Item, Obstacle, ObstacleKind, Outcome, Server, Severity,
+    Cause, Evaluation, Functional, Item, Obstacle, ObstacleKind, Outcome, Server,
 };
 
 use crate::callable::{Callable, Kind};
 use crate::catalogue::Catalogue;
 use crate::check::{Progress, Reporter};
+use crate::checks::{self, Dossier};
 use crate::diagnosis::obstacle;
 use crate::error::{Error, Halt};
 use crate::explore::Explorer;
@@ -32,7 +33,7 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
         }
     }
     evaluation.notes.extend(rig.anomalies().into_iter().map(notes::of_anomaly));
-    evaluation.flags.push(reach_unobserved());
+    evaluation.flags = checks::flags(&Dossier::default());
     evaluation.observed_at_install = observations(&rig.installed.script_events);
     evaluation.duration_ms = milliseconds(rig.began.elapsed());
     evaluation.calls = rig.log.into_calls();
@@ -43,19 +44,6 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
 pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
     let functional = obstacle.kind.is_servers_fault().then_some(Functional::Fail);
     Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
-}
-
-fn reach_unobserved() -> Flag {
-    Flag {
-        check: "reach-unobserved".to_owned(),
-        severity: Severity::Medium,
-        resolved: false,
-        tools: Vec::new(),
-        by_design: false,
-        summary: "What the server reaches was not tested.".to_owned(),
-        remedy: String::new(),
-        evidence: Vec::new(),
-    }
 }
 
 fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Result<(), Halt> {

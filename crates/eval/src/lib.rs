@@ -7,6 +7,7 @@
 mod callable;
 mod catalogue;
 mod check;
+mod checks;
 mod diagnosis;
 mod error;
 mod evaluate;
@@ -14,6 +15,7 @@ mod explore;
 mod files;
 mod input;
 pub mod install;
+mod journal;
 mod json;
 mod judge;
 mod launch;
@@ -35,5 +37,6 @@ pub mod target;
 mod words;
 
 pub use check::{Progress, Request, check};
+pub use checks::{Check, checks};
 pub use error::Error;
 pub use limits::Limits;
