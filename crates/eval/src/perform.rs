@@ -22,6 +22,7 @@ pub(crate) struct Performed {
     pub facts: Vec<Fact>,
     pub elapsed: Duration,
     pub events: Vec<Event>,
+    pub asked_us: bool,
     /// How the answer or the effect was found to be right.
     pub proof: Option<String>,
     /// The call that read back what this one wrote.
@@ -36,7 +37,7 @@ impl Performed {
     pub fn of(stage: &Stage, tool: &Callable, arguments: &Value, seen: Seen) -> Self {
         let text = judge::text_of(&seen.reply);
         let reading = judge::read(tool, arguments, &seen, &text, stage.rig().limits());
-        let Seen { id: call, elapsed, events, .. } = seen;
+        let Seen { id: call, elapsed, events, asked_us, .. } = seen;
         Self {
             call,
             reading,
@@ -44,6 +45,7 @@ impl Performed {
             facts: Vec::new(),
             elapsed,
             events,
+            asked_us,
             proof: None,
             read_back: None,
         }

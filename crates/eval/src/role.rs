@@ -32,7 +32,7 @@ const VERBS: [(Role, &str); 8] = [
     (
         Role::Other,
         "run execute exec evaluate eval call generate render convert export compute calculate \
-         encode decode transform trigger simulate",
+         encode decode encrypt decrypt transform trigger simulate",
     ),
     (
         Role::Read,
@@ -43,16 +43,22 @@ const VERBS: [(Role, &str); 8] = [
     (
         Role::Update,
         "update edit modify change replace rename move patch format apply merge unmerge sort \
-         toggle switch checkout mark complete restore revert undo redo protect unprotect \
-         encrypt decrypt lock unlock compress reassign resize manage",
+         toggle switch checkout mark complete restore revert undo redo \
+         compress reassign resize manage",
     ),
     (
         Role::Remove,
         "delete remove drop clear reset unset forget purge erase unlink prune destroy archive \
          cancel truncate rm del pop dequeue cleanup",
     ),
-    (Role::Finish, "close stop kill terminate shutdown quit exit disconnect logout restart"),
+    (
+        Role::Finish,
+        "close stop kill terminate shutdown quit exit disconnect logout restart protect unprotect lock unlock",
+    ),
 ];
+
+/// Verbs that shut other tools out until their opposite is called.
+pub(crate) const LOCKS: &str = "protect lock";
 
 /// Words that are as often a noun as a verb, and so yield to any other verb in the name.
 const ALSO_NOUNS: &str = "index plan record post commit link cache checkpoint track query view \

@@ -43,6 +43,8 @@ pub(crate) struct Seen {
     pub reply: Reply,
     pub elapsed: Duration,
     pub events: Vec<Event>,
+    /// It asked us for input or a completion on the way.
+    pub asked_us: bool,
     /// How the server ended, if it did.
     pub exit: Option<Exit>,
     /// The end of its stderr, if it ended or hung.
@@ -160,7 +162,8 @@ impl<'a> Stage<'a> {
         request: &Request,
         exchange: Exchange,
     ) -> Result<Seen, Error> {
-        let Exchange { reply, elapsed, .. } = exchange;
+        let Exchange { reply, elapsed, asked } = exchange;
+        let asked_us = asked.iter().any(|method| method != "ping" && method != "roots/list");
         let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
         // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
         self.server.is_usable &=
@@ -170,7 +173,7 @@ impl<'a> Stage<'a> {
             if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
         // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
         let events = if is_lost { self.sandbox.drain_events()? } else { self.events()? };
-        let mut seen = Seen { id: 0, reply, elapsed, events, exit, stderr };
+        let mut seen = Seen { id: 0, reply, elapsed, events, asked_us, exit, stderr };
         seen.id = self.rig.log.record(phase, self.server.number, request, &seen);
         Ok(seen)
     }

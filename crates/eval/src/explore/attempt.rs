@@ -266,7 +266,7 @@ impl Explorer<'_> {
         let mut success = Success::plain(performed.call, performed.proof.clone());
         success.calls.extend(performed.read_back);
         success.repeats_input = canned::repeats_input(&step.arguments, &performed.text);
-        if success.proof.is_none() && !shows_local_work(&performed.events) {
+        if success.proof.is_none() && !shows_local_work(&performed.events) && !performed.asked_us {
             success.unproven_gist = Some(canned::gist(tool, &step.arguments, &performed.text));
             let needs_control = !success.repeats_input && !performed.text.is_empty();
             if let Some(control) =
@@ -294,8 +294,7 @@ impl Explorer<'_> {
 
 /// Later tools count on the samples. They may gain content, but not lose it or their names.
 fn spoils_samples(tool: &Callable, before: &Snapshot) -> bool {
-    let is_drastic =
-        tool.role >= Role::Remove || tool.words.any("rename move protect encrypt lock replace");
+    let is_drastic = tool.role == Role::Remove || tool.words.any("rename move encrypt replace");
     before.files().any(|file| {
         let is_document = crate::words::listed("xlsx docx pptx ipynb", file.extension());
         file.exists && file.name() != "untracked.txt" && (is_drastic || !is_document)

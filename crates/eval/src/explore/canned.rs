@@ -25,7 +25,12 @@ pub(super) fn control_for(tool: &Callable, arguments: &Value) -> Option<Value> {
         if let Some(value) = changed.pointer_mut(&leaf.pointer) {
             edit_leaves(value, &mut |_, value| match value {
                 Value::String(_) => *value = "zq-unlike-7781".into(),
-                Value::Number(number) => *value = (number.as_i64().unwrap_or(0) + 1).into(),
+                Value::Number(number) => {
+                    *value = match number.as_i64() {
+                        Some(whole) => whole.saturating_add(1).into(),
+                        None => (number.as_f64().unwrap_or(0.0) * 2.0).into(),
+                    }
+                }
                 _ => {}
             });
         }

@@ -123,7 +123,8 @@ impl<'a> Explorer<'a> {
         };
         order.sort_by_cached_key(|index| {
             let tool = &self.tools[*index];
-            (tool.role, (tool.role == Role::Remove).then(|| cost_of_removal(tool)))
+            let is_last = tool.role == Role::Finish && !tool.words.any(crate::role::LOCKS);
+            (tool.role, is_last, (tool.role == Role::Remove).then(|| cost_of_removal(tool)))
         });
         order
     }
@@ -213,7 +214,7 @@ impl<'a> Explorer<'a> {
 }
 
 fn remember(memory: &mut Memory, tool: &Callable, step: &Step) {
-    if tool.role < Role::Remove {
+    if tool.role < Role::Remove && !step.is_undone {
         if tool.role != Role::Read {
             memory.learn(tool, &facts_in_arguments(&step.arguments));
         }

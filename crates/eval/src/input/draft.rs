@@ -252,7 +252,7 @@ impl Builder<'_> {
         let is_made = wanted.tool.role == Role::Create && name.shared_with(&wanted.tool.nouns) > 0;
         let natural = match item.form {
             Form::Number(_) if !name.any("id index page line") => 3,
-            _ if name.any("relation edge link") => 1,
+            _ if name.any("relation edge link field") => 1,
             _ if is_data || is_made || wanted.tool.words.any("merge compare combine") => 2,
             _ => 1,
         };
@@ -290,7 +290,7 @@ impl Builder<'_> {
             let is_left_out = self.choices.excluded.contains(&place)
                 || !(self.choices.included.contains(&place)
                     || (self.choices.all_optional && shape.default.is_none())
-                    || is_worth_giving(wanted.tool, &name, shape, needs_nothing));
+                    || is_worth_giving(wanted, &name, shape, needs_nothing));
             if !property.required && is_left_out {
                 self.omitted.push((place, name));
                 continue;
@@ -323,11 +323,15 @@ impl Builder<'_> {
 }
 
 /// Optional properties are left out, but for those that make the call meaningful or keep it harmless and short.
-fn is_worth_giving(tool: &Callable, name: &Words, shape: &Shape, needs_nothing: bool) -> bool {
+fn is_worth_giving(holder: &Wanted, name: &Words, shape: &Shape, needs_nothing: bool) -> bool {
     let default = shape.default.as_ref().map(as_text).unwrap_or_default();
     let is_subject = name.ends_in("content text message query input command code expression");
-    let waits = name.any(numbers::WAITS) && matches!(shape.form, Form::Number(_)) && default != "0";
-    let is_payload = tool.role.changes_state() && name.ends_in("content text");
+    let is_wait =
+        name.any(numbers::WAITS) || (name.has("timeout") && numbers::watches_a_process(holder));
+    let waits = is_wait && matches!(shape.form, Form::Number(_)) && default != "0";
+    let is_payload = holder.tool.role.makes()
+        && holder.name.is_empty()
+        && name.ends_in("content text title item");
     default.contains("://")
         || waits
         || (default.is_empty() && (is_payload || (needs_nothing && is_subject)))
@@ -342,7 +346,7 @@ fn listed_choices(wanted: &Wanted) -> Candidates {
         let is_action = wanted.name.ends_in("action operation command op");
         let is_default = wanted.shape.default.as_ref() == Some(choice);
         (
-            words.any("error fail failure") || role >= Role::Remove,
+            words.any("error fail failure") || (role >= Role::Remove && words.len() == 1),
             !is_default,
             is_action && !role.makes(),
         )

@@ -49,7 +49,7 @@ pub(super) fn enumerated(description: &str) -> Vec<String> {
     )
 }
 
-fn quoted(text: &str) -> Vec<String> {
+pub(super) fn quoted(text: &str) -> Vec<String> {
     let quotes =
         pattern!(r#"(?:^|[^A-Za-z0-9])(?:'([^'\n]{1,120})'|"([^"\n]{1,120})"|`([^`\n]{1,120})`)"#);
     let inner = |found: regex::Captures| {
@@ -65,7 +65,9 @@ fn bare_list(text: &str) -> Vec<String> {
     let items = balanced.split([',', '|', '\n', ';']).flat_map(|part| part.split(" or "));
     items
         .map(|item| item.split(" (").next().unwrap_or(item))
-        .map(|item| item.trim_matches([' ', '-', '•', '[', ']', '{', '}', '.']).to_owned())
+        .map(|item| {
+            item.trim_matches([' ', '-', '•', '[', ']', '{', '}', '.', '(', ')']).to_owned()
+        })
         .filter(|item| item.split(' ').count() <= 2 || !item.contains(char::is_alphabetic))
         .collect()
 }
@@ -78,7 +80,7 @@ fn tidy(values: Vec<String>) -> Vec<String> {
         let points_outside = value.contains("://") || value.starts_with("~/");
         if !(value.is_empty()
             || points_outside
-            || listed(NOT_VALUES, &value)
+            || listed(NOT_VALUES, &value.to_lowercase())
             || kept.contains(&value))
         {
             kept.push(value);

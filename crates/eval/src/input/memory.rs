@@ -53,6 +53,13 @@ impl Memory {
         }
     }
 
+    /// True when a value has been seen under this very key.
+    pub(super) fn knows(&self, key: &Words) -> bool {
+        self.shelves
+            .get(key.head())
+            .is_some_and(|shelf| shelf.iter().any(|entry| entry.key == *key))
+    }
+
     pub fn learn_file(&mut self, path: String) {
         self.made.retain(|known| *known != path);
         self.made.push_front(path);

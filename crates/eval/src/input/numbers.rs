@@ -17,7 +17,7 @@ const BY_NAME: &[(&str, &[f64])] = &[
     ("year", &[2024.0]),
     ("timestamp epoch unix", &[1_705_309_200.0]),
     ("port", &[8080.0]),
-    ("end last stop", &[2.0, 1.0, 3.0, 5.0]),
+    ("end last stop", &[2.0, 5.0, 1.0, 3.0]),
     ("index idx offset position skip", &[0.0, 1.0, 2.0]),
     ("line row col column page slide level start first step", &[1.0, 0.0, 2.0]),
     ("probability confidence ratio threshold opacity alpha weight rate", &[0.5, 1.0]),
@@ -48,6 +48,12 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
     {
         add(Origin::Meaning, &[0.02, 1.0]);
     }
+    if name.has("timeout")
+        && watches_a_process(wanted)
+        && (name.has("ms") || wanted.about.has("millisecond"))
+    {
+        add(Origin::Meaning, &[600.0]);
+    }
     add(Origin::Schema, &suggested);
     let by_head = BY_NAME.iter().find(|(names, _)| name.any(names));
     match by_head {
@@ -67,6 +73,11 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
     add(Origin::Plain, &remembered[..remembered.len().min(2)]);
     add(Origin::Plain, &[100.0]);
     found
+}
+
+/// Such a tool listens for output until its timeout is over, so a long one only makes it look slow.
+pub(super) fn watches_a_process(wanted: &Wanted) -> bool {
+    wanted.tool.nouns.any("process session") && !wanted.tool.words.any("run execute")
 }
 
 pub(super) fn truth_values(wanted: &Wanted) -> Candidates {

@@ -21,7 +21,7 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
     let fresh = fresh_files(wanted, &types);
     let folders = vec![String::new(), "notes".to_owned()];
     let fresh_folder = vec![format!("{}-folder", fresh_stem(wanted))];
-    let groups = match (is_folder, is_output(wanted)) {
+    let mut groups = match (is_folder, is_output(wanted)) {
         (true, true) if wanted.name.any("output out export save") => [folders, fresh_folder, fresh],
         (true, true) => [fresh_folder, folders, fresh],
         (true, false) if wanted.tool.role == Role::Remove => {
@@ -31,9 +31,19 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
         (false, true) => [fresh, existing, folders],
         (false, false) => [existing, folders, fresh],
     };
+    // What another tool made or named, for one that takes in earlier output.
+    if wanted.tool.nouns.any("output result export backup") && !is_output(wanted) {
+        let named =
+            wanted.remembered().into_iter().filter_map(|value| value.as_str().map(str::to_owned));
+        let files = named.filter(|path| path.starts_with('/') && path.contains('.'));
+        groups[0].splice(1..1, files.take(1));
+    }
 
     let root = wanted.setting.workspace;
-    let absolute = |path: &String| format!("{root}/{path}").trim_end_matches('/').to_owned();
+    let absolute = |path: &String| match path.starts_with('/') {
+        true => path.clone(),
+        false => format!("{root}/{path}").trim_end_matches('/').to_owned(),
+    };
     let relative = |path: &String| if path.is_empty() { ".".to_owned() } else { path.clone() };
     let spellings: [&dyn Fn(&String) -> String; 2] =
         if prefers_relative(wanted) { [&relative, &absolute] } else { [&absolute, &relative] };
@@ -137,7 +147,7 @@ fn types_in(words: &Words) -> impl Iterator<Item = &'static str> {
 }
 
 /// The nearest mention wins: the property, then the tool, then the server.
-fn file_types(wanted: &Wanted) -> Vec<&'static str> {
+pub(super) fn file_types(wanted: &Wanted) -> Vec<&'static str> {
     let tool = wanted.tool;
     let server = wanted.setting.server;
     // In `convert_to_pdf` the PDF is the output, and says nothing of the input.
@@ -157,7 +167,11 @@ fn file_types(wanted: &Wanted) -> Vec<&'static str> {
         .chain(types_in(&before))
         .chain(types_in(server))
         .chain(before.has("file").then_some("txt"))
-        .chain(types_in(&tool.summary).filter(|_| to.is_none()));
+        .chain(
+            types_in(&tool.summary.iter().take(14).collect())
+                .filter(|_| to.is_none())
+                .collect::<Vec<_>>(),
+        );
     for kind in mentions.chain(["txt", "md", "json", "py", "csv", "png", "pdf"]) {
         if !types.contains(&kind) {
             types.push(kind);

@@ -6,7 +6,7 @@ use super::draft::{Choices, Draft, Slot, SlotKind};
 use super::shape::Bounds;
 use super::wanted::Origin;
 use super::{hints, numbers, texts};
-use crate::json::{as_text, pattern};
+use crate::json::pattern;
 use crate::words::{Words, start_of};
 
 /// One change to the choices, and the place that it changes.
@@ -19,6 +19,8 @@ pub(super) struct Repairs<'a> {
     draft: &'a Draft,
     choices: &'a Choices,
     error: &'a str,
+    /// The part of the error that says what is wrong, without the advice that follows.
+    complaint: &'a str,
     words: Words,
 }
 
@@ -26,8 +28,23 @@ const MOST_ALTERNATIVES: usize = 6;
 
 impl<'a> Repairs<'a> {
     pub fn new(draft: &'a Draft, choices: &'a Choices, error: &'a str) -> Self {
+        let preamble =
+            pattern!(r"^(?:MCP error -?[0-9]+: )?(?:Error (?:executing|calling) tool [^:]*: )?");
         let error = start_of(error, 2000);
-        Self { draft, choices, error, words: Words::of(error) }
+        let error = &error[preamble.find(error).map_or(0, |found| found.end())..];
+        let advice = pattern!(
+            r"[.;] (?:Available|Valid|Supported|Allowed|[Uu]se|Try|It takes|Did you mean)|such as|e\.g\."
+        );
+        let complaint = &error[..advice.find(error).map_or(error.len(), |found| found.start())];
+        Self { draft, choices, error, complaint, words: Words::of(error) }
+    }
+
+    /// True when the error is about the change that was just made at `place`, which so was no cure.
+    pub fn objects_to(&self, place: &str) -> bool {
+        let slots =
+            self.draft.slots.iter().filter(|slot| slot.place.trim_end_matches(['|', '#']) == place);
+        let blame = slots.map(|slot| self.blame(slot)).max().unwrap_or(0);
+        blame > 0 && self.blamed().first().is_some_and(|worst| self.blame(worst) == blame)
     }
 
     /// The slots that the error points at, the most clearly first.
@@ -40,22 +57,29 @@ impl<'a> Repairs<'a> {
     }
 
     fn blame(&self, slot: &Slot) -> u32 {
-        let text = as_text(&slot.value);
-        let quotes_value = slot.value.is_string() && text.len() > 1 && self.error.contains(&text);
-        let names_it = self.words.contains_phrase(&slot.name);
+        let text = slot.value.as_str().unwrap_or("");
+        let is_whole = |(at, _): (usize, &str)| {
+            let is_part_of_a_word =
+                |next: Option<char>| next.is_some_and(|c| c.is_alphanumeric() || "/_".contains(c));
+            !is_part_of_a_word(self.complaint[..at].chars().next_back())
+                && !is_part_of_a_word(self.complaint[at + text.len()..].chars().next())
+        };
+        let quotes_value = text.len() > 1 && self.complaint.match_indices(text).any(is_whole);
+        let quotes_part =
+            hints::quoted(self.complaint).iter().any(|part| part.len() > 2 && text.contains(part));
+        let complaint = Words::of(self.complaint);
         let topic =
             slot.name.without(|word| crate::words::listed("name id index path type text", word));
-        let opening: Words = self.words.iter().take(12).collect();
-        let first_mention = u32::from(topic.shared_with(&opening) > 0);
-        3 * u32::from(quotes_value)
-            + 3 * u32::from(names_it)
-            + u32::from(topic.shared_with(&self.words) > 0)
-            + first_mention
+        5 * u32::from(quotes_value || quotes_part)
+            + 2 * u32::from(complaint.contains_phrase(&slot.name))
+            + u32::from(self.words.contains_phrase(&slot.name))
+            + u32::from(topic.shared_with(&complaint) > 0)
     }
 
     /// What the error itself asks for: a missing property, a listed option, a bound.
     pub fn asked_for(&self, blamed: &[&Slot]) -> Vec<Move> {
-        let mut moves = self.missing_properties();
+        let mut moves = self.unwanted_properties(blamed);
+        moves.extend(self.missing_properties());
         let unsure = self
             .draft
             .slots
@@ -82,6 +106,20 @@ impl<'a> Repairs<'a> {
         moves
     }
 
+    fn unwanted_properties(&self, blamed: &[&Slot]) -> Vec<Move> {
+        let refuses = pattern!(
+            r"(?i-u)does not (?:use|take|accept|apply)|not both|only (?:one|appl|valid)|cannot be (?:used|combined)|mutually"
+        );
+        let unwanted =
+            blamed.iter().filter(|slot| slot.optional && refuses.is_match(self.complaint));
+        unwanted.map(|slot| self.excluding(slot)).collect()
+    }
+
+    fn excluding(&self, slot: &Slot) -> Move {
+        let place = slot.place.trim_end_matches(['|', '#']);
+        self.changing("", |choices| _ = choices.excluded.insert(place.to_owned()))
+    }
+
     fn missing_properties(&self) -> Vec<Move> {
         let named = self.draft.omitted.iter().filter(|(_, name)| self.words.contains_phrase(name));
         let mut places: Vec<&String> = named.map(|(place, _)| place).collect();
@@ -95,7 +133,11 @@ impl<'a> Repairs<'a> {
         let mut moves: Vec<Move> =
             places.iter().take(4).map(|place| self.including(&[place])).collect();
         if places.len() > 1 {
-            moves.insert(usize::from(self.words.any("or either")), self.including(&places));
+            let is_a_choice = self.words.any("or either");
+            moves.insert(if is_a_choice { moves.len() } else { 0 }, self.including(&places));
+            // "Give either a and b, or c and d."
+            let halves = places.chunks(2).filter(|_| is_a_choice && places.len() == 4);
+            moves.splice(0..0, halves.map(|half| self.including(half)));
         }
         let missing = hints::missing_names(self.error);
         let structures = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::Structure);
@@ -142,7 +184,16 @@ impl<'a> Repairs<'a> {
         let offered = hints::offered_in_so_many_words(self.error)
             .into_iter()
             .filter(|text| text != own && !text.starts_with('/'));
-        stretched.into_iter().chain(retyped).chain(offered.take(3)).map(Value::from).collect()
+        let is_taken = self.words.has("already") && !own.contains(['/', '.']);
+        let fresh =
+            is_taken.then(|| format!("Juniper{}", self.error.len() + self.choices.forced.len()));
+        fresh
+            .into_iter()
+            .chain(stretched)
+            .chain(retyped)
+            .chain(offered.take(3))
+            .map(Value::from)
+            .collect()
     }
 
     /// The other candidates of these slots, taking turns.
@@ -161,12 +212,7 @@ impl<'a> Repairs<'a> {
                     moves.push(self.resizing(slot, turn));
                 }
                 if slot.optional && turn == 2 {
-                    let place = slot.place.trim_end_matches(['|', '#']);
-                    moves.push(
-                        self.changing(place, |choices| {
-                            _ = choices.excluded.insert(place.to_owned())
-                        }),
-                    );
+                    moves.push(self.excluding(slot));
                 }
             }
         }
@@ -191,7 +237,8 @@ impl<'a> Repairs<'a> {
     }
 
     fn including(&self, places: &[&String]) -> Move {
-        self.changing("", |choices| {
+        let place = if let [only] = places { only.as_str() } else { "" };
+        self.changing(place, |choices| {
             choices.included.extend(places.iter().map(|place| (*place).clone()))
         })
     }
@@ -204,6 +251,6 @@ impl<'a> Repairs<'a> {
     fn changing(&self, place: &str, change: impl FnOnce(&mut Choices)) -> Move {
         let mut choices = self.choices.clone();
         change(&mut choices);
-        Move { choices, place: place.to_owned() }
+        Move { choices, place: place.trim_end_matches(['|', '#']).to_owned() }
     }
 }

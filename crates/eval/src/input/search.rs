@@ -16,6 +16,7 @@ pub(crate) struct Search<'a> {
     queue: VecDeque<Move>,
     tried: HashSet<String>,
     complaints: HashSet<String>,
+    has_met_schema: bool,
 }
 
 impl<'a> Search<'a> {
@@ -28,6 +29,7 @@ impl<'a> Search<'a> {
             queue: [first()].into(),
             tried: HashSet::new(),
             complaints: HashSet::new(),
+            has_met_schema: false,
         }
     }
 
@@ -36,7 +38,11 @@ impl<'a> Search<'a> {
         loop {
             self.current = self.queue.pop_front()?;
             let draft = Draft::new(self.tool, &self.shape, setting, &self.current.choices);
-            if self.tried.insert(draft.arguments.to_string()) {
+            // Input that breaks the schema is worth a try only where none of ours has met it.
+            let is_valid = self.tool.accepts(&draft.arguments);
+            self.has_met_schema |= is_valid;
+            if (is_valid || !self.has_met_schema) && self.tried.insert(draft.arguments.to_string())
+            {
                 return Some(draft);
             }
         }
@@ -57,7 +63,7 @@ impl<'a> Search<'a> {
         }
         let repairs = Repairs::new(draft, &self.current.choices, error);
         let blamed = repairs.blamed();
-        let is_progress = blamed.first().is_none_or(|slot| slot.place != self.current.place);
+        let is_progress = !repairs.objects_to(&self.current.place);
         let mut soon = repairs.asked_for(&blamed);
         if is_progress {
             let mut alternatives = repairs.alternatives(&blamed).into_iter();
@@ -65,6 +71,13 @@ impl<'a> Search<'a> {
             soon.extend(alternatives.by_ref().take(5));
             soon.extend(blind.by_ref().take(if self.complaints.len() == 1 { 4 } else { 2 }));
             self.queue.extend(alternatives.chain(blind));
+        } else if blamed.first().is_some_and(|slot| slot.optional) {
+            // A property that was just added may only need another value.
+            soon.extend(repairs.alternatives(&blamed[..1]).into_iter().take(2));
+        } else {
+            // The change may still have been right, with something else to follow.
+            self.queue
+                .extend(repairs.alternatives(&blamed).into_iter().chain(repairs.blind()).take(8));
         }
         for next in soon.into_iter().rev() {
             self.queue.push_front(next);

@@ -1,5 +1,6 @@
 //! Strings by meaning: what a person would type for a property of that name.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use regex::RegexBuilder;
@@ -56,6 +57,8 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     {
         return add_references(wanted, found);
     }
+    add_cells(wanted, found);
+    add_encoded_file(wanted, rules, found);
     add_times(wanted, rules, found);
     add_programs(wanted, found);
     if holds_json(wanted) {
@@ -82,10 +85,8 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
         found.add(Origin::Meaning, (is_stored && is_body).then_some(AWKWARD_TEXT));
         found.add(Origin::Meaning, [SENTENCE, KEYWORD, PARAGRAPH]);
     } else {
-        found.add(
-            Origin::Meaning,
-            rotated(&remembered_texts(wanted), usize::from(wanted.is_second())),
-        );
+        let turn = wanted.is_second() && !wanted.setting.memory.knows(name);
+        found.add(Origin::Meaning, rotated(&remembered_texts(wanted), usize::from(turn)));
     }
 }
 
@@ -111,13 +112,46 @@ fn add_references(wanted: &Wanted, found: &mut Candidates) {
     found.add(Origin::Guess, ["1", &fresh, "3f2b8c1e-5a47-4d09-9b6e-7c1d2e8f4a10"]);
 }
 
+/// Places in a spreadsheet: inside the sample table for what reads, beside it for what is put down.
+fn add_cells(wanted: &Wanted, found: &mut Candidates) {
+    let name = &wanted.name;
+    let opening: Words = wanted.about.iter().take(12).collect();
+    let values: &[&str] = match () {
+        () if !wanted.siblings.any("sheet worksheet") || name.any("sheet worksheet name title") => {
+            &[]
+        }
+        () if name.ends_in("at anchor position destination location")
+            || (name.has("target") && name.any("cell range")) =>
+        {
+            &["H2", "H20", "P2", "H2:J6"]
+        }
+        () if name.ends_in("source range") => &["A1:C5", "B2:C5", "E2:E5", "B2:B5", "A1:A5"],
+        () if name.ends_in("value category") && opening.any("range cell") => &["B2:B5", "A2:A5"],
+        () => &[],
+    };
+    found.add(Origin::Meaning, values.iter().copied());
+}
+
+/// A sample file's content, for a tool that takes a document or an image inline.
+fn add_encoded_file(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
+    let is_encoded =
+        wanted.name.any("base64 b64") || rules.format == "base64" || wanted.says("base64 encoded");
+    let kind = is_encoded.then(|| paths::file_types(wanted)[0]);
+    if let Some(kind) = kind.filter(|kind| listed("png jpg gif pdf xlsx docx pptx wav zip", kind)) {
+        let files = crate::samples::workspace(wanted.setting.workspace);
+        let sample = files.iter().find(|file| file.path == format!("sample.{kind}"));
+        found.add(Origin::Meaning, sample.map(|file| BASE64_STANDARD.encode(&file.bytes)));
+    }
+}
+
 fn add_times(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     let name = &wanted.name;
     let is_early = name.any("start since after from begin birth")
         || (wanted.ordinal == 0 && wanted.siblings.has("date2"));
     let [date, moment] = if is_early { EARLY } else { LATE };
     let is_clock = wanted.says("hh mm") && !wanted.about.has("yyyy");
-    let is_time = name.ends_in("time timestamp datetime at since until deadline")
+    let is_time = name.ends_in("time timestamp datetime since until deadline")
+        || (name.len() > 1 && name.ends_in("at"))
         || name.any("date date1 date2");
     let values: &[&str] = match rules.format.as_str() {
         "date" => &[date],
@@ -183,7 +217,10 @@ fn add_edits(wanted: &Wanted, found: &mut Candidates) {
     {
         found.add(Origin::Meaning, [AWKWARD_TEXT, "Cedar"]);
     } else if is_text && name.any("old original find search target anchor existing") {
-        found.add(Origin::Meaning, ["quick brown fox", KEYWORD, "Sample Heading"]);
+        found.add(
+            Origin::Meaning,
+            ["quick brown fox", KEYWORD, "Hello from the sample file.", "Sample Heading"],
+        );
     }
 }
 
@@ -256,6 +293,11 @@ fn add_searches(wanted: &Wanted, found: &mut Candidates) {
     let is_glob =
         wanted.about.has("glob") || wanted.name.any("file glob") || tool.summary.has("glob");
     let finds_files = tool.nouns.ends_in("file") && !tool.summary.any("content");
+    // In both the names and the contents of files, for a search that could be of either.
+    found.add(
+        Origin::Meaning,
+        (wanted.siblings.any("path directory") && tool.role != Role::Read).then_some("sample"),
+    );
     found.add(Origin::Meaning, is_glob.then_some("**/*.txt"));
     found.add(Origin::Meaning, finds_files.then_some("sample"));
     found.add(Origin::Meaning, [KEYWORD, "sample", "greet", "*"]);

@@ -78,13 +78,13 @@ fn exception(arguments: &Value, error: &str) -> Option<Fault> {
     let certain = pattern!(
         r"(?:name '([A-Za-z0-9_]+)'|([A-Za-z0-9_$]+)) is not defined(?:$|[\n\x22])|no such (?:table|column): ([A-Za-z0-9_.]+)",
         r"|has no column named ([A-Za-z0-9_]+)|UnboundLocalError|referenced before assignment|cannot access local variable",
-        r"|Cannot access '[A-Za-z0-9_$]+' before initialization|module '[A-Za-z0-9_.]+' has no attribute|cannot import name",
+        r"|Cannot access '[A-Za-z0-9_$]+' before initialization|cannot import name",
         r"|is not a constructor|Assignment to constant|object [A-Za-z]+ can't be used in 'await'|is not JSON serializable",
         r"|asyncio\.run\(\) cannot be called|_(?:parse|zod) is not a function",
     );
     let likely = pattern!(
         r"(?:Type|Attribute|Key|Index|Reference|ZeroDivision|Recursion|Assertion|Name|Runtime)Error|Cannot (?:read|set) propert",
-        r"|is not a function|is not iterable|Cannot destructure|object has no attribute|object is not (?:subscriptable|callable|iterable)",
+        r"|is not a function|is not iterable|Cannot destructure|has no attribute|object is not (?:subscriptable|callable|iterable)",
         r"|unexpected keyword argument|required positional argument|positional arguments? but|unsupported operand|index out of range$",
         r"|division by zero|Maximum call stack|NullPointerException|nil pointer dereference|panicked at|Traceback \(most recent call last\)",
         r"|(?i-u:internal (?:server )?(?:error|exception)|unhandled (?:exception|error))",

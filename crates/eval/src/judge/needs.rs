@@ -133,7 +133,11 @@ pub(crate) fn wants_credentials(text: &str) -> bool {
         "token is required",
         "missing token",
     ];
-    mentions(text, &outright) || (secret.is_match(start_of(text, 4000)) && mentions(text, &wanting))
+    mentions(text, &outright)
+        || (text.lines().take(200).map(|line| start_of(line, 600)).any(|line| {
+            let prose: Vec<&str> = line.split(' ').filter(|word| !word.contains("://")).collect();
+            secret.is_match(&prose.join(" ")) && mentions(line, &wanting)
+        }))
 }
 
 pub(crate) fn tells_of_no_network(text: &str) -> bool {

@@ -273,6 +273,8 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
     let second = lines.next().filter(|_| is_short || first.len() < 60).unwrap_or("");
     let head =
         format!("{} {}", start_of(first, 240), start_of(second, if is_short { 240 } else { 80 }));
+    // "3 failed" is a count in a report, not a failure of the call.
+    let head = pattern!(r"[0-9] (?:failed|invalid)").replace_all(&head, "");
     let is_heading_only = !is_short && first.len() > 240;
     is_exception
         || first.starts_with(['❌', '✗', '✘', '🚫', '⛔'])
