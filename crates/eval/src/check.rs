@@ -15,6 +15,7 @@ use crate::install::{self, InstallError};
 use crate::launch::Launch;
 use crate::limits::Limits;
 use crate::rig::Rig;
+use crate::scanners::{Scanner, Scanners};
 use crate::scene::Scene;
 use crate::secrets;
 use crate::target::Invocation;
@@ -37,6 +38,9 @@ pub struct Request {
     pub limits: Limits,
     /// Where to write every raw frame.
     pub transcript: Option<PathBuf>,
+    pub scanner: Scanner,
+    /// Files of results that outside scanners made.
+    pub scan_results: Vec<PathBuf>,
 }
 
 impl Request {
@@ -52,6 +56,8 @@ impl Request {
             allow_writes: false,
             limits: Limits::default(),
             transcript: None,
+            scanner: Scanner::default(),
+            scan_results: Vec::new(),
         }
     }
 }
@@ -71,6 +77,7 @@ pub enum Progress {
 pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+    let mut scanners = Scanners::prepare(request)?;
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
     let first_seed =
         request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
@@ -91,7 +98,8 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         progress(Progress::Step(step.to_owned()))
     }) {
         Err(InstallError::Obstacle { subject, obstacle }) => {
-            let evaluation = stopped_by(obstacle, first_seed);
+            let mut evaluation = stopped_by(obstacle, first_seed);
+            scanners.add_to(&mut evaluation, &subject.name, progress);
             return Ok(Report::new(*subject, setup, vec![evaluation], Timestamp::now()));
         }
         other => other?,
@@ -106,6 +114,9 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         let scene = Scene::new();
         let rig = Rig::new(request, &installed, &launch, &scene, transcript.clone());
         evaluations.push(evaluate(rig, first_seed.wrapping_add(run.into()), progress)?);
+    }
+    for evaluation in &mut evaluations {
+        scanners.add_to(evaluation, &installed.subject.name, progress);
     }
     if let Some(Err(error)) = transcript.map(|transcript| transcript.check()) {
         return Err(Error::Machine {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use verdict_method::{Functional, Outcome};
 
-use crate::{Call, CallId, Flag, Note, Observation, Scope, Touched};
+use crate::{Call, CallId, Flag, Note, Observation, Scan, Scope, Touched};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -21,6 +21,8 @@ pub struct Evaluation {
     pub prompts: Vec<Item>,
     pub flags: Vec<Flag>,
     pub notes: Vec<Note>,
+    /// What outside scanners said, or why they said nothing.
+    pub scanners: Vec<Scan>,
     /// What stopped the evaluation or withheld its grade.
     pub obstacle: Option<Obstacle>,
     pub seed: u64,

@@ -65,6 +65,7 @@ fn options(request: &Request, report: &Report) -> Vec<String> {
     }));
     flags.extend(request.mounts.iter().map(|path| ("--mount", path.display().to_string())));
     flags.extend(request.allow_hosts.iter().map(|host| ("--allow-host", host.clone())));
+    flags.extend(super::scanners::flags(request));
     flags.extend(limits::changed_flags(&request.limits));
     let words = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);
     words.chain(request.allow_writes.then(|| "--allow-writes".to_owned())).collect()

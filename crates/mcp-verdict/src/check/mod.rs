@@ -3,6 +3,7 @@
 mod again;
 mod destination;
 mod limits;
+mod scanners;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use destination::Destination;
 use limits::LimitArgs;
+use scanners::ScannerArgs;
 
 const USAGE: &str = "mcp-verdict check [OPTIONS] <TARGET> [-- <SERVER_ARGS>...]
        mcp-verdict check [OPTIONS] -- <COMMAND>...";
@@ -81,6 +83,8 @@ pub struct Args {
     allow_writes: bool,
 
     #[command(flatten)]
+    scanners: ScannerArgs,
+    #[command(flatten)]
     limits: LimitArgs,
 }
 
@@ -142,6 +146,8 @@ impl Args {
             seed: self.seed,
             allow_hosts: self.allow_host.clone(),
             allow_writes: self.allow_writes,
+            scanner: self.scanners.scanner(),
+            scan_results: self.scanners.scan_results.clone(),
             limits: (&self.limits).into(),
             transcript: self.transcript.clone(),
             ..Request::new(invocation)

@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod page;
 mod problems;
+mod scanners;
 mod summary;
 
 use anstyle::Style;
@@ -39,6 +40,7 @@ pub fn report(report: &Report, command: Option<&str>, options: Options) -> Strin
         arithmetic::write(&mut page, &measured, score);
     }
     summary::run(&mut page, report);
+    scanners::write(&mut page, report);
     problems::write(&mut page, report);
     summary::untested(&mut page, report);
     if options.verbose {
