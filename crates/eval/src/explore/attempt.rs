@@ -268,7 +268,15 @@ impl Explorer<'_> {
         success.repeats_input = canned::repeats_input(&step.arguments, &performed.text);
         if success.proof.is_none() && !shows_local_work(&performed.events) && !performed.asked_us {
             success.unproven_gist = Some(canned::gist(tool, &step.arguments, &performed.text));
-            let needs_control = !success.repeats_input && !performed.text.is_empty();
+            // A step in a guided workflow answers with fixed directions to the next tool.
+            let is_guidance = performed.text.len() > 400
+                && tools.iter().take(100).any(|other| {
+                    other.words.len() > 1
+                        && other.name != tool.name
+                        && performed.text.contains(&other.name)
+                });
+            let needs_control =
+                !is_guidance && !success.repeats_input && !performed.text.is_empty();
             if let Some(control) =
                 needs_control.then(|| canned::control_for(tool, &step.arguments)).flatten()
             {

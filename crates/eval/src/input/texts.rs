@@ -206,7 +206,12 @@ pub(super) fn holds_json(wanted: &Wanted) -> bool {
     let is_about_json =
         wanted.tool.nouns.has("json") && wanted.name.ends_in("data input text content string");
     !wanted.name.ends_in("format type mode")
-        && (wanted.name.any("json raw") || opening.has("json") || is_about_json)
+        && (wanted.name.any("json raw")
+            || opening.has("json")
+            || is_about_json
+            || wanted.says("json string")
+            || wanted.description.contains("{\n")
+            || wanted.description.contains("{\""))
 }
 
 /// The two halves of a replacement: text that is in the samples, and what takes its place.
