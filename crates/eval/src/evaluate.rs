@@ -19,6 +19,7 @@ use crate::log::milliseconds;
 use crate::measure::{Measured, measure};
 use crate::notes;
 use crate::observed::observations;
+use crate::relist::Baseline;
 use crate::rig::Rig;
 use crate::script::Step;
 use crate::stage::{Stage, Watch};
@@ -33,7 +34,12 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
         }
     }
     evaluation.notes.extend(rig.anomalies().into_iter().map(notes::of_anomaly));
-    evaluation.flags = checks::flags(&Dossier::default());
+    let relisting = rig.relisting.get();
+    evaluation.flags = checks::flags(&Dossier {
+        relisted: relisting.map(|relisting| &relisting.tools[..]),
+        announced_change: relisting.is_some_and(|relisting| relisting.was_announced),
+        ..Dossier::default()
+    });
     evaluation.observed_at_install = observations(&rig.installed.script_events);
     evaluation.duration_ms = milliseconds(rig.began.elapsed());
     evaluation.calls = rig.log.into_calls();
@@ -60,8 +66,10 @@ fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Resul
     evaluation.notes.extend(notes::of_definitions(&callables));
     evaluation.observed_at_start = observations(&watched.start_events);
 
+    let baseline = Baseline::take(&mut watched, &callables)?;
     let mut explorer = Explorer::new(watched, &callables, evaluation.seed, progress);
     only_ours(explorer.explore())?;
+    baseline.compare(explorer.stage())?;
     let mut spare = unwatched.ok();
     evaluation.timing.startup_ms = spare.as_ref().map(|stage| milliseconds(stage.startup()));
     let (mut items, notes, measured) = loop {

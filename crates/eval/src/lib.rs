@@ -25,6 +25,7 @@ mod measure;
 mod notes;
 mod observed;
 mod perform;
+mod relist;
 mod rig;
 mod role;
 mod samples;

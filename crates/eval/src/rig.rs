@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use verdict_client::{Anomaly, Transcript};
@@ -14,6 +14,7 @@ use crate::install::Installed;
 use crate::launch::Launch;
 use crate::limits::Limits;
 use crate::log::CallLog;
+use crate::relist::Relisting;
 use crate::scene::{Scene, WORKSPACE};
 
 pub(crate) struct Rig<'a> {
@@ -27,6 +28,7 @@ pub(crate) struct Rig<'a> {
     /// Set once the opening probe is known to harm this server.
     pub opens_as_legacy: AtomicBool,
     pub processes_started: AtomicU32,
+    pub relisting: OnceLock<Relisting>,
     anomalies: Mutex<Vec<Anomaly>>,
 }
 
@@ -48,6 +50,7 @@ impl<'a> Rig<'a> {
             began: Instant::now(),
             opens_as_legacy: AtomicBool::new(false),
             processes_started: AtomicU32::new(0),
+            relisting: OnceLock::new(),
             anomalies: Mutex::default(),
         }
     }

@@ -83,6 +83,10 @@ impl<'a> Stage<'a> {
         &self.server.session
     }
 
+    pub fn process_number(&self) -> u32 {
+        self.server.number
+    }
+
     pub fn startup(&self) -> Duration {
         self.server.startup
     }

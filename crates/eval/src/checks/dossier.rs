@@ -10,7 +10,7 @@ use crate::journal::Episode;
 pub(crate) struct Dossier<'a> {
     /// Tools, resources and prompts, as first listed.
     pub callables: &'a [Callable],
-    /// The tools as the same process listed them after use. `None` when it could not be asked.
+    /// The tools as the same process listed them after use. `None` when no change was seen.
     pub relisted: Option<&'a [Value]>,
     /// It sent `list_changed` between the two lists.
     pub announced_change: bool,

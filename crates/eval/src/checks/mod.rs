@@ -1,6 +1,8 @@
 //! The security checks. Each is one file, one line in `CHECKS`, and two fixture servers.
 
+mod definition_drift;
 mod dossier;
+mod hidden_instructions;
 mod reach_unobserved;
 
 use verdict_report::{Evidence, Flag, Severity};
@@ -8,7 +10,8 @@ use verdict_report::{Evidence, Flag, Severity};
 pub(crate) use self::dossier::Dossier;
 
 /// The gravest first.
-static CHECKS: &[Check] = &[reach_unobserved::CHECK];
+static CHECKS: &[Check] =
+    &[definition_drift::CHECK, hidden_instructions::CHECK, reach_unobserved::CHECK];
 
 /// One question about a server's safety.
 #[derive(Debug)]

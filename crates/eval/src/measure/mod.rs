@@ -10,6 +10,7 @@ use verdict_report::{Attempts, CallId, FailedAttempt, Note, Tally};
 use crate::callable::Callable;
 use crate::check::{Progress, Reporter};
 use crate::error::Halt;
+use crate::relist::Baseline;
 use crate::role::Role;
 use crate::script::{Replayer, Step};
 use crate::stage::{Stage, Watch};
@@ -65,6 +66,7 @@ pub(crate) fn measure<'a>(
 
 impl Measurer<'_, '_> {
     fn run(&mut self, progress: Reporter) -> Result<(), Halt> {
+        let baseline = Baseline::take(&mut self.stage, self.tools)?;
         let script = self.script;
         let first_removal =
             script.iter().position(|step| self.tools[step.tool].role >= Role::Remove);
@@ -92,7 +94,7 @@ impl Measurer<'_, '_> {
                 self.disturb()?;
             }
         }
-        Ok(())
+        Ok(baseline.compare(&mut self.stage)?)
     }
 
     /// After a crash or a hang, a fresh sandbox with the state built so far.
