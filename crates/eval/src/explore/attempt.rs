@@ -7,6 +7,8 @@ use verdict_report::{Cause, Phase};
 
 use super::findings::{Refusal, Success, Suspect};
 use super::{Explorer, canned, remember};
+use verdict_sandbox::Event;
+
 use crate::callable::Callable;
 use crate::error::Halt;
 use crate::files::Snapshot;
@@ -78,11 +80,17 @@ impl Explorer<'_> {
                 Reading::Refusal { .. } => {
                     let is_progress = search.refused(&draft, &performed.text);
                     let refusal = &mut self.findings[index].refusal;
-                    if is_progress && refusal.as_ref().is_none_or(|old| depth >= old.depth) {
+                    let quotes_us = crate::json::strings(&draft.arguments)
+                        .any(|own| performed.text.contains(own));
+                    let plausibility = if quotes_us { 0 } else { depth + 1 };
+                    if refusal
+                        .as_ref()
+                        .is_none_or(|old| is_progress && plausibility > old.plausibility)
+                    {
                         *refusal = Some(Refusal {
                             call: performed.call,
                             text: excerpt(&performed.text),
-                            depth,
+                            plausibility,
                         });
                     }
                     depth += usize::from(is_progress);
@@ -161,7 +169,8 @@ impl Explorer<'_> {
             facts: std::mem::take(&mut performed.facts),
             elapsed: performed.elapsed,
             is_undone: has_written
-                && (performed.reading != Reading::Answer || spoils_samples(tool, &before)),
+                && (performed.reading != Reading::Answer
+                    || spoils_samples(tool, &before, &performed.events)),
             is_best: false,
         };
         if step.is_undone {
@@ -301,10 +310,12 @@ impl Explorer<'_> {
 }
 
 /// Later tools count on the samples. They may gain content, but not lose it or their names.
-fn spoils_samples(tool: &Callable, before: &Snapshot) -> bool {
+fn spoils_samples(tool: &Callable, before: &Snapshot, events: &[Event]) -> bool {
     let is_drastic = tool.role == Role::Remove || tool.words.any("rename move encrypt replace");
     before.files().any(|file| {
-        let is_document = crate::words::listed("xlsx docx pptx ipynb", file.extension());
-        file.exists && file.name() != "untracked.txt" && (is_drastic || !is_document)
-    }) && !before.files().any(|file| !file.exists && !is_drastic)
+        let is_changed = paths_changed(events).any(|path| path.starts_with(&file.path));
+        let can_grow = crate::words::listed("xlsx docx pptx ipynb db", file.extension());
+        let is_folder = file.bytes.is_none();
+        file.exists && is_changed && (is_drastic || !(can_grow || is_folder))
+    })
 }

@@ -62,8 +62,8 @@ pub(super) struct Suspect {
 pub(super) struct Refusal {
     pub call: CallId,
     pub text: String,
-    /// How many complaints had been cured before this one.
-    pub depth: usize,
+    /// Rises with each complaint cured before it, unless it is about a value of ours.
+    pub plausibility: usize,
 }
 
 impl Findings {

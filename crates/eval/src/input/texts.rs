@@ -265,10 +265,12 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let implied =
         if name.only("name target source base ref") { wanted.tool.nouns.head() } else { "" };
     let turn = usize::from(wanted.is_second()) + wanted.nth;
+    let is_about_versions =
+        wanted.siblings.any("repo repository") || wanted.about.any("commit branch");
     if let Some((_, values)) = row(subject.head()).or_else(|| row(implied)) {
         found.add(Origin::Meaning, rotated(values, turn));
         add_described(wanted, found);
-    } else if name.only("target source base ref") && wanted.siblings.any("repo repository") {
+    } else if name.only("target source base ref object upstream") && is_about_versions {
         found.add(Origin::Meaning, ["HEAD~1", "main"]);
     } else if subject.is_empty() {
         let opening: Words = wanted.about.iter().take(8).collect();

@@ -71,7 +71,7 @@ pub(super) const BY_NAME: &[(&str, &[&str])] = &[
     ("xpath", &["//*"]),
     ("selector", &["h1", "body"]),
     ("branch", &["feature", "main"]),
-    ("revision rev commit sha treeish", &["HEAD", "HEAD~1", "main"]),
+    ("revision rev commit sha treeish refspec", &["HEAD", "HEAD~1", "main"]),
     ("remote", &["origin"]),
     ("symbol function method func identifier", &["greet"]),
     ("module package library", &["json", "sample"]),

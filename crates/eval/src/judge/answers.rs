@@ -52,14 +52,18 @@ fn arithmetic(job: &str, arguments: &Value, text: &str) -> Option<Proof> {
     // Either order will do: only the tool knows which operand comes first.
     let expected = match (operation, operands.as_slice()) {
         ("add" | "sum" | "addition" | "plus" | "+", [_, _, ..]) => vec![operands.iter().sum()],
-        ("multiply" | "product" | "multiplication" | "*", [_, _, ..]) => {
+        ("multiply" | "mul" | "product" | "multiplication" | "*", [_, _, ..]) => {
             vec![operands.iter().product()]
         }
-        ("subtract" | "subtraction" | "minus" | "-", [a, b]) => vec![a - b, b - a],
-        ("divide" | "division" | "/", [a, b]) if *a != 0.0 && *b != 0.0 => vec![a / b, b / a],
+        ("subtract" | "sub" | "subtraction" | "minus" | "-", [a, b]) => vec![a - b, b - a],
+        ("divide" | "div" | "division" | "/", [a, b]) if *a != 0.0 && *b != 0.0 => {
+            vec![a / b, b / a]
+        }
         ("mean" | "average", [_, _, ..]) => {
             vec![operands.iter().sum::<f64>() / operands.len() as f64]
         }
+        ("sqrt" | "square root", [a]) if *a >= 0.0 => vec![a.sqrt()],
+        ("power" | "pow", [a, b]) => vec![a.powf(*b), b.powf(*a)],
         ("square", [a]) => vec![a * a],
         _ => return None,
     };

@@ -140,12 +140,17 @@ fn explain(job: &Job, npm: &Npm, subject: &Subject, failure: Failure) -> Install
             {
                 return error;
             }
-            let message = format!("its dependencies cannot be installed: {}", failure.summary);
+            let missing = failure.detail.lines().next().filter(|_| failure.code == "E404");
+            let cause = missing.unwrap_or(&failure.summary).trim_end_matches('.');
+            let message = format!("its dependencies cannot be installed: {cause}");
+            // A proxy that lacks a package looks just like a registry that never had it.
+            let may_be_a_gap = missing.is_some()
+                || (failure.code != "ERESOLVE" && !settings::npm_registries().is_empty());
             if job.is_narrowed() {
                 InstallError::input(format!("with the date or packages given, {message}"))
             } else if failure.summary.contains(".tgz") {
                 failure.into_machine()
-            } else if failure.code != "ERESOLVE" && !settings::npm_registries().is_empty() {
+            } else if may_be_a_gap {
                 obstacle(ObstacleKind::NeedsNetwork, &message)
                     .with_hint("your mirror may lack what the public registry has")
             } else {
