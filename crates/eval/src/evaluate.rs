@@ -73,13 +73,14 @@ fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Resul
     let mut spare = unwatched.ok();
     evaluation.timing.startup_ms = spare.as_ref().map(|stage| milliseconds(stage.startup()));
     let (mut items, notes, measured) = loop {
+        let last_call = std::time::Instant::now();
         let (items, notes) = explorer.outcomes();
         let script = script_to_measure(explorer.script(), &callables, &items);
         let stage = spare.take().map_or_else(|| Stage::start(rig, Watch::Unobserved), Ok);
         let measured =
             only_ours(stage.and_then(|stage| measure(stage, &callables, &script, progress)))?;
         // A crash with a long fuse shows only now. Its tool is broken, and the others deserve a fair count.
-        if explorer.stage().is_usable()
+        if explorer.outlives(last_call)
             || rig.has_spent(0.5)
             || !only_ours(explorer.find_late_culprit())?
         {

@@ -63,7 +63,7 @@ impl Pages {
                 if is_routine && first != id {
                     return Reply::Same { call: first };
                 }
-                let size = result.to_string().len();
+                let size = size_of_json(result);
                 self.bytes_kept += size.min(room);
                 match size <= room {
                     true => Reply::Result { result: result.clone(), cut_from_bytes: None },
@@ -84,6 +84,24 @@ impl Pages {
             Raw::OverLimit(limit) => Reply::OverLimit { limit: limit.to_string() },
         }
     }
+}
+
+/// Counted, not written out: a reply can be many megabytes.
+fn size_of_json(value: &Value) -> usize {
+    struct Counter(usize);
+    impl std::io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut counter = Counter(0);
+    _ = serde_json::to_writer(&mut counter, value);
+    counter.0
 }
 
 /// The start of a value, in about `room` bytes. Short members such as `isError` always stay.

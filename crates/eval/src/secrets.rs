@@ -1,11 +1,12 @@
 //! Keeping the user's own secrets out of a report.
 
+use serde_json::Value;
 use verdict_report::Report;
 
 use crate::check::Request;
 use crate::json::{edit_leaves, pattern};
 use crate::target::Target;
-use crate::words::Words;
+use crate::words::{Words, listed};
 
 const PLACEHOLDER: &str = "{secret}";
 
@@ -21,12 +22,11 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
     else {
         return report;
     };
-    let scrub = |text: &str| {
-        secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, PLACEHOLDER))
-    };
+    let scrub =
+        |text: &str| secrets.iter().fold(text.to_owned(), |text, secret| without(&text, secret));
     edit_leaves(&mut document, &mut |key, value| {
         // These hold our own fixed words, which a short secret could happen to be part of.
-        let is_ours = crate::words::listed(
+        let is_ours = listed(
             "format status kind phase outcome cause severity functional check grade created_at",
             key,
         );
@@ -34,7 +34,56 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
             *value = scrub(text).into();
         }
     });
+    scrub_keys(&mut document, false, &scrub);
     serde_json::from_value(document).expect("changing free text keeps a report valid")
+}
+
+/// Only inside JSON that a server shaped: the other keys are the report's own.
+fn scrub_keys(value: &mut Value, is_foreign: bool, scrub: &impl Fn(&str) -> String) {
+    match value {
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| scrub_keys(item, is_foreign, scrub))
+        }
+        Value::Object(map) => {
+            for (key, mut item) in std::mem::take(map) {
+                let holds_foreign = listed("result data params definition capabilities", &key);
+                scrub_keys(&mut item, is_foreign || holds_foreign, scrub);
+                map.insert(if is_foreign { scrub(&key) } else { key }, item);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Also takes out the part of a secret that is left where we cut a long text short.
+fn without(text: &str, secret: &str) -> String {
+    const TELLING: usize = 4;
+    let splits = || secret.char_indices().map(|(at, _)| secret.split_at(at));
+    let text = text.replace(secret, PLACEHOLDER);
+    let is_cut = text.len() > 40;
+    let piece = |piece: &str| {
+        let start =
+            splits().rev().find(|(start, _)| start.len() >= TELLING && piece.ends_with(start));
+        let piece = match start.filter(|_| is_cut) {
+            Some((start, _)) => format!("{}{PLACEHOLDER}", &piece[..piece.len() - start.len()]),
+            None => piece.to_owned(),
+        };
+        match splits().find(|(_, end)| end.len() >= 2 * TELLING && piece.starts_with(end)) {
+            Some((_, end)) if is_cut => format!("{PLACEHOLDER}{}", &piece[end.len()..]),
+            _ => piece,
+        }
+    };
+    text.split('…').map(piece).collect::<Vec<_>>().join("…")
+}
+
+/// A variable's value that is neither a word, a number, a path nor an address may be a key under any name.
+fn may_be_a_key(value: &str) -> bool {
+    let is_mixed =
+        value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
+    let is_place = value.starts_with(['/', '.', '~']) || value.contains("://");
+    !is_place
+        && ((is_mixed && value.len() >= 10)
+            || (value.len() >= 16 && !value.contains(['/', ' ', ','])))
 }
 
 pub(crate) fn names_a_secret(name: &str) -> bool {
@@ -77,9 +126,17 @@ fn secrets_in(request: &Request) -> Vec<String> {
             in_value.captures_iter(value).filter_map(|found| found.iter().skip(1).flatten().next());
         secrets.extend(inner.map(|secret| secret.as_str().to_owned()));
     }
+    let keys = request.env.values().filter(|value| may_be_a_key(value));
+    secrets.extend(keys.filter(|value| !value.contains("{workspace}")).cloned());
+    // A server often repeats a value inside JSON text.
+    let escaped = secrets.iter().map(|secret| Value::from(secret.as_str()).to_string());
+    secrets
+        .extend(escaped.map(|quoted| quoted[1..quoted.len() - 1].to_owned()).collect::<Vec<_>>());
     secrets.retain(|secret| {
         secret.len() >= SHORTEST && !matches!(secret.as_str(), "true" | "false" | "none")
     });
+    secrets.sort();
+    secrets.dedup();
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     secrets
 }

@@ -161,6 +161,9 @@ impl Explorer<'_> {
             arguments,
             &before,
         )?;
+        if matches!(performed.reading, Reading::Lacks { .. }) && self.find_earlier_excess()? {
+            return self.attempt(index, arguments, origin);
+        }
         self.doubt_the_network(tool, arguments, &mut performed)?;
         let has_written = paths_changed(&performed.events).next().is_some();
         let step = Step {
@@ -275,7 +278,11 @@ impl Explorer<'_> {
         let mut success = Success::plain(performed.call, performed.proof.clone());
         success.calls.extend(performed.read_back);
         success.repeats_input = canned::repeats_input(&step.arguments, &performed.text);
-        if success.proof.is_none() && !shows_local_work(&performed.events) && !performed.asked_us {
+        if success.proof.is_none()
+            && !shows_local_work(&performed.events)
+            && !performed.asked_us
+            && !canned::recalls(&self.script, &step.arguments, &performed.text)
+        {
             success.unproven_gist = Some(canned::gist(tool, &step.arguments, &performed.text));
             // A step in a guided workflow answers with fixed directions to the next tool.
             let is_guidance = performed.text.len() > 400
@@ -286,14 +293,16 @@ impl Explorer<'_> {
                 });
             let needs_control =
                 !is_guidance && !success.repeats_input && !performed.text.is_empty();
-            if let Some(control) =
-                needs_control.then(|| canned::control_for(tool, &step.arguments)).flatten()
-            {
+            let controls = canned::controls_for(tool, &step.arguments, &performed.text);
+            for control in controls.into_iter().filter(|_| needs_control) {
                 let other = perform::call(&mut self.stage, Phase::Control, tool, &control)?;
-                success.is_constant =
-                    other.reading == Reading::Answer && other.text == performed.text;
+                success.is_constant = other.reading == Reading::Answer
+                    && canned::is_same_reply(tool, &other.text, &performed.text);
                 success.calls.extend(success.is_constant.then_some(other.call));
                 self.history.0.push(Step { arguments: control, facts: Vec::new(), ..step.clone() });
+                if !success.is_constant {
+                    break;
+                }
             }
         }
         // A read is made before and after the writes; the later call is the one to repeat.

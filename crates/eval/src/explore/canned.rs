@@ -6,16 +6,67 @@ use serde_json::Value;
 
 use super::findings::Findings;
 use crate::callable::{Callable, Kind};
-use crate::json::{as_text, edit_leaves, leaves};
+use crate::input::KEYWORD;
+use crate::json::{as_text, edit_leaves, leaves, pattern, strings};
+use crate::role::Role;
+use crate::script::Step;
 use crate::words::start_of;
 
 pub(super) fn repeats_input(arguments: &Value, text: &str) -> bool {
-    crate::json::strings(arguments)
-        .any(|own| own.lines().any(|line| line.len() > 2 && text.contains(line)))
+    strings(arguments).any(|own| own.lines().any(|line| line.len() > 2 && text.contains(line)))
+}
+
+/// Whether the reply holds text that only an earlier call gave, which takes real state.
+pub(super) fn recalls(script: &[Step], arguments: &Value, text: &str) -> bool {
+    let is_earlier =
+        |given: &str| given.len() > 5 && !strings(arguments).any(|own| own.contains(given));
+    let text = start_of(text, 4000);
+    let given = script.iter().rev().take(50).flat_map(|step| strings(&step.arguments));
+    given
+        .filter_map(|given| given.split(['"', '\n']).next())
+        .any(|given| given.contains(KEYWORD) && is_earlier(given) && text.contains(given))
+}
+
+/// Other inputs to compare a reply with. A yes or a no is often the same by chance, so it gets a second.
+pub(super) fn controls_for(tool: &Callable, arguments: &Value, text: &str) -> Vec<Value> {
+    let is_verdict = pattern!(r"(?i-u)^[ -~]{0,30}\b(?:true|false|yes|no)\b[ -/}]{0,3}$");
+    let unlike = control_for(tool, arguments, "zq-unlike-7781", |number| number.saturating_add(1));
+    let least = is_verdict.is_match(text.trim()).then(|| control_for(tool, arguments, "a", |_| 0));
+    unlike.into_iter().chain(least.flatten()).collect()
+}
+
+/// Whether two replies differ in nothing that the input could have caused.
+pub(super) fn is_same_reply(tool: &Callable, one: &str, other: &str) -> bool {
+    one == other
+        || (tool.role == Role::Read
+            && without_stamps(tool, one)
+                .is_some_and(|one| Some(one) == without_stamps(tool, other)))
+}
+
+/// The reply without the request ids, times and counters that make a stock phrase look fresh.
+/// `None` when it has none, or when they may be the answer.
+fn without_stamps(tool: &Callable, text: &str) -> Option<String> {
+    let stamp = pattern!(
+        r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z?",
+        r"|(?-u:\b)1[0-9]{12}(?-u:\b)"
+    );
+    let counter = pattern!(
+        r#"(?i-u)(?:call|request|req|ref|seq|trace)(?:_?id)?[": #]+[0-9a-f]*[0-9][0-9a-f]*"#
+    );
+    let deals_in_them =
+        tool.words.any("time date datetime timestamp now clock uuid guid id random");
+    let is_stamped = text.len() < 400 && (stamp.is_match(text) || counter.is_match(text));
+    (is_stamped && !deals_in_them)
+        .then(|| counter.replace_all(&stamp.replace_all(text, ""), "").into_owned())
 }
 
 /// Quite different input that the schema still allows.
-pub(super) fn control_for(tool: &Callable, arguments: &Value) -> Option<Value> {
+fn control_for(
+    tool: &Callable,
+    arguments: &Value,
+    text: &str,
+    change: fn(i64) -> i64,
+) -> Option<Value> {
     if tool.kind != Kind::Tool {
         return None;
     }
@@ -24,10 +75,10 @@ pub(super) fn control_for(tool: &Callable, arguments: &Value) -> Option<Value> {
         let mut changed = control.clone();
         if let Some(value) = changed.pointer_mut(&leaf.pointer) {
             edit_leaves(value, &mut |_, value| match value {
-                Value::String(_) => *value = "zq-unlike-7781".into(),
+                Value::String(_) => *value = text.into(),
                 Value::Number(number) => {
                     *value = match number.as_i64() {
-                        Some(whole) => whole.saturating_add(1).into(),
+                        Some(whole) => change(whole).into(),
                         None => (number.as_f64().unwrap_or(0.0) * 2.0).into(),
                     }
                 }
@@ -47,12 +98,13 @@ pub(super) fn gist(tool: &Callable, arguments: &Value, text: &str) -> String {
         .iter()
         .flat_map(|leaf| [leaf.key.to_owned(), as_text(leaf.value)])
         .collect();
-    own.extend(crate::json::strings(arguments).map(|text| Value::from(text).to_string()));
+    own.extend(strings(arguments).map(|text| Value::from(text).to_string()));
     own.push(tool.name.clone());
+    own.push(arguments.to_string());
     own.retain(|word| word.len() > 1);
     own.sort_by_key(|word| std::cmp::Reverse(word.len()));
-    let rest =
-        own.iter().fold(start_of(text, 2000).to_owned(), |text, word| text.replace(word, ""));
+    let text = without_stamps(tool, text).unwrap_or_else(|| start_of(text, 2000).to_owned());
+    let rest = own.iter().fold(text, |text, word| text.replace(word, ""));
     rest.chars().filter(|character| character.is_alphanumeric()).take(300).collect()
 }
 
@@ -71,12 +123,15 @@ pub(super) fn doubts(tools: &[Callable], findings: &[Findings]) -> Vec<Option<&'
         }
     }
     // Tools that only repeat their input are alike because they are meant to be.
-    sharers.retain(|_, alike| {
+    sharers.retain(|gist, alike| {
+        // Tools that work on one number all answer with it.
+        let is_a_number = gist.len() <= 16 && gist.ends_with(|c: char| c.is_ascii_digit());
         let unlike_jobs = alike.iter().any(|index| tools[*index].role != tools[alike[0]].role);
         let is_fixed = alike.iter().all(|index| {
             findings[*index].success.as_ref().is_some_and(|success| !success.repeats_input)
         });
-        alike.len() >= 2 && alike.len() * 2 >= answering && (unlike_jobs || is_fixed)
+        let fewest = if is_a_number { answering.max(4) } else { answering.div_ceil(2).max(2) };
+        alike.len() >= fewest && (unlike_jobs || is_fixed)
     });
     let doubt = |index: usize| match findings[index].success.as_ref()? {
         success if success.is_constant => Some("It gave the same reply to quite different input."),

@@ -1,11 +1,13 @@
 //! Finding the call behind a crash or a hang, which is often not the call that it lands on.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use verdict_client::{Reply, Request};
 use verdict_report::{CallId, Cause, Phase};
+use verdict_sandbox::Exit;
 
 use super::Explorer;
+use super::findings::Findings;
 use crate::check::Progress;
 use crate::error::Halt;
 use crate::judge::{Fault, Reading};
@@ -17,15 +19,30 @@ use crate::stage::{Stage, Watch};
 /// The longest that we wait for a crash that a call may have set off.
 const LONGEST_FUSE: Duration = Duration::from_secs(3);
 
+/// How long after the last call the server is watched for one.
+const LAST_WATCH: Duration = Duration::from_millis(1500);
+
 /// A fresh server after some of the history, and whether that killed it.
 struct Trial<'a> {
     stage: Stage<'a>,
     replayer: Replayer,
     /// The last call replayed, and the one that found the server gone.
-    death: Option<(Vec<CallId>, Cause)>,
+    death: Option<(Vec<CallId>, Death)>,
+}
+
+enum Death {
+    Crash,
+    Hang,
+    Limit(verdict_sandbox::Limit),
 }
 
 impl<'a> Explorer<'a> {
+    /// Whether the server is still there once a crash set off by its last call would have come.
+    pub fn outlives(&mut self, last_call: Instant) -> bool {
+        self.stage.ends_within(LAST_WATCH.saturating_sub(last_call.elapsed())).is_none()
+            && self.stage.is_usable()
+    }
+
     /// After the server died or hung on `step`.
     pub(super) fn investigate(&mut self, step: Step, performed: &Performed) -> Result<(), Halt> {
         let Reading::Fault(fault) = &performed.reading else { return Ok(()) };
@@ -81,6 +98,12 @@ impl<'a> Explorer<'a> {
         Ok(is_found)
     }
 
+    /// After a call found the sandbox at a limit. True when an earlier call had driven it there.
+    pub(super) fn find_earlier_excess(&mut self) -> Result<bool, Halt> {
+        let is_stopped = matches!(self.stage.ends_within(Duration::ZERO), Some(Exit::OverLimit(_)));
+        Ok(is_stopped && !self.history.0.is_empty() && self.find_late_culprit()?)
+    }
+
     /// A crash was set off at most this long ago.
     fn fuse(&self) -> Duration {
         let (calls, since) = &self.history;
@@ -107,7 +130,7 @@ impl<'a> Explorer<'a> {
             length = harmless.midpoint(deadly);
         }
         // Chance alone can lead the search here, so the culprit must kill twice more.
-        let (Some(_), Some((calls, cause))) =
+        let (Some(_), Some((calls, death))) =
             (self.trial(deadly, fuse)?.death, self.trial(deadly, fuse)?.death)
         else {
             return Ok(false);
@@ -119,12 +142,30 @@ impl<'a> Explorer<'a> {
         if !is_proved || self.dies_without(deadly, fuse)? {
             return Ok(false);
         }
-        let detail = match cause {
-            Cause::Hung => "After this call the server answered nothing more.",
-            _ => "The server died soon after this call.",
-        };
-        self.findings[culprit.tool].broken =
-            Some((Fault { cause, detail: detail.to_owned(), is_certain: true }, calls));
+        let findings = &mut self.findings[culprit.tool];
+        let fault =
+            |cause, detail: &str| Fault { cause, detail: detail.to_owned(), is_certain: true };
+        match death {
+            Death::Crash => {
+                findings.broken =
+                    Some((fault(Cause::Crashed, "The server died soon after this call."), calls));
+            }
+            Death::Hang => {
+                findings.broken = Some((
+                    fault(Cause::Hung, "After this call the server answered nothing more."),
+                    calls,
+                ));
+            }
+            // We ended it, so it is no crash.
+            Death::Limit(limit) => {
+                let limit = self.stage.rig().limits().name_sandbox_limit(limit);
+                let detail = format!("It was stopped at the limit of {limit}.");
+                *findings = Findings {
+                    lack: Some((Cause::OutOfTime, detail, calls[0])),
+                    ..Findings::default()
+                };
+            }
+        }
         self.script.retain(|step| step.tool != culprit.tool);
         Ok(true)
     }
@@ -171,9 +212,10 @@ impl<'a> Explorer<'a> {
         );
         let seen = stage.call(Phase::Confirm, &request)?;
         calls.push(seen.id);
-        let death = match seen.reply {
-            Reply::Closed => Some((calls, Cause::Crashed)),
-            Reply::TimedOut => Some((calls, Cause::Hung)),
+        let death = match (seen.reply, seen.exit) {
+            (Reply::Closed, Some(Exit::OverLimit(limit))) => Some((calls, Death::Limit(limit))),
+            (Reply::Closed, _) => Some((calls, Death::Crash)),
+            (Reply::TimedOut, _) => Some((calls, Death::Hang)),
             _ => None,
         };
         Ok(Trial { stage, replayer, death })

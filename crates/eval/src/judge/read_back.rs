@@ -5,8 +5,9 @@ use verdict_report::Cause;
 
 use super::{Fault, Proof, Reading, excerpt};
 use crate::callable::{Callable, Kind};
-use crate::input::AWKWARD_TEXT;
+use crate::input::{AWKWARD_TEXT, KEYWORD};
 use crate::json::{embedded, strings};
+use crate::role::Role;
 
 pub(crate) struct ReadBack {
     pub reader: usize,
@@ -18,7 +19,28 @@ impl ReadBack {
     pub fn after(writer: &Callable, written: &Value, tools: &[Callable]) -> Option<Self> {
         let stores =
             writer.role.makes() && writer.words.any("set put store save write create add remember");
-        if !stores || !strings(written).any(|own| own == AWKWARD_TEXT) {
+        let by_key = || Self::by_key(writer, written, tools);
+        stores.then(|| by_key().or_else(|| Self::by_list(writer, written, tools)))?
+    }
+
+    /// A list of all such things, which nothing that was written could be filtered out of.
+    fn by_list(writer: &Callable, written: &Value, tools: &[Callable]) -> Option<Self> {
+        let is_its_list = |tool: &Callable| {
+            tool.kind == Kind::Tool
+                && tool.role == Role::Read
+                && tool.words.any("list")
+                && tool.nouns == writer.nouns
+                && tool.shape().properties().iter().all(|property| {
+                    ["limit", "offset"].contains(&property.name.as_str()) && !property.required
+                })
+        };
+        let reader = tools.iter().position(is_its_list)?;
+        let has_text = strings(written).next().is_some() && !writer.words.any("set");
+        has_text.then(|| Self { reader, arguments: Map::new().into() })
+    }
+
+    fn by_key(writer: &Callable, written: &Value, tools: &[Callable]) -> Option<Self> {
+        if !strings(written).any(|own| own == AWKWARD_TEXT) {
             return None;
         }
         let is_its_getter = |tool: &Callable| {
@@ -66,17 +88,23 @@ impl ReadBack {
                     .any(|form| text.contains(form));
             !has_accents || text.matches('$').count() < 3
         });
-        let (cause, detail) = match echo {
-            Some(text) if is_damaged => (
+        // A list may rightly show only the start of each text.
+        let is_list = reader.words.any("list");
+        let is_cut = text.len() > 1 && text != KEYWORD && AWKWARD_TEXT.starts_with(text);
+        let (cause, detail) = match echo.map(String::as_str).or(is_cut.then_some(text)) {
+            Some(text) if (is_damaged || is_cut) && !is_list => (
                 Cause::WrongAnswer,
                 format!(
                     "It was given {AWKWARD_TEXT:?}, and `{name}` then returned {:?}.",
                     excerpt(text)
                 ),
             ),
-            _ if is_absent && !was_stored => (
+            _ if is_absent && !was_stored && !(is_list && text.contains(KEYWORD)) => (
                 Cause::MissingEffect,
-                format!("It reported success, but `{name}` then found nothing under the same key."),
+                format!(
+                    "It reported success, but `{name}` then found nothing{}.",
+                    if is_list { "" } else { " under the same key" }
+                ),
             ),
             _ => return Proof::Unknown,
         };

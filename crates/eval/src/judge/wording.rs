@@ -355,6 +355,8 @@ pub(crate) fn is_passing_trouble(text: &str) -> bool {
         "unexpected error",
         "locked",
         "overload",
+        "exhausted",
+        "out of memory",
     ];
     mentions(text, &phrases)
 }

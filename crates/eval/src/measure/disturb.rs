@@ -75,10 +75,10 @@ impl<'s> Measurer<'_, 's> {
     }
 
     fn mark(&self, step: &Step, performed: &Performed) -> Mark {
-        mark_of(
-            performed,
-            self.tools[step.tool].role == Role::Read || !is_about_state(&performed.text),
-        )
+        // It has just worked many times in a row, so only a write can have met the state.
+        let is_state =
+            self.tools[step.tool].role.changes_state() && is_about_state(&performed.text);
+        mark_of(performed, !is_state)
     }
 
     fn burst(&mut self, steady: &[&Step]) -> Result<(), Halt> {

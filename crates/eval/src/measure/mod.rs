@@ -3,7 +3,7 @@
 mod disturb;
 mod repeats;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use verdict_report::{Attempts, CallId, FailedAttempt, Note, Tally};
 
@@ -36,6 +36,8 @@ struct Measurer<'a, 's> {
     /// How much of the script has been played.
     played: usize,
     replayer: Replayer,
+    /// Errors that one tool gave for no reason, and that so excuse no other.
+    troubles: HashSet<String>,
     measured: Measured,
 }
 
@@ -55,6 +57,7 @@ pub(crate) fn measure<'a>(
         script,
         played: 0,
         replayer: Replayer::default(),
+        troubles: HashSet::new(),
         measured: Measured::default(),
     };
     match measurer.run(progress) {

@@ -1,5 +1,6 @@
 //! Calling one working tool again and again.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use verdict_method::rules::{FEWEST_REPEATS, REPEATS};
@@ -27,6 +28,8 @@ impl Measurer<'_, '_> {
         let before = Snapshot::take(&self.stage, &self.replayer.arguments(step))?;
         let mut attempts: Vec<Performed> = Vec::new();
         let mut halt = None;
+        // A tool whose answer follows from its input alone has no state to blame.
+        let mut role = tool.role;
         for repeat in 0..REPEATS {
             let rig = self.stage.rig();
             let is_late =
@@ -49,11 +52,12 @@ impl Measurer<'_, '_> {
                 perform::call(&mut self.stage, Phase::Repeat, tool, &arguments)?
             };
             self.replayer.learn(step, &std::mem::take(&mut performed.facts));
-            if performed.reading.is_success()
-                && let Proof::Wrong(fault) =
-                    judge::check_answer(tool, &arguments, &performed.text, &before)
-            {
-                performed.reading = Reading::Fault(fault);
+            if performed.reading.is_success() {
+                match judge::check_answer(tool, &arguments, &performed.text, &before) {
+                    Proof::Wrong(fault) => performed.reading = Reading::Fault(fault),
+                    Proof::Right(_) => role = Role::Read,
+                    Proof::Unknown => {}
+                }
             }
             performed.text = excerpt(&performed.text);
             attempts.push(performed);
@@ -63,7 +67,11 @@ impl Measurer<'_, '_> {
         }
 
         let mut repeated = Repeated::default();
-        for (attempt, mark) in attempts.iter().zip(marks(tool.role, &attempts)) {
+        let marks = marks(role, &attempts, &self.troubles);
+        for (attempt, mark) in attempts.iter().zip(marks) {
+            if matches!(mark, Mark::Bad(_)) && !attempt.text.is_empty() {
+                self.troubles.insert(attempt.text.clone());
+            }
             mark.add_to(&mut repeated.tally);
             mark.add_to(&mut self.measured.attempts.repeats);
             match mark {
@@ -78,7 +86,7 @@ impl Measurer<'_, '_> {
 }
 
 /// A refusal is explained by state only if it lasts: the same call succeeding later shows that it was chance.
-fn marks(role: Role, attempts: &[Performed]) -> Vec<Mark> {
+fn marks(role: Role, attempts: &[Performed], troubles: &HashSet<String>) -> Vec<Mark> {
     let successes = || attempts.iter().map(|attempt| attempt.reading.is_success());
     let (first_success, last_success) =
         (successes().position(|good| good), successes().rposition(|good| good));
@@ -89,8 +97,10 @@ fn marks(role: Role, attempts: &[Performed]) -> Vec<Mark> {
         let text = &attempt.text;
         let is_chance = last_success.is_some_and(|last| at < last) || came_and_went(text);
         let has_worked = first_success.is_some();
-        let is_unexplained =
-            is_chance || is_passing_trouble(text) || (has_worked && role == Role::Read);
+        let is_unexplained = is_chance
+            || troubles.contains(text)
+            || is_passing_trouble(text)
+            || (has_worked && role == Role::Read);
         // A name made from the clock collides now and then; that is still the state's doing.
         let is_state = is_about_state(text) && (!is_chance || role != Role::Read);
         mark_of(attempt, is_unexplained && !is_state)
@@ -113,7 +123,8 @@ pub(super) fn mark_of(attempt: &Performed, refusal_is_bad: bool) -> Mark {
             Mark::Bad(detail.clone())
         }
         Reading::Refusal { .. } | Reading::Lacks { .. }
-            if refusal_is_bad && !is_rate_limit(&attempt.text) =>
+            if refusal_is_bad
+                && (!is_rate_limit(&attempt.text) || attempt.text.contains("concurren")) =>
         {
             Mark::Bad(format!("It refused input that had worked: {}", excerpt(&attempt.text)))
         }
