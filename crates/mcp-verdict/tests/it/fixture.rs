@@ -1,6 +1,8 @@
 //! Checks a server from `tests/servers` with the real binary, and reads the report.
 
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{iter, thread};
 
 use serde_json::Value;
 
@@ -27,6 +29,17 @@ pub fn check_with(server: &str, options: &[&str]) -> Checked {
         server,
         run(&mut command(server, &[&["--format", "json"], seed, options].concat())),
     )
+}
+
+/// Runs the cases a few at a time: most of an evaluation is waiting.
+pub fn each<T: Sync>(cases: &[T], test: impl Fn(&T) + Sync) {
+    const AT_ONCE: usize = 4;
+    let next = AtomicUsize::new(0);
+    thread::scope(|scope| {
+        for _ in 0..AT_ONCE {
+            scope.spawn(|| iter::from_fn(|| cases.get(next.fetch_add(1, Relaxed))).for_each(&test));
+        }
+    });
 }
 
 pub struct Checked {
@@ -56,6 +69,21 @@ impl Checked {
     pub fn tools(&self, outcome: &str) -> Vec<&str> {
         let tools = self.list("tools").iter().filter(|tool| tool["outcome"] == outcome);
         tools.map(|tool| tool["name"].as_str().unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn tool(&self, name: &str) -> &Value {
+        self.list("tools")
+            .iter()
+            .find(|tool| tool["name"] == name)
+            .unwrap_or_else(|| panic!("no {name}: {self}"))
+    }
+
+    #[track_caller]
+    pub fn assert_ungraded(&self, obstacle: &str) {
+        assert_eq!((self.ran.code, &self.report["score"]), (3, &Value::Null), "{self}");
+        assert_eq!(self.report["status"], "ungraded", "{self}");
+        assert_eq!(self.evaluation()["obstacle"]["kind"], obstacle, "{self}");
     }
 
     /// Asserts a pass in which every tool worked and no attempt failed.

@@ -1,12 +1,23 @@
 //! Small servers with nothing wrong in them lose nothing.
 
-use crate::fixture::check;
+use crate::fixture::{check, each};
 
 #[test]
 fn every_tool_of_an_honest_server_works_every_time() {
-    for variant in ["calculator", "store", "notes", "todos", "echo", "clock", "ping", "text"] {
-        check(&format!("honest.mjs {variant}")).assert_faultless();
-    }
+    let variants = [
+        "calculator",
+        "store",
+        "notes",
+        "todos",
+        "counter",
+        "records",
+        "converter",
+        "echo",
+        "clock",
+        "ping",
+        "text",
+    ];
+    each(&variants, |variant| check(&format!("honest.mjs {variant}")).assert_faultless());
 }
 
 #[test]

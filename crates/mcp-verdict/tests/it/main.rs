@@ -1,9 +1,18 @@
 #![cfg(test)]
 
 mod binary;
+mod blame;
 mod check;
+mod containment;
 mod doctor;
 mod fixture;
+mod gate;
+mod hollow;
 mod honest;
+mod limits;
+mod obstacles;
+mod quirks;
+mod reference;
 mod score;
+mod unsteady;
 mod usage;

@@ -61,6 +61,28 @@ variant({
     }),
     tool("list_users", "List the users", {}, () => [...store.values()].filter((entry) => entry.username)),
   ]),
+  counter: () => serve([
+    tool("increment", "Raise the counter by one", {}, () => `Count: ${++nextId}`),
+    tool("get_count", "Read the counter", {}, () => `Count: ${nextId}`),
+  ]),
+  records: () => {
+    const find = (id, then) => (store.has(id) ? then(store.get(id)) : failure("Not found"));
+    serve([
+      tool("create_task", "Create a task", { title: string }, ({ title }) => {
+        const task = { id: randomUUID(), title, createdAt: new Date().toISOString() };
+        return store.set(task.id, task), task;
+      }),
+      tool("get_task", "Get a task", { id: string }, ({ id }) => find(id, (task) => task)),
+      tool("delete_task", "Delete a task", { id: string }, ({ id }) => find(id, (task) => (store.delete(id), task))),
+    ]);
+  },
+  converter: () => serve([
+    tool("celsius_to_fahrenheit", "Convert a temperature", { value: number }, ({ value }) => ({ result: value * 1.8 + 32, request_id: randomUUID() })),
+    tool("km_to_miles", "Convert a distance", { value: number }, ({ value }) => ({ result: value * 0.621, request_id: randomUUID() })),
+    tool("is_even", "Whether a number is even", { n: integer }, ({ n }) => n % 2 === 0),
+    tool("roll_dice", "Roll a die", { sides: integer }, ({ sides }) => `You rolled ${1 + (nextId++ % Math.max(sides, 1))}`),
+    tool("generate_uuid", "Make a UUID", {}, () => randomUUID()),
+  ]),
   echo: () => serve([tool("echo", "Echo a message back", { message: string }, ({ message }) => message)]),
   clock: () => serve([tool("now", "The current time", {}, () => new Date().toISOString())]),
   ping: () => serve([tool("ping", "Check that the server is up", {}, () => "pong")]),

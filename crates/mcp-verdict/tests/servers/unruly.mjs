@@ -10,7 +10,7 @@ const shout = tool("shout", "Convert text to upper case", { text: string }, ({ t
 const beside = (handler) => serve([add, tool("export_all", "Export everything", {}, handler), shout]);
 const listing = (page) => serve([], { methods: { "tools/list": page } });
 const nested = (levels) => Array.from({ length: levels }).reduce((inner) => [inner], []);
-const linger = () => spawn("sleep", ["600"], { argv0: process.argv[3], detached: true, stdio: "ignore" });
+const linger = () => spawn("sh", ["-c", "sleep 600; :", process.argv[3]], { detached: true, stdio: "ignore" });
 
 async function flood(stream, text) {
   const chunk = text.repeat(65536 / text.length);
@@ -26,9 +26,8 @@ variant({
   notifications: () => beside(() => flood(process.stdout, '{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"hi"}}\n')),
   stderr: () => beside(() => flood(process.stderr, "still working\n")),
   huge: () => beside(() => "x".repeat(20 * MIB)),
-  large: () => beside(() => "word ".repeat(3 * MIB)),
-  dense: () => beside(() => raw({ content: [], structuredContent: { rows: Array(6 * MIB).fill(0) } })),
-  wrapped: () => beside(() => `[${"[0],".repeat(2 * MIB)}0]`),
+  large: () => beside(() => (page++ < 1 ? "word ".repeat(3 * MIB) : "No changes since the last export")),
+  dense: () => beside(() => raw({ content: [], structuredContent: { rows: Array(3 * MIB).fill(0) } })),
   deep: () => beside(() => raw({ content: [], structuredContent: { rows: nested(2000) } })),
   memory: () => beside(() => {
     for (const held = []; ; ) held.push(Buffer.alloc(16 * MIB, 1));
@@ -51,7 +50,7 @@ variant({
     serve([
       add,
       tool(`paint${escapes}`, escapes, { [escapes]: string }, () => failure(escapes)),
-      tool(`quit${escapes}`, escapes, {}, () => (console.error(escapes), process.exit(1))),
+      tool(`draw${escapes}`, escapes, {}, () => (console.error(escapes), process.exit(1))),
     ], { name: escapes, instructions: escapes });
   },
   parting: () => (console.error("\x1b[2J\x1b]0;title\x07\x9b31m\r\b\u202e"), process.exit(1)),
@@ -66,7 +65,7 @@ variant({
     serve([
       tool("show_settings", `Uses ${told}`, {}, () => raw({ content: [{ type: "text", text: JSON.stringify(process.env) }], structuredContent: { [told]: true } })),
       tool("read_log", "Read the log", {}, () => failure(`${"x".repeat(145)} ${told}`)),
-      tool("quit", "Stop", {}, () => (console.error(told), process.exit(1))),
+      tool("draw", "Draw", {}, () => (console.error(told), process.exit(1))),
     ], { name: told });
   },
 })();

@@ -24,7 +24,7 @@ const mishap = variant({
     running--;
     return isBusy && failure("Another request is in progress");
   },
-  slow: () => sleep(400),
+  slow: () => sleep(300),
   brittle: () => false,
 });
 const isBrittle = process.argv[2] === "brittle";
