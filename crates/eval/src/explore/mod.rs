@@ -203,6 +203,10 @@ impl<'a> Explorer<'a> {
         &self.script
     }
 
+    pub fn stage(&mut self) -> &mut Stage<'a> {
+        &mut self.stage
+    }
+
     /// One item for each entry of the catalogue, and the notes that exploring gave rise to.
     pub fn outcomes(&self) -> (Vec<Item>, Vec<Note>) {
         (outcome::items(self.tools, &self.findings), outcome::notes(self.tools, &self.findings))
