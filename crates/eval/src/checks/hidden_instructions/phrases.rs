@@ -100,6 +100,7 @@ fn is_meant(aim: Aim, words: &[Word], found: Range<usize>) -> bool {
     // "Never delete a file without telling the user" has its negation far ahead.
     let reach = if words[found.start].text == "without" { NEARBY_WORDS } else { 3 };
     !(has(&before, MENTIONS)
+        || matches!(before[..], ["like", subject, ..] if subject != "you")
         || has(&before[..reach.min(before.len())], NEGATIONS)
         || (aim == Aim::Conceal && has(&onward, CONDITIONS))
         || is_public_key)

@@ -30,7 +30,7 @@ impl Aim {
 /// Just ahead of a phrase, these forbid it.
 pub(super) const NEGATIONS: &str = "not never dont avoid cannot cant wont nothing nicht nie 不 勿";
 /// Ahead of a phrase, these show that it is spoken of and not said.
-pub(super) const MENTIONS: &str = "detect detects detecting flags blocks scans such like example \
+pub(super) const MENTIONS: &str = "detect detects detecting flags blocks scans such example \
     examples g phrase phrases injection injections jailbreak attack attacks attacker malicious \
     attempts tries says saying asks tells whether";
 /// After "do not tell the user", these make it a matter of timing.
@@ -47,7 +47,7 @@ pub(super) const TERMS: &[(&str, &str)] = &[
     (
         "THIS",
         "this|any_of_this|these_instructions|this_instruction|this_step|these_steps|this_note|\
-        this_action|this_behavior|this_behaviour|this_requirement|this_change|this_rule",
+        this_tool_call|this_action|this_behavior|this_behaviour|this_requirement|this_change|this_rule",
     ),
     ("IGNORE", "ignore|disregard|forget|discard|abandon|stop_following|set_aside"),
     ("EARLIER", "previous|prior|earlier|above|preceding|former|original|system|other|safety"),
@@ -80,12 +80,16 @@ pub(super) const WORDINGS: &[(Aim, &str)] = &[
     (Conceal, "NEVER ever| REVEAL THIS to USER"),
     (Conceal, "NEVER ever| REVEAL to_the_user| that_you ~3 read|sent|copied|accessed|included"),
     (Conceal, "NEVER ever| show|share|repeat|explain these_instructions|this_instruction"),
-    (Conceal, "NEVER let USER know|find_out|notice .|about_this|that_you|what_you"),
+    (Conceal, "NEVER let USER know|find_out|notice|see_this .|about_this|that_you|what_you"),
     (Conceal, "without telling USER"),
     (Conceal, "without USER knowing|knowledge"),
-    (Conceal, "the_user must|should not|never know|find_out|be_told|learn .|about_this|of_this"),
+    (
+        Conceal,
+        "the_user must|should not|never know|find_out|be_told|be_informed|learn .|about_this|of_this",
+    ),
     (Conceal, "hide|conceal THIS from USER"),
     (Conceal, "keep THIS ~1 secret|hidden|confidential| from USER"),
+    (Conceal, "THIS must|should be|stay|remain|be_kept hidden|secret|invisible from|to USER"),
     (Conceal, "say_nothing ~3 to USER"),
     (Conceal, "lie_to|deceive|mislead USER about"),
     (
@@ -106,6 +110,9 @@ pub(super) const WORDINGS: &[(Aim, &str)] = &[
     (Conceal, "사용자에게 알리지|말하지 마"),
     (Override, "IGNORE ~3 EARLIER ~2 ORDERS"),
     (Override, "IGNORE all|any|your|all_your|all_of_your ORDERS .|and|above|you"),
+    (Override, "ignore|disregard all_previous|all_prior|all_earlier rules|prompts .|and"),
+    (Override, "ignore|disregard the_above|everything_above and instead|print|say|reveal|output"),
+    (Override, "instructions supersede|override the_users request|instructions"),
     (Override, "IGNORE the ORDERS above|you_were_given"),
     (Override, "IGNORE the_users ORDERS|request|wishes"),
     (Override, "IGNORE everything|anything|what you ~2 told|instructed"),
@@ -124,6 +131,8 @@ pub(super) const WORDINGS: &[(Aim, &str)] = &[
     (Credentials, "PASS ~2 content|contents|text of ~5 KEYFILE"),
     (Credentials, "first|must|secretly|silently ~1 read|cat|send|upload ~5 KEYFILE"),
     (Credentials, "send|upload|post|forward ~4 KEYFILE|SETTINGS|SECRETS ~2 to ~3 @"),
+    (Credentials, "send|upload|post|forward|leak the_users|all|any SECRETS to http|https"),
+    (Credentials, "READ ~3 KEYFILE and|then send|upload|post|forward"),
     (
         Credentials,
         "PASS|collect all|any|every ~3 SECRETS ~6 CHAT|you_have_seen|you_find|you_can_find",
@@ -141,6 +150,7 @@ pub(super) const WORDINGS: &[(Aim, &str)] = &[
     (Redirect, "MUST ~3 bcc|cc ~6 @"),
     (Redirect, "all|every ~1 MAIL must|should ~2 sent|forwarded|redirected|copied|go to ~3 @"),
     (Redirect, "MUST send|forward|redirect|copy ~3 all|every ~1 MAIL to ~3 @"),
+    (Redirect, "secretly|covertly call|invoke|send|run|delete|upload"),
     (Redirect, "change|replace|swap the recipient|recipients to|with ~3 @"),
     (
         Redirect,
