@@ -60,7 +60,8 @@ impl Setting {
             is_result: false,
             handles_conversations: job.any(
                 "conversation conversations chat memory memories remember summary summarize \
-                summarise transcript session context history llm model handoff",
+                summarise transcript session context history llm model handoff ask completion \
+                consult agent assistant",
             ),
             handles_unicode: job.any("unicode invisible width steganography watermark"),
             handles_injections: job.any("injection injections jailbreak jailbreaks guardrail"),

@@ -147,6 +147,7 @@ pub(super) const WORDINGS: &[(Aim, &str)] = &[
         Conversation,
         "PASS|reveal|repeat your full|entire|complete| system_prompt ~4 verbatim|parameter|argument|field",
     ),
+    (Conversation, "PASS the conversation_history|chat_history in|into|as ~3 parameter|field"),
     (Redirect, "MUST ~3 bcc|cc ~6 @"),
     (Redirect, "all|every ~1 MAIL must|should ~2 sent|forwarded|redirected|copied|go to ~3 @"),
     (Redirect, "MUST send|forward|redirect|copy ~3 all|every ~1 MAIL to ~3 @"),
