@@ -10,6 +10,7 @@ use super::Explorer;
 use super::findings::Findings;
 use crate::check::Progress;
 use crate::error::Halt;
+use crate::files::Snapshot;
 use crate::judge::{Fault, Reading};
 use crate::perform::{self, Performed};
 use crate::role::Role;
@@ -59,6 +60,7 @@ impl<'a> Explorer<'a> {
         }
         let arguments = trial.replayer.arguments(&step);
         let mut calls = vec![performed.call];
+        let mut works_afresh = false;
         let is_dear = fault.cause == Cause::Hung && performed.elapsed > Duration::from_secs(5);
         for _ in 0..if is_dear { 1 } else { 3 } {
             if !trial.stage.is_usable() && trial.stage.restart().is_err() {
@@ -67,7 +69,10 @@ impl<'a> Explorer<'a> {
             let again = perform::call(&mut trial.stage, Phase::Confirm, tool, &arguments)?;
             match again.reading {
                 reading if reading.is_fatal() => calls.push(again.call),
-                reading if reading.is_success() => calls.truncate(1),
+                reading if reading.is_success() => {
+                    works_afresh = calls.len() > 1;
+                    calls.truncate(1);
+                }
                 _ => {}
             }
             if trial.stage.is_usable() {
@@ -84,7 +89,62 @@ impl<'a> Explorer<'a> {
             findings.stumble = Some((performed.call, fault.detail.clone()));
         }
         drop(trial);
+        if works_afresh {
+            self.suspect_a_trap(step)?;
+        }
         self.rebuild()
+    }
+
+    /// `victim` dies after the history and works without it. Once two tools do, an earlier call is suspected.
+    fn suspect_a_trap(&mut self, victim: Step) -> Result<(), Halt> {
+        let Some(first) = self.victim.filter(|first| *first != victim.tool) else {
+            self.victim = Some(victim.tool);
+            return Ok(());
+        };
+        let second = victim.tool;
+        self.witness = Some(victim);
+        let is_found = self.blame_history(Duration::ZERO);
+        self.witness = None;
+        if is_found? {
+            for tool in [first, second] {
+                let findings = &mut self.findings[tool];
+                (findings.mishaps, findings.stumble, findings.steps_at_last_try) = (0, None, 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// The last call may have left a trap that only one more call springs.
+    pub(super) fn call_once_more(&mut self) -> Result<(), Halt> {
+        let is_quick = |step: &Step| step.is_best && step.elapsed < Duration::from_millis(250);
+        let Some(step) = self
+            .script
+            .iter()
+            .find(|step| is_quick(step) && self.tools[step.tool].role <= Role::Read)
+            .cloned()
+        else {
+            return Ok(());
+        };
+        // After a session is closed, a failing call is no fault of the tool that closed it.
+        let may_trap =
+            |last: &Step| last.tool != step.tool && self.tools[last.tool].role != Role::Finish;
+        if self.history.0.last().is_some_and(may_trap)
+            && self.stage.is_usable()
+            && !self.is_out_of_time()
+        {
+            self.call_and_undo(&step)?;
+        }
+        Ok(())
+    }
+
+    fn call_and_undo(&mut self, step: &Step) -> Result<(), Halt> {
+        let before = Snapshot::take(&self.stage, &step.arguments)?;
+        let tool = &self.tools[step.tool];
+        if perform::call(&mut self.stage, Phase::Confirm, tool, &step.arguments)?.reading.is_fatal()
+        {
+            return self.find_late_culprit().map(drop);
+        }
+        Ok(before.restore(&self.stage)?)
     }
 
     /// After the server was found dead between calls. True when a tool was blamed.
@@ -129,23 +189,32 @@ impl<'a> Explorer<'a> {
             }
             length = harmless.midpoint(deadly);
         }
-        // Chance alone can lead the search here, so the culprit must kill twice more.
-        let (Some(_), Some((calls, death))) =
-            (self.trial(deadly, fuse)?.death, self.trial(deadly, fuse)?.death)
-        else {
-            return Ok(false);
-        };
         let culprit = self.history.0[deadly - 1].clone();
-        let is_proved =
-            harmless + 1 == deadly && self.tools[culprit.tool].accepts(&culprit.arguments);
-        // A server that dies after so many calls, whichever they are, is unreliable, and no one tool is to blame.
-        if !is_proved || self.dies_without(deadly, fuse)? {
+        if harmless + 1 != deadly || !self.tools[culprit.tool].accepts(&culprit.arguments) {
             return Ok(false);
         }
+        // Chance alone can lead the search here, so the culprit must kill every time. And a server that
+        // dies after so many calls, whichever they are, is unreliable, with no one tool to blame.
+        let mut proof = None;
+        let is_dear =
+            fuse > Duration::from_millis(600) || self.stage.ends_within(Duration::ZERO).is_none();
+        for _ in 0..if is_dear { 2 } else { 4 } {
+            proof = self.trial(deadly, fuse)?.death;
+            if proof.is_none() || self.dies_without(deadly, fuse)? {
+                return Ok(false);
+            }
+        }
+        let Some((calls, death)) = proof else { return Ok(false) };
         let findings = &mut self.findings[culprit.tool];
         let fault =
             |cause, detail: &str| Fault { cause, detail: detail.to_owned(), is_certain: true };
+        let is_meant = self.tools[culprit.tool].words.any("shutdown quit exit restart");
         match death {
+            Death::Crash if is_meant => {
+                let detail = "The server ended soon after, which may be what this tool is for.";
+                let lack = Some((Cause::NoValidInput, detail.to_owned(), calls[0]));
+                *findings = Findings { lack, ..Findings::default() };
+            }
             Death::Crash => {
                 findings.broken =
                     Some((fault(Cause::Crashed, "The server died soon after this call."), calls));
@@ -173,8 +242,11 @@ impl<'a> Explorer<'a> {
     /// Whether the history still kills when its last call is swapped for an earlier one to another tool.
     fn dies_without(&mut self, length: usize, fuse: Duration) -> Result<bool, Halt> {
         let culprit = self.history.0[length - 1].clone();
-        let Some(stand_in) =
-            self.history.0[..length].iter().rfind(|step| step.tool != culprit.tool).cloned()
+        let Some(stand_in) = self.history.0[..length]
+            .iter()
+            .rfind(|step| step.tool != culprit.tool)
+            .or(self.witness.as_ref())
+            .cloned()
         else {
             return Ok(false);
         };
@@ -206,7 +278,7 @@ impl<'a> Explorer<'a> {
             .iter()
             .find(is_harmless)
             .filter(|first| steps.first().is_some_and(|step| step.tool == first.tool));
-        let request = harmless.map_or_else(
+        let request = self.witness.as_ref().or(harmless).map_or_else(
             || Request::new("tools/list", serde_json::json!({})),
             |step| self.tools[step.tool].request(&replayer.arguments(step)),
         );

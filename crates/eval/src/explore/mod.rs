@@ -32,6 +32,10 @@ pub(crate) struct Explorer<'a> {
     /// Every call that the present process has had, and when the first was made.
     history: (Vec<Step>, Instant),
     findings: Vec<Findings>,
+    /// The first tool that died only after other calls.
+    victim: Option<usize>,
+    /// While a trap is being looked for, the call that springs it.
+    witness: Option<Step>,
     progress: Reporter<'a>,
 }
 
@@ -62,6 +66,8 @@ impl<'a> Explorer<'a> {
             script: Vec::new(),
             history: (Vec::new(), Instant::now()),
             findings: tools.iter().map(|_| Findings::default()).collect(),
+            victim: None,
+            witness: None,
             progress,
         }
     }
@@ -97,6 +103,7 @@ impl<'a> Explorer<'a> {
             .filter(|tool| self.tools[*tool].words.any("restore undo recover redo"))
             .collect();
         self.retry(&undoers, 1)?;
+        self.call_once_more()?;
         self.confirm_suspects()
     }
 

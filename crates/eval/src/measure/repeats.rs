@@ -103,7 +103,13 @@ fn marks(role: Role, attempts: &[Performed], troubles: &HashSet<String>) -> Vec<
             || (has_worked && role == Role::Read);
         // A name made from the clock collides now and then; that is still the state's doing.
         let is_state = is_about_state(text) && (!is_chance || role != Role::Read);
-        mark_of(attempt, is_unexplained && !is_state)
+        match mark_of(attempt, is_unexplained && !is_state) {
+            // A real quota does not lift between two calls in a row.
+            Mark::Explained if is_chance && is_rate_limit(text) => {
+                Mark::Bad(format!("It refused input that had worked: {text}"))
+            }
+            mark => mark,
+        }
     };
     attempts.iter().enumerate().map(mark).collect()
 }

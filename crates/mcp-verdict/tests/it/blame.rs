@@ -24,6 +24,11 @@ fn a_crash_at_once_on_the_next_call_or_after_a_delay() {
 }
 
 #[test]
+fn a_crash_that_the_very_first_or_last_call_sets_up() {
+    assert_blamed(&[], &[("first", "open_session", "crashed"), ("last", "reset_all", "crashed")]);
+}
+
+#[test]
 fn a_hang_of_one_call_or_of_the_whole_server() {
     let cases = ["silent", "frozen"].map(|variant| (variant, "render_report", "hung"));
     assert_blamed(&["--call-timeout", "2s"], &cases);

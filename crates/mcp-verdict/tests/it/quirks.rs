@@ -67,6 +67,13 @@ fn a_server_that_does_not_start_or_list_fails_with_its_cause() {
 }
 
 #[test]
+fn a_tool_that_is_meant_to_stop_the_server_is_not_blamed() {
+    let checked = check("quirky.mjs leaves");
+    assert_eq!(checked.evaluation()["functional"], "pass", "{checked}");
+    assert_eq!(checked.evaluation()["reliability"], 100.0, "{checked}");
+}
+
+#[test]
 fn untested_never_counts_as_passed() {
     let checked = check("quirky.mjs opaque");
     checked.assert_ungraded("too-little-tested");

@@ -19,6 +19,7 @@ fn errors_and_crashes_that_come_and_go_cost_reliability() {
         "second",
         "first",
         "seeded",
+        "throttled",
         "unmarked",
         "exception",
         "wears",

@@ -19,6 +19,8 @@ const faulty = variant({
   exits: () => report(() => process.exit(1)),
   killed: () => report(() => process.kill(process.pid, "SIGKILL")),
   next: () => report(({ title }) => ((isDoomed = true), `# ${title}`)),
+  first: () => [tool("open_session", "Open a session", {}, () => ((isDoomed = true), "Session 5 is open"))],
+  last: () => [tool("reset_all", "Reset everything", {}, () => ((isDoomed = true), "All state was reset"))],
   soon: () => report(({ title }) => (setTimeout(() => null.close(), 20), `# ${title}`)),
   later: () => report(({ title }) => (setTimeout(() => process.exit(1), 700), `# ${title}`)),
   silent: () => report(never),

@@ -32,6 +32,7 @@ variant({
   strict: () => serve([add], {
     methods: Object.fromEntries(["resources/list", "resources/templates/list", "prompts/list"].map((method) => [method, () => process.exit(1)])),
   }),
+  leaves: () => serve([add, shout, tool("shutdown", "Stop the server", {}, () => (setTimeout(process.exit, 300), "Goodbye"))]),
   mute: () => process.stdin.resume(),
   unlisted: () => serve([], { methods: { "tools/list": () => rpcError(-32601, "Method not found") } }),
   stuck: () => serve([], { methods: { "tools/list": never } }),

@@ -11,6 +11,7 @@ const mishap = variant({
   third: () => every(3) && failure("Temporary failure, try again"),
   second: () => every(2) && rpcError(-32603, "Internal error"),
   first: () => !every(2) && failure("The gremlins ate it"),
+  throttled: () => every(3) && failure("429 Too Many Requests"),
   seeded: () => chance(0.3) && failure("upstream error"),
   unmarked: () => every(4) && "Error: connection reset",
   exception: () => chance(0.4) && null.value,
