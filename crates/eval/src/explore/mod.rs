@@ -138,12 +138,15 @@ impl<'a> Explorer<'a> {
 
     /// Tries the open tools again for as long as that opens doors.
     fn retry(&mut self, tools: &[usize], passes: usize) -> Result<(), Halt> {
-        for _ in 0..passes {
+        for pass in 0..passes {
             let steps = self.script.len();
             for &tool in tools {
                 if self.findings[tool].is_open()
                     && self.findings[tool].steps_at_last_try < self.script.len()
                 {
+                    if pass == 1 && self.tools[tool].role == Role::Update {
+                        self.replenish(tool)?;
+                    }
                     self.try_tool(tool, LATER_ATTEMPTS)?;
                 }
             }
@@ -154,7 +157,7 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    /// Makes again what an earlier removal took away. False when there is nothing to make.
+    /// Makes again what an earlier call took away. False when there is nothing to make.
     fn replenish(&mut self, remover: usize) -> Result<bool, Halt> {
         let nouns = &self.tools[remover].nouns;
         let makes_it = |step: &&Step| {
@@ -163,7 +166,12 @@ impl<'a> Explorer<'a> {
                 && maker.role.makes()
                 && (maker.role == Role::SetUp || maker.nouns.shared_with(nouns) > 0)
         };
-        let makers: Vec<Step> = self.script.iter().filter(makes_it).take(4).cloned().collect();
+        let mut makers: Vec<Step> = self.script.iter().filter(makes_it).cloned().collect();
+        // Only the closest relatives, in the order in which they were first called.
+        let kinship = |step: &Step| self.tools[step.tool].nouns.shared_with(nouns);
+        let closest = makers.iter().map(kinship).max().unwrap_or(0);
+        makers.retain(|step| kinship(step) == closest);
+        makers.truncate(4);
         for maker in &makers {
             self.repeat_step(maker)?;
         }

@@ -148,6 +148,7 @@ impl Builder<'_> {
             }
             Form::Object { properties, values } if properties.is_empty() && !place.is_empty() => {
                 let mut found = Candidates::default();
+                found.add(Origin::Guess, self.described_object(wanted, place));
                 if let Some(values) =
                     values.as_deref().filter(|values| !matches!(values.form, Form::Any))
                 {
@@ -163,8 +164,36 @@ impl Builder<'_> {
         }
     }
 
+    /// An object with the fields that the descriptions name, where they show no example.
+    fn described_object(&mut self, wanted: &Wanted, place: &str) -> Option<Map<String, Value>> {
+        let is_first_choice = self.choices.picks.get(place).is_none_or(|pick| *pick == 0);
+        let texts = [wanted.description.as_str(), wanted.tool.description()];
+        let fields =
+            texts.iter().map(|text| hints::fields(text)).find(|fields| !fields.is_empty())?;
+        let property = |(name, description)| Property {
+            name,
+            required: true,
+            shape: Shape { description, ..Shape::default() },
+        };
+        let slots = self.slots.len();
+        let object =
+            self.object(wanted, place, &fields.into_iter().map(property).collect::<Vec<_>>());
+        if !is_first_choice {
+            self.slots.truncate(slots);
+        }
+        hints::structures(&wanted.description).is_empty().then_some(object)
+    }
+
     fn choose(&mut self, wanted: &Wanted, place: &str, found: Candidates, kind: SlotKind) -> Value {
-        let pick = self.choices.picks.get(place).copied().unwrap_or(0);
+        // A property is added because its default did not do.
+        let is_default = found.0.first().is_some_and(|first| {
+            wanted.shape.default.as_ref().is_some_and(|default| {
+                *default == first.value
+                    || (default.is_number() && default.as_f64() == first.value.as_f64())
+            })
+        });
+        let skip = usize::from(is_default && self.choices.included.contains(place));
+        let pick = self.choices.picks.get(place).copied().unwrap_or(0) + skip;
         let (mut value, origin) =
             match (self.choices.forced.get(place), found.0.get(pick).or(found.0.last())) {
                 (Some(forced), _) => (forced.clone(), Origin::Meaning),
@@ -297,7 +326,7 @@ impl Builder<'_> {
             }
             let own = Some(shape.description.clone()).filter(|text| !text.is_empty());
             let description = own
-                .or_else(|| hints::line_about(wanted.tool.description(), &property.name))
+                .or_else(|| hints::passage_about(wanted.tool.description(), &property.name))
                 .unwrap_or_default();
             let inner = Wanted {
                 shape,
@@ -361,7 +390,7 @@ fn untyped(wanted: &Wanted) -> Candidates {
     let texts = texts::candidates(wanted, &TextRules::default());
     let numbers = numbers::candidates(wanted, Bounds::default());
     let is_numeric = name
-        .ends_in("count index number line start end size limit amount quantity price a b x y n");
+        .ends_in("count index number line start end size limit amount quantity price a b x y n share rate cost total weight score value age width height");
     let (first, second) = if is_numeric { (numbers, texts) } else { (texts, numbers) };
     let mut found = Candidates::default();
     let mut take = |from: &Candidates, range: std::ops::Range<usize>| {

@@ -73,7 +73,8 @@ fn bare_list(text: &str) -> Vec<String> {
 }
 
 fn tidy(values: Vec<String>) -> Vec<String> {
-    const NOT_VALUES: &str = "etc string number integer boolean object array null none undefined";
+    const NOT_VALUES: &str =
+        "for the a an etc string number integer boolean object array null none undefined";
     let mut kept: Vec<String> = Vec::new();
     for value in values {
         // A server's own URLs and paths are never used: ours lead only to what we planted.
@@ -106,8 +107,47 @@ pub(super) fn structures(text: &str) -> Vec<Value> {
     found
 }
 
+/// What a tool's description says of one property, on a line of its own or within a paragraph.
+pub(super) fn passage_about(description: &str, name: &str) -> Option<String> {
+    line_about(description, name).or_else(|| {
+        let description = start_of(description, 16_000);
+        let labelled = description.match_indices(name).find_map(|(at, _)| {
+            let rest = description[at + name.len()..].trim_start_matches(['\'', '`', '"']);
+            let starts_a_word =
+                !description[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+            rest.strip_prefix(':').or_else(|| rest.strip_prefix(" (")).filter(|_| starts_a_word)
+        })?;
+        let flat = start_of(labelled, 400).split_whitespace().collect::<Vec<_>>().join(" ");
+        Some(format!(": {}", flat.split(". ").next().unwrap_or(&flat)))
+    })
+}
+
+/// The fields that prose gives an object, each with its remark: "an object with date (YYYY-MM-DD), shares and price".
+pub(super) fn fields(text: &str) -> Vec<(String, String)> {
+    let lead_in = pattern!(
+        r"(?i-u:(?:objects?|dicts?|dictionar(?:y|ies)|items?|each \w+)(?::| with| containing| having| must have| should have| has)",
+        r"(?: the)?(?: following)?(?: (?:keys|fields|properties))?:?|keys:|fields:)\s+|\{",
+    );
+    let field = pattern!(
+        r#"^(?:and |- )?['"`]?([A-Za-z_][A-Za-z0-9_]*)['"`]?\s*(?:\(([^)]*)\))?\s*(,\s*|and |[.}]|$)"#
+    );
+    let flat = start_of(text, 4000).split_whitespace().collect::<Vec<_>>().join(" ");
+    let lists = lead_in.find_iter(&flat).map(|found| {
+        let (mut rest, mut fields) = (&flat[found.end()..], Vec::new());
+        while let Some(entry) = field.captures(rest).filter(|_| fields.len() < 16) {
+            fields.push((
+                entry[1].to_owned(),
+                entry.get(2).map_or("", |remark| remark.as_str()).to_owned(),
+            ));
+            rest = if entry[3].starts_with([',', 'a']) { &rest[entry[0].len()..] } else { "" };
+        }
+        fields
+    });
+    lists.into_iter().find(|fields| fields.len() > 1).unwrap_or_default()
+}
+
 /// A property's entry in a description written as a docstring: `name (type): meaning`.
-pub(super) fn line_about(description: &str, name: &str) -> Option<String> {
+fn line_about(description: &str, name: &str) -> Option<String> {
     let entry = pattern!(
         r"^[\s*`-]*(?::param )?([A-Za-z_][A-Za-z0-9_]*)[`*]*\s*(?:\([^)]*\))?\s*[:–-]\s*(.*)"
     );
@@ -166,6 +206,14 @@ mod tests {
         assert_eq!(offered("A zone (e.g., Europe/Paris)"), ["Europe/Paris"]);
         assert_eq!(offered("e.g. 'https://example.org/a'"), [""; 0]);
         assert_eq!(enumerated("Direction: up, down or left"), ["up", "down", "left"]);
+    }
+
+    #[test]
+    fn prose_tells_of_properties_and_fields() {
+        let text = "Store it. kind: fact | trace. rows: each row is an object: day (YYYY-MM-DD), sum and note.";
+        assert_eq!(enumerated(&passage_about(text, "kind").unwrap()), ["fact", "trace"]);
+        let names: Vec<String> = fields(text).into_iter().map(|(name, _)| name).collect();
+        assert_eq!(names, ["day", "sum", "note"]);
     }
 
     #[test]

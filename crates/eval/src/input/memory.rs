@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::Value;
 
 use super::harvest::Fact;
+use super::vocabulary::KEYWORD;
 use crate::callable::Callable;
 use crate::words::{Words, listed};
 
@@ -36,7 +37,7 @@ impl Memory {
             let shelf = self.shelves.entry(fact.key.head().to_owned()).or_default();
             let mut entry = Entry {
                 key: fact.key.clone(),
-                context: tool.nouns.joined(&fact.parent).joined(&fact.key),
+                context: tool.words.joined(&fact.parent).joined(&fact.key),
                 value: fact.value.clone(),
                 is_ours: tool.role.makes(),
             };
@@ -108,6 +109,10 @@ impl Memory {
                     + 25 * on_subject
                     + 10 * usize::from(described)
                     + 8 * usize::from(entry.is_ours)
+                    + 6 * usize::from(
+                        !wants_id
+                            && entry.value.as_str().is_some_and(|text| text.contains(KEYWORD)),
+                    )
                     + 3 * context.shared_with(&entry.context).min(2);
                 ranked.push((score, &entry.value));
             }

@@ -69,7 +69,7 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
     let described: Vec<f64> =
         hints::offered(&wanted.description).iter().filter_map(|text| text.parse().ok()).collect();
     add(Origin::Meaning, &described);
-    add(Origin::Plain, &[1.0, 0.0]);
+    add(Origin::Plain, &[1.0, 0.25, 0.0]);
     add(Origin::Plain, &remembered[..remembered.len().min(2)]);
     add(Origin::Plain, &[100.0]);
     found

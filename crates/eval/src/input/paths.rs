@@ -32,9 +32,16 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
         (false, false) => [existing, folders, fresh],
     };
     // What another tool made or named, for one that takes in earlier output.
-    if wanted.tool.nouns.any("output result export backup") && !is_output(wanted) {
-        let named =
-            wanted.remembered().into_iter().filter_map(|value| value.as_str().map(str::to_owned));
+    let takes_output = wanted.tool.nouns.any("output result export backup")
+        || wanted.tool.words.any("import restore");
+    if takes_output && !is_output(wanted) {
+        let makers = Words::of("export output backup pack");
+        let named = wanted
+            .setting
+            .memory
+            .recall(&Words::of("path"), &makers, &Words::default())
+            .into_iter()
+            .filter_map(|value| value.as_str().map(str::to_owned));
         let files = named.filter(|path| path.starts_with('/') && path.contains('.'));
         groups[0].splice(1..1, files.take(1));
     }

@@ -139,7 +139,13 @@ impl<'a> Repairs<'a> {
             let halves = places.chunks(2).filter(|_| is_a_choice && places.len() == 4);
             moves.splice(0..0, halves.map(|half| self.including(half)));
         }
-        let missing = hints::missing_names(self.error);
+        let mut missing = hints::missing_names(self.error);
+        if missing.is_empty()
+            && self.words.any("key field")
+            && self.words.any("have contain include need require")
+        {
+            missing = hints::quoted(self.error);
+        }
         let structures = self.draft.slots.iter().filter(|slot| slot.kind == SlotKind::Structure);
         for slot in structures.filter(|_| !missing.is_empty()).take(2) {
             // An empty place marks this as progress even when the next error is about the same slot.
@@ -155,6 +161,19 @@ impl<'a> Repairs<'a> {
     }
 
     fn suggested_values(&self, slot: &Slot) -> Vec<Value> {
+        if slot.kind == SlotKind::Structure || (slot.value.is_string() && self.words.has("json")) {
+            let shown = self.error.split_once(['{', '[']).map(|(before, _)| before);
+            let is_example =
+                shown.is_some_and(|before| Words::of(before).any("expected example format like g"));
+            let examples = hints::structures(self.error).into_iter().take(usize::from(is_example));
+            return examples
+                .map(
+                    |example| {
+                        if slot.value.is_string() { example.to_string().into() } else { example }
+                    },
+                )
+                .collect();
+        }
         if slot.kind != SlotKind::Scalar {
             return Vec::new();
         }

@@ -23,7 +23,10 @@ pub(super) fn is_empty(tool: &Callable, arguments: &Value, text: &str) -> bool {
         Ok(Value::String(inner)) => is_empty(tool, arguments, &inner),
         Ok(Value::Null) => true,
         Ok(Value::Number(_) | Value::Bool(_)) => false,
-        Ok(document) => holds_nothing(tool, arguments, &document),
+        Ok(document) => {
+            holds_nothing(tool, arguments, &document)
+                || (tool.role.changes_state() && changed_nothing(&document))
+        }
         Err(_) => says_nothing(tool, &without_own_words(arguments, text)),
     }
 }
@@ -33,7 +36,7 @@ fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
     leaves(document).iter().all(|leaf| {
         let key = Words::of(leaf.key);
         let is_bookkeeping =
-            key.any("success ok status limit offset page more cursor truncated took elapsed query");
+            key.any("success ok status limit offset page more cursor truncated took elapsed query operation");
         match leaf.value {
             Value::Null => true,
             _ if is_bookkeeping => {
@@ -51,6 +54,22 @@ fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
             _ => has_empty_list,
         }
     })
+}
+
+/// A tally in which all that was asked for failed or was not there.
+fn changed_nothing(document: &Value) -> bool {
+    let members = document.as_object().into_iter().flatten();
+    let done = members.filter(|(key, _)| {
+        Words::of(key).any("succeeded successful deleted removed updated affected changes")
+    });
+    let counts: Vec<u64> = done.filter_map(|(_, count)| count.as_u64()).collect();
+    let has_complaint = leaves(document).iter().any(|leaf| {
+        let place = Words::of(&leaf.pointer);
+        (place.any("failed error") || (place.has("not") && place.has("found")))
+            && *leaf.value != 0
+            && !leaf.value.is_null()
+    });
+    has_complaint && !counts.is_empty() && counts.iter().all(|count| *count == 0)
 }
 
 fn says_nothing(tool: &Callable, text: &str) -> bool {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::callable::Callable;
-use crate::json::{pattern, strings};
+use crate::json::{embedded, pattern, strings};
 use crate::words::{Words, start_of};
 
 /// Tools for which "invalid" is as good an answer as "valid".
@@ -14,7 +14,16 @@ pub(super) fn tells_of_failure(tool: &Callable, arguments: &Value, text: &str) -
     let text = text.trim();
     match serde_json::from_str::<Value>(text) {
         Ok(document) => json_tells(tool, arguments, &document, 0),
-        Err(_) => python_dict_tells(text) || prose_tells(tool, arguments, text),
+        Err(_) => {
+            let quotes_an_error = |inner: &Value| {
+                inner["error"].is_string() && inner.as_object().is_some_and(|map| map.len() <= 2)
+            };
+            python_dict_tells(text)
+                || prose_tells(tool, arguments, text)
+                || (text.len() < 600
+                    && text.contains("\"error\"")
+                    && embedded(text).iter().any(quotes_an_error))
+        }
     }
 }
 
@@ -278,6 +287,7 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
     let is_heading_only = !is_short && first.len() > 240;
     is_exception
         || first.starts_with(['❌', '✗', '✘', '🚫', '⛔'])
+        || (first.starts_with('⚠') && bare.starts_with("no"))
         || (!is_topic
             && OPENINGS.iter().any(|start| {
                 bare.starts_with(start) && !bare.starts_with("todo ") && !bare.starts_with("todos")
