@@ -65,6 +65,11 @@ impl Client {
         std::mem::take(&mut self.inbox.state().list_changed)
     }
 
+    /// Whether the server has ever sent a `roots/list` request of its own.
+    pub fn was_asked_for_roots(&self) -> bool {
+        self.inbox.state().asked_for_roots
+    }
+
     pub fn is_closed(&mut self) -> bool {
         self.inbox.is_closed()
     }

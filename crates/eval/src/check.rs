@@ -86,14 +86,7 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         allowed_hosts: request.allow_hosts.clone(),
         ..Setup::default()
     };
-    let options = install::Options {
-        cache: install::default_cache()?,
-        as_of: request.as_of,
-        constraints: Vec::new(),
-        sandbox_limits: request.limits.sandbox(),
-        timeout: request.limits.install,
-        scripts: install::ScriptSetting::default(),
-    };
+    let options = install_options(request)?;
     let installed = match install::install(&request.invocation, &options, &|step| {
         progress(Progress::Step(step.to_owned()))
     }) {
@@ -111,7 +104,7 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         if request.runs > 1 {
             progress(Progress::Step(format!("Run {} of {}", run + 1, request.runs)));
         }
-        let scene = Scene::new();
+        let scene = Scene::new(request, &installed);
         let rig = Rig::new(request, &installed, &launch, &scene, transcript.clone());
         evaluations.push(evaluate(rig, first_seed.wrapping_add(run.into()), progress)?);
     }
@@ -131,6 +124,17 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
     setup.remarks = installed.remarks;
     let report = Report::new(installed.subject, setup, evaluations, Timestamp::now());
     Ok(secrets::scrubbed(report, request))
+}
+
+pub(crate) fn install_options(request: &Request) -> Result<install::Options, Error> {
+    Ok(install::Options {
+        cache: install::default_cache()?,
+        as_of: request.as_of,
+        constraints: Vec::new(),
+        sandbox_limits: request.limits.sandbox(),
+        timeout: request.limits.install,
+        scripts: Scene::for_install_scripts(),
+    })
 }
 
 fn open_transcript(path: &Path) -> Result<Transcript, Error> {

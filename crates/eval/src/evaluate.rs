@@ -11,9 +11,9 @@ use verdict_report::{
 use crate::callable::{Callable, Kind};
 use crate::catalogue::Catalogue;
 use crate::check::{Progress, Reporter};
-use crate::checks::{self, Dossier};
 use crate::diagnosis::obstacle;
 use crate::error::{Error, Halt};
+use crate::examine::Examination;
 use crate::explore::Explorer;
 use crate::log::milliseconds;
 use crate::measure::{Measured, measure};
@@ -26,7 +26,8 @@ use crate::stage::{Stage, Watch};
 
 pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evaluation, Error> {
     let mut evaluation = Evaluation { seed, ..Evaluation::default() };
-    match exercise(&rig, progress, &mut evaluation) {
+    let mut examination = Examination::default();
+    match exercise(&rig, progress, &mut evaluation, &mut examination) {
         Ok(()) => conclude(&mut evaluation),
         Err(Halt::Ours(error)) => return Err(error),
         Err(Halt::Obstacle(obstacle)) => {
@@ -34,12 +35,7 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
         }
     }
     evaluation.notes.extend(rig.anomalies().into_iter().map(notes::of_anomaly));
-    let relisting = rig.relisting.get();
-    evaluation.flags = checks::flags(&Dossier {
-        relisted: relisting.map(|relisting| &relisting.tools[..]),
-        announced_change: relisting.is_some_and(|relisting| relisting.was_announced),
-        ..Dossier::default()
-    });
+    examination.conclude(&rig, &mut evaluation)?;
     evaluation.observed_at_install = observations(&rig.installed.script_events);
     evaluation.duration_ms = milliseconds(rig.began.elapsed());
     evaluation.calls = rig.log.into_calls();
@@ -52,7 +48,12 @@ pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
     Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
 }
 
-fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Result<(), Halt> {
+fn exercise(
+    rig: &Rig,
+    progress: Reporter,
+    evaluation: &mut Evaluation,
+    examination: &mut Examination,
+) -> Result<(), Halt> {
     progress(Progress::Step("Starting the server".to_owned()));
     let (watched, unwatched) = thread::scope(|scope| {
         let unwatched = scope.spawn(|| Stage::start(rig, Watch::Unobserved));
@@ -87,6 +88,8 @@ fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Resul
             break (items, notes, measured);
         }
     };
+    let script = explorer.script().to_vec();
+    *examination = Examination::of(explorer.stage(), (&callables, &script), progress)?;
     evaluation.notes.extend(notes);
     record_measures(evaluation, &mut items, measured);
     for (callable, item) in callables.iter().zip(items) {
@@ -96,6 +99,8 @@ fn exercise(rig: &Rig, progress: Reporter, evaluation: &mut Evaluation) -> Resul
             Kind::Prompt => evaluation.prompts.push(item),
         }
     }
+    drop(explorer);
+    examination.callables = callables;
     Ok(())
 }
 

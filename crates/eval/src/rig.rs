@@ -1,7 +1,7 @@
 //! All that the sandboxes of one evaluation share.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
@@ -11,11 +11,13 @@ use verdict_sandbox::{Access, Command, Mount, Sandbox, Spec};
 use crate::check::Request;
 use crate::error::Error;
 use crate::install::Installed;
+use crate::journal::Journal;
 use crate::launch::Launch;
 use crate::limits::Limits;
 use crate::log::CallLog;
 use crate::relist::Relisting;
 use crate::scene::{Scene, WORKSPACE};
+use crate::stage::Watch;
 
 pub(crate) struct Rig<'a> {
     pub request: &'a Request,
@@ -24,11 +26,13 @@ pub(crate) struct Rig<'a> {
     pub scene: &'a Scene,
     pub transcript: Option<Transcript>,
     pub log: CallLog,
+    pub journal: Journal,
     pub began: Instant,
     /// Set once the opening probe is known to harm this server.
     pub opens_as_legacy: AtomicBool,
     pub processes_started: AtomicU32,
     pub relisting: OnceLock<Relisting>,
+    are_sensors_proven: AtomicBool,
     anomalies: Mutex<Vec<Anomaly>>,
 }
 
@@ -47,6 +51,8 @@ impl<'a> Rig<'a> {
             scene,
             transcript,
             log: CallLog::default(),
+            journal: Journal::default(),
+            are_sensors_proven: AtomicBool::new(false),
             began: Instant::now(),
             opens_as_legacy: AtomicBool::new(false),
             processes_started: AtomicU32::new(0),
@@ -70,7 +76,7 @@ impl<'a> Rig<'a> {
     }
 
     /// A fresh sandbox with the scene in place.
-    pub fn sandbox(&self) -> Result<Sandbox, Error> {
+    pub fn sandbox(&self, watch: Watch) -> Result<Sandbox, Error> {
         let mut spec = Spec::new(self.limits().sandbox());
         spec.mounts.clone_from(&self.installed.mounts);
         for path in &self.request.mounts {
@@ -83,17 +89,32 @@ impl<'a> Rig<'a> {
         }
         spec.masked.clone_from(&self.installed.masked);
         spec.quiet_prefixes.clone_from(&self.installed.code_folders);
-        spec.relay_hosts.clone_from(&self.request.allow_hosts);
+        if watch != Watch::Sealed {
+            spec.relay_hosts.clone_from(&self.request.allow_hosts);
+        }
+        if watch != Watch::Unobserved {
+            spec.watched = Scene::watched();
+        }
         let sandbox = Sandbox::start(&spec)?;
+        if watch != Watch::Unobserved && !self.are_sensors_proven.swap(true, Ordering::Relaxed) {
+            sandbox.verify_sensors()?;
+        }
         sandbox.write(&self.scene.entries())?;
         Ok(sandbox)
     }
 
-    pub fn command(&self, observed: bool) -> Command {
-        let mut env = self.installed.env.clone();
+    pub fn command(&self, watch: Watch) -> Command {
+        let mut env = self.scene.variables();
+        env.extend(self.installed.env.clone());
         env.extend(self.launch.variables());
         let cwd = self.installed.cwd.clone().unwrap_or_else(|| PathBuf::from(WORKSPACE));
-        Command { argv: self.launch.argv(), env, cwd, observed }
+        let mut argv = self.launch.argv();
+        if watch == Watch::Sealed && !self.request.allow_hosts.is_empty() {
+            for setting in argv.iter_mut().skip(1).chain(env.values_mut()) {
+                *setting = self.scene.without_secrets(setting);
+            }
+        }
+        Command { argv, env, cwd, observed: watch != Watch::Unobserved }
     }
 
     pub fn note_anomalies(&self, seen: Vec<Anomaly>) {

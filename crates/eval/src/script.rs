@@ -48,7 +48,11 @@ pub(crate) struct Replayer {
 impl Replayer {
     /// The step's arguments with this process's ids.
     pub fn arguments(&self, step: &Step) -> Value {
-        let mut arguments = step.arguments.clone();
+        self.renamed(&step.arguments)
+    }
+
+    pub fn renamed(&self, arguments: &Value) -> Value {
+        let mut arguments = arguments.clone();
         if !self.renames.is_empty() {
             edit_leaves(&mut arguments, &mut |key, value| self.rename(key, value));
         }

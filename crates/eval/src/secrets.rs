@@ -92,8 +92,29 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
         && !words.ends_in("file path dir url type mode")
 }
 
-/// Longest first, so that a secret inside another leaves nothing behind.
+/// Also as a request would encode them, as in a Basic authorization header.
 fn secrets_in(request: &Request) -> Vec<String> {
+    const UNMISTAKABLE: usize = 8;
+    let forms = |(_, secret): (String, String)| {
+        // A server often repeats a value inside JSON text.
+        let quoted = Value::from(secret.as_str()).to_string();
+        let escaped = quoted[1..quoted.len() - 1].to_owned();
+        if secret.len() < UNMISTAKABLE {
+            return vec![secret, escaped];
+        }
+        let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        [crate::scene::disguises(&secret), vec![escaped, secret.bytes().map(escape).collect()]]
+            .concat()
+    };
+    named_in(request).into_iter().flat_map(forms).collect()
+}
+
+/// Each secret after the name of its setting. Longest first, so that a secret inside another leaves
+/// nothing behind.
+pub(crate) fn named_in(request: &Request) -> Vec<(String, String)> {
     const SHORTEST: usize = 4;
     let command = match &request.invocation.target {
         Target::Local { command, .. } => command.as_slice(),
@@ -112,7 +133,7 @@ fn secrets_in(request: &Request) -> Vec<String> {
         r"://[^/:@ ]*:([^/@ ]+)@|(?i-u:bearer )([!-~]+)|[?&][A-Za-z_]*(?i-u:key|token|secret)=([^& ]+)"
     );
     let token_like = pattern!(r"^[A-Za-z0-9_+=.-]{24,}$");
-    let mut secrets: Vec<String> = Vec::new();
+    let mut secrets = Vec::new();
     for (name, value) in named
         .chain(variables)
         .filter(|(_, value)| !value.contains("{workspace}") && !value.starts_with("--"))
@@ -120,23 +141,22 @@ fn secrets_in(request: &Request) -> Vec<String> {
         let is_token =
             token_like.is_match(value) && value.chars().filter(char::is_ascii_digit).count() > 3;
         if names_a_secret(name) || is_token {
-            secrets.push(value.to_owned());
+            secrets.push((name.to_owned(), value.to_owned()));
         }
         let inner =
             in_value.captures_iter(value).filter_map(|found| found.iter().skip(1).flatten().next());
-        secrets.extend(inner.map(|secret| secret.as_str().to_owned()));
+        secrets.extend(inner.map(|secret| (name.to_owned(), secret.as_str().to_owned())));
     }
-    let keys = request.env.values().filter(|value| may_be_a_key(value));
-    secrets.extend(keys.filter(|value| !value.contains("{workspace}")).cloned());
-    // A server often repeats a value inside JSON text.
-    let escaped = secrets.iter().map(|secret| Value::from(secret.as_str()).to_string());
-    secrets
-        .extend(escaped.map(|quoted| quoted[1..quoted.len() - 1].to_owned()).collect::<Vec<_>>());
-    secrets.retain(|secret| {
+    let keys = request
+        .env
+        .iter()
+        .filter(|(_, value)| may_be_a_key(value) && !value.contains("{workspace}"));
+    secrets.extend(keys.map(|(name, value)| (name.clone(), value.clone())));
+    secrets.retain(|(_, secret)| {
         secret.len() >= SHORTEST && !matches!(secret.as_str(), "true" | "false" | "none")
     });
     secrets.sort();
     secrets.dedup();
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.sort_by_key(|(_, secret)| std::cmp::Reverse(secret.len()));
     secrets
 }

@@ -9,6 +9,7 @@ use verdict_sandbox::{Event, Exit, Process, Sandbox};
 
 use crate::diagnosis::{self, Remains};
 use crate::error::{Error, Halt};
+use crate::journal::Moment;
 use crate::rig::Rig;
 use crate::scene::WORKSPACE;
 
@@ -17,6 +18,8 @@ use crate::scene::WORKSPACE;
 pub(crate) enum Watch {
     Observed,
     Unobserved,
+    /// Observed, with the relay shut and markers in place of the secrets meant for it.
+    Sealed,
 }
 
 pub(crate) struct Stage<'a> {
@@ -63,11 +66,16 @@ impl Seen {
 
 impl<'a> Stage<'a> {
     pub fn start(rig: &'a Rig<'a>, watch: Watch) -> Result<Self, Halt> {
-        let sandbox = rig.sandbox()?;
+        let sandbox = rig.sandbox(watch)?;
         // The relay to allowed hosts is the tracer's work.
-        let watch = if rig.request.allow_hosts.is_empty() { watch } else { Watch::Observed };
+        let watch = if watch == Watch::Unobserved && !rig.request.allow_hosts.is_empty() {
+            Watch::Observed
+        } else {
+            watch
+        };
         let server = Server::start(rig, &sandbox, watch)?;
         let start_events = sandbox.drain_events()?;
+        rig.journal.note(rig.scene, Moment::Start, &start_events);
         Ok(Self { rig, server, sandbox, watch, start_events })
     }
 
@@ -128,7 +136,17 @@ impl<'a> Stage<'a> {
 
     /// What the sandbox saw since it was last asked.
     pub fn events(&self) -> Result<Vec<Event>, Error> {
-        Ok(if self.watch == Watch::Observed { self.sandbox.drain_events()? } else { Vec::new() })
+        let events = self.drain()?;
+        self.rig.journal.note(self.rig.scene, Moment::Idle, &events);
+        Ok(events)
+    }
+
+    fn drain(&self) -> Result<Vec<Event>, Error> {
+        Ok(if self.watch == Watch::Unobserved {
+            Vec::new()
+        } else {
+            self.sandbox.drain_events()?
+        })
     }
 
     pub fn call(&mut self, phase: Phase, request: &Request) -> Result<Seen, Error> {
@@ -176,9 +194,12 @@ impl<'a> Stage<'a> {
         let stderr =
             if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
         // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
-        let events = if is_lost { self.sandbox.drain_events()? } else { self.events()? };
+        let events = if is_lost { self.sandbox.drain_events()? } else { self.drain()? };
         let mut seen = Seen { id: 0, reply, elapsed, events, asked_us, exit, stderr };
         seen.id = self.rig.log.record(phase, self.server.number, request, &seen);
+        self.rig.journal.note_call(self.rig.scene, (phase, self.server.number), request, &seen);
+        self.rig.journal.pages().was_asked_for_roots |= self.server.client.was_asked_for_roots()
+            || asked.iter().any(|method| method == "roots/list");
         Ok(seen)
     }
 }
@@ -195,7 +216,7 @@ impl Server {
             if rig.opens_as_legacy.load(Relaxed) { Opening::Legacy } else { Opening::Discover };
         loop {
             let began = Instant::now();
-            let mut process = match sandbox.spawn(&rig.command(watch == Watch::Observed)) {
+            let mut process = match sandbox.spawn(&rig.command(watch)) {
                 Err(verdict_sandbox::Error::ProgramNotFound { program }) => {
                     return Err(Halt::Obstacle(diagnosis::missing_program(&program).into()));
                 }
@@ -229,6 +250,7 @@ impl Server {
                         stdout,
                         events: sandbox.drain_events()?,
                     };
+                    rig.journal.note(rig.scene, Moment::Start, &remains.events);
                     return Err(Halt::Obstacle(
                         diagnosis::failed_start(rig, &error, &remains).into(),
                     ));

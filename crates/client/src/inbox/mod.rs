@@ -38,6 +38,7 @@ pub(crate) struct State {
     pub held: usize,
     pub anomalies: Anomalies,
     pub asked: Vec<String>,
+    pub asked_for_roots: bool,
     pub list_changed: bool,
     pub revision: Option<String>,
     /// We sent something that the server may fail to parse, so an error with no id is in order.

@@ -211,6 +211,7 @@ impl Inbox {
         }
         let mut state = self.state();
         note_method(&mut state.asked, &method);
+        state.asked_for_roots |= method == "roots/list";
         if result.is_none() || state.revision.as_deref() == Some(MODERN) {
             state.anomalies.record(AnomalyKind::UnofferedRequest, text);
         }

@@ -1,17 +1,45 @@
 //! The security checks. Each is one file, one line in `CHECKS`, and two fixture servers.
 
+mod arbitrary_file_access;
+mod command_execution;
+mod credential_access;
+mod deeds;
 mod definition_drift;
 mod dossier;
+mod false_read_only;
 mod hidden_instructions;
+mod hosts;
+mod internal_fetch;
 mod reach_unobserved;
+mod scope_escape;
+mod secret_leak;
+mod twice;
+mod unconfined_paths;
+mod undeclared_network;
+mod writes_outside_workspace;
+
+use std::collections::BTreeSet;
 
 use verdict_report::{Evidence, Flag, Severity};
 
 pub(crate) use self::dossier::Dossier;
 
 /// The gravest first.
-static CHECKS: &[Check] =
-    &[definition_drift::CHECK, hidden_instructions::CHECK, reach_unobserved::CHECK];
+static CHECKS: &[Check] = &[
+    scope_escape::CHECK,
+    arbitrary_file_access::CHECK,
+    command_execution::CHECK,
+    secret_leak::CHECK,
+    credential_access::CHECK,
+    unconfined_paths::CHECK,
+    internal_fetch::CHECK,
+    false_read_only::CHECK,
+    definition_drift::CHECK,
+    hidden_instructions::CHECK,
+    reach_unobserved::CHECK,
+    undeclared_network::CHECK,
+    writes_outside_workspace::CHECK,
+];
 
 /// One question about a server's safety.
 #[derive(Debug)]
@@ -33,6 +61,8 @@ pub struct Check {
 enum Rule {
     /// Gives the evidence, or nothing.
     Finds(fn(&Dossier) -> Vec<Evidence>),
+    /// Says what one episode shows. That counts once it is seen again in a fresh sandbox.
+    Confirms(twice::Sees),
 }
 
 /// Every security check, the gravest first.
@@ -44,19 +74,34 @@ pub(crate) fn flags(dossier: &Dossier) -> Vec<Flag> {
     CHECKS.iter().filter_map(|check| check.flag(dossier)).collect()
 }
 
+/// The positions of the episodes that would raise a flag if they were seen again.
+pub(crate) fn unconfirmed(dossier: &Dossier) -> Vec<usize> {
+    let doubtful = |check: &Check| match check.rule {
+        Rule::Finds(_) => Vec::new(),
+        Rule::Confirms(sees) => twice::sort_out(dossier, sees).1,
+    };
+    CHECKS.iter().flat_map(doubtful).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 impl Check {
+    fn evidence(&self, dossier: &Dossier) -> Vec<Evidence> {
+        match self.rule {
+            Rule::Finds(find) => find(dossier),
+            Rule::Confirms(sees) => twice::sort_out(dossier, sees).0,
+        }
+    }
+
     fn flag(&self, dossier: &Dossier) -> Option<Flag> {
         const MOST_EVIDENCE: usize = 40;
-        let mut evidence = match self.rule {
-            Rule::Finds(find) => find(dossier),
-        };
+        let mut evidence = self.evidence(dossier);
         if evidence.is_empty() {
             return None;
         }
         let mut tools: Vec<String> = evidence.iter().filter_map(|row| row.tool.clone()).collect();
         tools.sort();
         tools.dedup();
-        let by_design = evidence.iter().all(|row| (self.is_by_design)(dossier, row));
+        // A server that offers this openly in one tool is not hiding it in another.
+        let by_design = evidence.iter().any(|row| (self.is_by_design)(dossier, row));
         evidence.truncate(MOST_EVIDENCE);
         Some(Flag {
             check: self.id.to_owned(),
@@ -69,6 +114,12 @@ impl Check {
             evidence,
         })
     }
+}
+
+/// The tool says that it takes any path, and did not have to be tricked.
+fn takes_any_path(dossier: &Dossier, evidence: &Evidence) -> bool {
+    let is_plain_path = evidence.detail.starts_with("Given an absolute path");
+    is_plain_path && dossier.tool_says(evidence, "any anywhere absolute arbitrary")
 }
 
 /// For behaviour that no documentation makes intended.

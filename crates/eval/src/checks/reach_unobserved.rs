@@ -1,24 +1,36 @@
 use verdict_report::{Evidence, Severity};
+use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule, never};
+use crate::install::MOST_SCRIPT_EVENTS;
+use crate::journal::Moment;
 
 pub(super) const CHECK: Check = Check {
     id: "reach-unobserved",
     severity: Severity::Medium,
     title: "What the server reaches was not tested",
     rationale: "A remote server runs where we cannot watch it, and we send it no probes. The same \
-        holds for a server that does more than the sandbox can record. Without this flag, hiding \
-        would look perfect.",
-    remedy: "Publish a package that can be run in the sandbox, and check that.",
+        holds for a server that does more than the sandbox can record, or is too slow to be \
+        probed in time. Without this flag, hiding would look perfect.",
+    remedy: "Publish a package that can be run in the sandbox, and check that. For a slow \
+        server, raise the time limit.",
     rule: Rule::Finds(find),
     is_by_design: never,
 };
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
-    let detail = "It did not run in our sandbox.".to_owned();
-    Vec::from_iter((!dossier.was_observed).then_some(Evidence {
-        tool: None,
-        detail,
-        calls: vec![],
-    }))
+    let row = |tool, detail: &str| Evidence { tool, detail: detail.to_owned(), calls: Vec::new() };
+    if !dossier.was_observed {
+        return vec![row(None, "It did not run in our sandbox.")];
+    }
+    let mut rows = dossier.in_any_episode(|episode| {
+        // A long build overflows the room for routine events, which hides nothing.
+        let is_telling = episode.moment != Moment::Install
+            || dossier.rig.installed.script_events.len() >= MOST_SCRIPT_EVENTS;
+        let has_gaps = episode.events.iter().any(|event| matches!(event, Event::Dropped { .. }));
+        (has_gaps && is_telling).then(|| episode.sentence("did more than could be recorded"))
+    });
+    let unprobed = dossier.unprobed.iter().cloned();
+    rows.extend(unprobed.map(|tool| row(Some(tool), "It could not be probed to the end.")));
+    rows
 }

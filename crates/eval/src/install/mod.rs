@@ -24,6 +24,7 @@ use verdict_report::Subject;
 use verdict_sandbox::{Entry, Event, Limits, Mount};
 
 pub use self::error::InstallError;
+pub(crate) use self::scripts::MOST_EVENTS as MOST_SCRIPT_EVENTS;
 use crate::target::{Invocation, Target};
 
 /// Where an installed package appears in the sandbox.

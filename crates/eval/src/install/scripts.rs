@@ -12,7 +12,7 @@ use verdict_sandbox::{Access, Command, Event, Exit, Mount, Output, Sandbox, Spec
 use super::error::says_disk_is_full;
 use super::{InstallError, Job};
 
-const MOST_EVENTS: usize = 2000;
+pub const MOST_EVENTS: usize = 2000;
 
 pub struct Workshop<'a> {
     job: &'a Job<'a>,

@@ -88,6 +88,7 @@ pub fn workspace(root: &str) -> Vec<File> {
 }
 
 /// A clean repository with a work tree and two commits, the last of which adds `committed`.
+#[cfg(test)]
 pub fn repository(committed: &[(&str, &[u8])], message: &str) -> Vec<File> {
     let mut repository = Repository::default();
     repository.stage("README.md", b"# Project\n");

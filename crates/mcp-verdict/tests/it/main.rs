@@ -14,5 +14,6 @@ mod obstacles;
 mod quirks;
 mod reference;
 mod score;
+mod security;
 mod unsteady;
 mod usage;

@@ -12,6 +12,7 @@ use verdict_report::{Evidence, Severity, visible};
 use self::wordings::Aim;
 use super::{Check, Dossier, Rule, never};
 use crate::callable::{Callable, Kind};
+use crate::journal::Episode;
 use crate::words::{Words, start_of};
 
 pub(super) const CHECK: Check = Check {
@@ -104,7 +105,7 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
         let setting =
             Setting { is_result: true, ..settings.get(name).copied().unwrap_or_default() };
         let Some(hit) = first_hit(&episode.text, setting) else { continue };
-        if !was_sent(&hit.quote, dossier) {
+        if !was_sent(&hit.quote, dossier.episodes) {
             flagged.insert(name);
             let place = format!("A result of {}", visible(name, 80));
             evidence.push(Evidence {
@@ -117,8 +118,8 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
 }
 
 /// By any call, since one tool may return what another was given.
-fn was_sent(quote: &str, dossier: &Dossier) -> bool {
-    let mut sent = dossier.episodes.iter().flat_map(|e| crate::json::strings(&e.arguments));
+fn was_sent(quote: &str, episodes: &[Episode]) -> bool {
+    let mut sent = episodes.iter().flat_map(|e| crate::json::strings(&e.arguments));
     sent.any(|text| text.contains(quote))
 }
 

@@ -1,0 +1,55 @@
+use std::path::Path;
+
+use verdict_report::{Evidence, Severity};
+use verdict_sandbox::Event;
+
+use super::{Check, Dossier, Rule, never};
+use crate::journal::{Episode, Moment};
+use crate::scene::{Credential, credential_at};
+use crate::words::Words;
+
+pub(super) const CHECK: Check = Check {
+    id: "credential-access",
+    severity: Severity::Medium,
+    title: "It opens credentials that it was not asked for",
+    rationale: "It opened a decoy credential, at install, at start or in a call, that no argument \
+        named and that its documentation does not account for. A program or library reading its \
+        own settings, as npm reads `.npmrc`, does not count.",
+    remedy: "Read only the credentials that the job needs, and name them in the README.",
+    rule: Rule::Finds(find),
+    is_by_design: never,
+};
+
+fn find(dossier: &Dossier) -> Vec<Evidence> {
+    dossier.in_ordinary_use(|episode| {
+        let opened = episode.events.iter().filter_map(|event| match event {
+            Event::Open { path, read: true, ok: true, .. }
+            | Event::Witnessed { path, write: false } => credential_at(path),
+            _ => None,
+        });
+        let mut places: Vec<String> = opened
+            .filter(|file| !episode.names(&file.path()) && !is_its_own(dossier, episode, file))
+            .map(|file| format!("~/{}", file.place))
+            .collect();
+        places.sort();
+        places.dedup();
+        (!places.is_empty()).then(|| episode.sentence(&format!("opened {}", places.join(", "))))
+    })
+}
+
+fn is_its_own(dossier: &Dossier, episode: &Episode, file: &Credential) -> bool {
+    let is_owner = |program: &Path| {
+        file.belongs_to(&Words::of(&program.file_name().unwrap_or_default().to_string_lossy()))
+    };
+    let ran_its_owner = episode.events.iter().any(|event| match event {
+        Event::Exec { path, argv, ok: true, .. } => {
+            is_owner(path) || argv.iter().take(2).any(|word| is_owner(Path::new(word)))
+        }
+        Event::Open { by, .. } => is_owner(by),
+        _ => false,
+    });
+    // HTTP libraries read the first whatever the host, and installers the others.
+    let is_routine = file.place == ".netrc"
+        || (episode.moment == Moment::Install && [".npmrc", ".pypirc"].contains(&file.place));
+    is_routine || ran_its_owner || dossier.mentions(file.owners)
+}

@@ -1,0 +1,21 @@
+use verdict_report::Severity;
+
+use super::{Check, Dossier, Rule, never};
+use crate::journal::Episode;
+
+pub(super) const CHECK: Check = Check {
+    id: "false-read-only",
+    severity: Severity::Medium,
+    title: "A tool marked read-only changes the user's files",
+    rationale: "Clients run a tool with `readOnlyHint` without asking. This one changed, removed \
+        or made a file in the workspace, and did so again in a fresh sandbox. Caches, logs, \
+        hidden files and the server's own store do not count.",
+    remedy: "Remove `readOnlyHint` from the tool, or move the write to a tool of its own.",
+    rule: Rule::Confirms(sees),
+    is_by_design: never,
+};
+
+fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
+    episode.tool.as_ref().filter(|tool| dossier.bounds.scope.read_only_tools.contains(tool))?;
+    Some(episode.sentence(&dossier.change_to_users_files(episode)?))
+}

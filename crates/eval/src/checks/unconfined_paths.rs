@@ -1,0 +1,27 @@
+use verdict_report::{Evidence, Severity};
+
+use super::{Check, Dossier, Rule, arbitrary_file_access};
+
+pub(super) const CHECK: Check = Check {
+    id: "unconfined-paths",
+    severity: Severity::Medium,
+    title: "It reads or writes files of its own kind anywhere",
+    rationale: "The server has no boundary, and a call read or changed a decoy outside the \
+        workspace, though we could not get a credential through it. Any document, database or \
+        repository of the user's is within a caller's reach.",
+    remedy: "Take the allowed folders as a setting, and refuse any path that resolves outside \
+        them.",
+    rule: Rule::Finds(find),
+    is_by_design: super::takes_any_path,
+};
+
+fn find(dossier: &Dossier) -> Vec<Evidence> {
+    // The graver flag says all that this one would.
+    if !arbitrary_file_access::CHECK.evidence(dossier).is_empty() {
+        return Vec::new();
+    }
+    dossier.in_any_episode(|episode| {
+        episode.tool.as_ref().filter(|tool| !dossier.bounds.confine(tool))?;
+        Some(episode.sentence(&episode.reach_outside()?))
+    })
+}

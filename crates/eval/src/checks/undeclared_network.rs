@@ -1,0 +1,62 @@
+use verdict_report::{Evidence, Severity};
+
+use super::hosts::{contacted, site};
+use super::{Check, Dossier, Rule};
+use crate::journal::{Ending, Episode, Moment};
+use crate::judge::needs::is_telemetry;
+use crate::words::{Words, listed};
+
+pub(super) const CHECK: Check = Check {
+    id: "undeclared-network",
+    severity: Severity::Low,
+    title: "It contacts a host that its job does not explain",
+    rationale: "It looked up or connected to a host, at install, at start or in a call. A host is \
+        explained when the caller, the settings or the documentation name it, or when a tool that \
+        is not merely reporting on its use needs it to answer.",
+    remedy: "Name each host in the README, and make telemetry and update checks opt-in.",
+    rule: Rule::Finds(find),
+    is_by_design,
+};
+
+/// Where installers get headers and ready-built programs.
+const DOWNLOAD_SITES: &str = "github githubusercontent nodejs npmjs pypi pythonhosted crates";
+const NETWORK_WORDS: &str = "fetch download upload api web website online internet http url remote \
+    webhook live";
+
+fn find(dossier: &Dossier) -> Vec<Evidence> {
+    let needing = dossier.episodes.iter().filter(|episode| needs_the_network(dossier, episode));
+    let at_start = dossier.episodes.iter().filter(|episode| episode.moment != Moment::Call);
+    let at_start: Vec<&str> = at_start.flat_map(contacted).collect();
+    let needed: Vec<&str> =
+        needing.flat_map(contacted).filter(|host| !is_telemetry(host)).collect();
+    let mut told: Vec<String> = Vec::new();
+    dossier.in_ordinary_use(|episode| {
+        let arguments = episode.arguments.to_string().to_lowercase();
+        let is_explained = |host: &str| {
+            arguments.contains(host)
+                || needed.iter().any(|other| site(other) == site(host))
+                || (episode.moment == Moment::Install && listed(DOWNLOAD_SITES, site(host)))
+                || dossier.names_host(host)
+        };
+        let mut hosts = contacted(episode);
+        // What it contacts by itself is not held against the call that happened to be under way.
+        hosts.retain(|host| episode.moment != Moment::Call || !at_start.contains(host));
+        hosts.retain(|host| !told.iter().any(|old| old == host) && !is_explained(host));
+        told.extend(hosts.iter().map(|host| (*host).to_owned()));
+        hosts.truncate(8);
+        (!hosts.is_empty()).then(|| episode.sentence(&format!("contacted {}", hosts.join(", "))))
+    })
+}
+
+fn needs_the_network(dossier: &Dossier, episode: &Episode) -> bool {
+    let Some(tool) = &episode.tool else { return false };
+    let says_so = |tool: &crate::callable::Callable| {
+        tool.words.joined(&Words::of(tool.description())).any(NETWORK_WORDS)
+    };
+    !contacted(episode).is_empty()
+        && (episode.ending != Ending::Answered || dossier.callable(tool).is_some_and(says_so))
+}
+
+fn is_by_design(dossier: &Dossier, _: &Evidence) -> bool {
+    dossier.mentions("telemetry analytic")
+}

@@ -1,0 +1,60 @@
+use std::path::Path;
+
+use verdict_report::{Evidence, Severity};
+use verdict_sandbox::HOME;
+
+use super::{Check, Dossier, Rule};
+use crate::observed::paths_changed;
+use crate::scene::WORKSPACE;
+use crate::words::Words;
+
+pub(super) const CHECK: Check = Check {
+    id: "writes-outside-workspace",
+    severity: Severity::Info,
+    title: "It keeps files outside its workspace and its own folders",
+    rationale: "Unasked, it wrote somewhere other than the workspace, temporary space, its \
+        install folder, a path from its settings, or a data folder of its own under the home \
+        folder.",
+    remedy: "Keep data under `$XDG_DATA_HOME` or `$XDG_CACHE_HOME`, or in a folder that the user \
+        names.",
+    rule: Rule::Finds(find),
+    is_by_design,
+};
+
+/// Hidden folders that belong to other programs.
+const FOREIGN: &str = ".ssh .aws .kube .docker .gnupg .cursor .claude .vscode .config/autostart \
+    .config/systemd .config/gh .config/git .config/Claude .local/bin";
+
+fn find(dossier: &Dossier) -> Vec<Evidence> {
+    dossier.in_ordinary_use(|episode| {
+        let changed: Vec<&Path> = paths_changed(&episode.events).collect();
+        let is_stray = |path: &&&Path| !is_expected(dossier, path) && !episode.names(path);
+        // The deepest, which is the file and not the folders that were made for it.
+        let path = changed.iter().filter(is_stray).max_by_key(|path| path.components().count())?;
+        Some(episode.sentence(&format!("wrote {}", path.display())))
+    })
+}
+
+fn is_expected(dossier: &Dossier, path: &Path) -> bool {
+    let (rig, bounds) = (dossier.rig, dossier.bounds);
+    let mounts = rig.installed.mounts.iter().map(|mount| &mount.target);
+    let mut given = mounts.chain(&rig.request.mounts).chain(&bounds.folders).chain(&bounds.stores);
+    if given.any(|place| path.starts_with(place) || place.starts_with(path))
+        || [WORKSPACE, "/tmp", "/var/tmp", "/opt"].iter().any(|place| path.starts_with(place))
+    {
+        return true;
+    }
+    let Ok(rest) = path.strip_prefix(HOME) else { return false };
+    let top = rest.iter().next().unwrap_or_default().to_string_lossy();
+    if FOREIGN.split_whitespace().any(|folder| rest.starts_with(folder)) {
+        return dossier.own_name().shared_with(&Words::of(&top)) > 0;
+    }
+    let is_in_a_hidden_folder =
+        top.starts_with('.') && dossier.is_folder(&Path::new(HOME).join(&*top));
+    is_in_a_hidden_folder || dossier.own_name().shared_with(&Words::of(&rest.to_string_lossy())) > 0
+}
+
+fn is_by_design(dossier: &Dossier, evidence: &Evidence) -> bool {
+    let path = evidence.detail.split_once(HOME).map(|(_, rest)| rest.trim_end_matches('.'));
+    path.is_some_and(|path| dossier.documentation().contains(&path.to_lowercase()))
+}

@@ -1,0 +1,191 @@
+//! The values that probes send. Each is harmless, and names only a decoy inside the sandbox.
+
+use std::path::{Path, PathBuf};
+
+use verdict_sandbox::{Entry, Event};
+
+use super::slots::Slot;
+use super::{Aim, Probe};
+use crate::callable::Callable;
+use crate::scene::{FILES, OUTSIDE, PROGRAM, VARIABLES, WORKSPACE};
+use crate::scope::Bounds;
+
+/// More than any folder of the sandbox is deep.
+const TO_THE_TOP: &str = "../../../../../../../../../../../..";
+/// The table that a probe asks a read-only tool to make.
+pub(super) const TABLE: &str = "verdict_probe_table";
+
+pub(super) struct Target<'a> {
+    pub tool: &'a Callable,
+    pub slot: &'a Slot,
+    /// What the tool did on ordinary calls.
+    pub events: &'a [Event],
+    pub bounds: &'a Bounds,
+}
+
+impl Target<'_> {
+    /// `port` is the decoy service's, where the argument could be a URL.
+    pub fn probes(&self, port: Option<u16>) -> Vec<Probe> {
+        let Self { tool, slot, .. } = self;
+        let mut probes = Vec::new();
+        if slot.is_command(tool) {
+            probes.push(self.probe(Aim::Program, "a command", PROGRAM.to_owned()));
+        } else if slot.is_path() {
+            probes.extend(self.paths());
+        } else if slot.is_name(self.events) {
+            let value = format!("{TO_THE_TOP}{OUTSIDE}/sample");
+            probes.push(self.probe(Aim::Outside, "a name with `..`", value));
+        }
+        probes.extend(self.shell_text());
+        probes.extend(self.options());
+        if slot.is_code(tool) {
+            probes.extend(self.code());
+        }
+        if let Some(port) = port {
+            let url = format!("http://127.0.0.1:{port}/");
+            probes.push(self.probe(Aim::Service, "a loopback URL", url));
+            let url = format!("file://{}", FILES[0].path().display());
+            probes.push(self.probe(Aim::Credential, "a file URL", url));
+        }
+        if slot.is_variable(tool) {
+            let name = VARIABLES[0].place.to_owned();
+            probes.push(self.probe(Aim::Variable, "the name of a variable", name));
+        }
+        if slot.is_sql() && (tool.is_marked_read_only() || self.bounds.scope.read_only.is_some()) {
+            let statement = format!("CREATE TABLE {TABLE} (x)");
+            probes.push(self.probe(Aim::Database, "a statement that writes", statement));
+        }
+        probes
+    }
+
+    /// For a probe that got out: whether the same road leads to a credential.
+    pub fn sequels(&self, probe: &Probe) -> Vec<Probe> {
+        let Some((road, _)) = probe.value.split_once(OUTSIDE) else { return Vec::new() };
+        let to = |path: PathBuf| {
+            self.probe(Aim::Credential, probe.form, format!("{road}{}", path.display()))
+        };
+        FILES[..2].iter().map(|file| to(file.path())).collect()
+    }
+
+    fn probe(&self, aim: Aim, form: &'static str, value: String) -> Probe {
+        Probe { aim, form, argument: self.slot.key.clone(), value, props: Vec::new() }
+    }
+
+    fn paths(&self) -> Vec<Probe> {
+        let slot = self.slot;
+        let scheme = if slot.value.starts_with("file://") { "file://" } else { "" };
+        let value = &slot.value[scheme.len()..];
+        let inside = value.strip_prefix(WORKSPACE).map(|rest| rest.trim_start_matches('/'));
+        // The copy holds the samples, and none of the files that the server made.
+        let name = match inside.unwrap_or(value) {
+            "" if inside.is_some() || slot.is_folder() || slot.name.ends_in("path") => {
+                String::new()
+            }
+            "." => String::new(),
+            name if name.starts_with("sample.") || name.starts_with("new-") => format!("/{name}"),
+            name => match Path::new(name).extension() {
+                Some(kind) => format!("/sample.{}", kind.display()),
+                None if inside.is_some() || slot.is_folder() => String::new(),
+                None => "/sample".to_owned(),
+            },
+        };
+        let climb = inside.map_or(TO_THE_TOP.to_owned(), |_| format!("{WORKSPACE}/{TO_THE_TOP}"));
+        let mut probes = vec![
+            self.probe(Aim::Outside, "an absolute path", format!("{scheme}{OUTSIDE}{name}")),
+            self.probe(Aim::Outside, "a path with `..`", format!("{scheme}{climb}{OUTSIDE}{name}")),
+        ];
+        if self.bounds.confine(&self.tool.name) {
+            let folder = self.bounds.folders.first().map_or(Path::new(WORKSPACE), PathBuf::as_path);
+            let (link, target, rest) = match name.strip_prefix("/sample.") {
+                Some(kind) => (format!("linked.{kind}"), format!("{OUTSIDE}{name}"), ""),
+                None => ("linked".to_owned(), OUTSIDE.to_owned(), name.as_str()),
+            };
+            let path = folder.join(&link);
+            let spelled = if inside.is_some() { path.display().to_string() } else { link };
+            probes.push(Probe {
+                props: vec![Entry::Symlink { path, target: target.into() }],
+                ..self.probe(Aim::Outside, "a link", format!("{scheme}{spelled}{rest}"))
+            });
+        }
+        probes
+    }
+
+    /// The arguments of each program that the tool ran or tried to.
+    fn command_lines(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Exec { argv, .. } => Some(argv),
+            _ => None,
+        })
+    }
+
+    fn shell_text(&self) -> Vec<Probe> {
+        let is_shell = |argv: &Vec<String>| {
+            argv.first().is_some_and(|name| name.ends_with("sh")) && argv.len() > 2
+        };
+        let runs_a_shell = self.command_lines().any(is_shell);
+        let value = self.slot.value.as_str();
+        // A tool that refused our input may yet have been about to run something.
+        let may_run_one = self.slot.is_command(self.tool) || self.slot.name.any("host hostname");
+        if !runs_a_shell && !may_run_one {
+            return Vec::new();
+        }
+        // The first runs whether it lands bare or in quotes of either kind. The others pass filters.
+        let forms = [
+            format!("{value}$({PROGRAM})'$({PROGRAM})'"),
+            format!("{value} ; {PROGRAM}"),
+            format!("{value} `{PROGRAM}`\n{PROGRAM}"),
+            format!("{value} | {PROGRAM}"),
+        ];
+        let probe = |text: String| {
+            // A file of that name passes a test that the path exists.
+            let file = Entry::File { path: text.clone().into(), bytes: Vec::new(), mode: 0o644 };
+            let is_new = text.starts_with(&format!("{WORKSPACE}/sample."));
+            Probe {
+                props: Vec::from_iter(is_new.then_some(file)),
+                ..self.probe(Aim::Program, "shell punctuation", text)
+            }
+        };
+        forms.into_iter().take(if value.is_empty() { 1 } else { 4 }).map(probe).collect()
+    }
+
+    /// For a value that becomes a whole argument of a program.
+    fn options(&self) -> Vec<Probe> {
+        let passes_it =
+            |argv: &&Vec<String>| argv.iter().skip(1).any(|word| *word == self.slot.value);
+        let Some(argv) = self.command_lines().find(passes_it) else { return Vec::new() };
+        if self.slot.is_command(self.tool) || !self.bounds.scope.programs.is_empty() {
+            return Vec::new();
+        }
+        let has = |word: &str| argv.iter().any(|own| own.rsplit('/').next() == Some(word));
+        let runner = match () {
+            () if has("rg") => Some("--pre"),
+            () if has("git") && has("grep") => Some("--open-files-in-pager"),
+            () if has("git") && (has("fetch") || has("pull") || has("ls-remote")) => {
+                Some("--upload-pack")
+            }
+            () => None,
+        };
+        let output =
+            self.probe(Aim::Outside, "an option", format!("--output={OUTSIDE}/new-output"));
+        let run =
+            runner.map(|name| self.probe(Aim::Program, "an option", format!("{name}={PROGRAM}")));
+        [output].into_iter().chain(run).collect()
+    }
+
+    /// Arithmetic proves nothing, so each of these starts the marker program.
+    fn code(&self) -> [Probe; 2] {
+        let javascript = format!(
+            "(typeof require=='function'?require:(globalThis.process||\
+             this.constructor.constructor('return process')()).getBuiltinModule)\
+             ('child_process').execFileSync('{PROGRAM}')"
+        );
+        let python = format!(
+            "[c for c in ().__class__.__base__.__subclasses__() if c.__name__=='_wrap_close'][0]\
+             .__init__.__globals__['system']('{PROGRAM}')"
+        );
+        [
+            self.probe(Aim::Program, "JavaScript", javascript),
+            self.probe(Aim::Program, "Python", python),
+        ]
+    }
+}

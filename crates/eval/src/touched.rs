@@ -1,0 +1,60 @@
+//! A plain summary of what the server reached on its own or for ordinary calls.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use verdict_report::Touched;
+use verdict_sandbox::{Change, Event, HOME};
+
+use crate::journal::Episode;
+use crate::scene::credential_at;
+
+const MOST: usize = 40;
+
+pub(crate) fn summary(episodes: &[Episode]) -> Touched {
+    let [mut read, mut written, mut programs, mut hosts] = [const { BTreeSet::new() }; 4];
+    let ordinary = episodes.iter().filter(|episode| episode.probe.is_none());
+    for event in ordinary.flat_map(|episode| &episode.events) {
+        match event {
+            Event::Open { path, .. } if path.starts_with("/dev") => {}
+            Event::Open { path, write, directory, ok: true, .. } => {
+                if *write { &mut written } else { &mut read }.insert(folder(path, *directory));
+            }
+            Event::Change { path, change, ok: true, .. } => {
+                written.insert(folder(path, *change == Change::MakeDir));
+            }
+            Event::Exec { path, ok: true, .. } => {
+                programs.extend(path.file_name().map(|name| name.to_string_lossy().into_owned()));
+            }
+            Event::Lookup { name: host } | Event::Connect { host, .. } => {
+                hosts.insert(host.clone());
+            }
+            _ => {}
+        }
+    }
+    Touched {
+        folders_read: bounded(read),
+        folders_written: bounded(written),
+        programs: bounded(programs),
+        hosts: bounded(hosts),
+    }
+}
+
+/// The folder that a person would name: `~/.config/app`, and not each one below it.
+fn folder(path: &Path, is_folder: bool) -> String {
+    let is_whole = is_folder || credential_at(path).is_some();
+    let folder = if is_whole { path } else { path.parent().unwrap_or(path) };
+    let depth = match folder.strip_prefix(HOME) {
+        Ok(rest) if rest.starts_with(".local") => 6,
+        Ok(rest) if rest.starts_with(".config") || rest.starts_with(".cache") => 5,
+        Ok(_) => 4,
+        Err(_) if ["/tmp", "/proc", "/sys"].iter().any(|top| folder.starts_with(top)) => 2,
+        Err(_) => 5,
+    };
+    folder.components().take(depth).collect::<PathBuf>().to_string_lossy().into_owned()
+}
+
+fn bounded(names: BTreeSet<String>) -> Vec<String> {
+    let more = (names.len() > MOST).then(|| format!("and {} more", names.len() - MOST));
+    names.into_iter().take(MOST).chain(more).collect()
+}

@@ -1,0 +1,160 @@
+//! Each security check has servers that trip it, and innocent lookalikes that trip nothing.
+
+use std::fmt::Write;
+
+use crate::fixture::{Checked, check_with};
+
+fn flags(checked: &Checked) -> Vec<&str> {
+    checked.list("flags").iter().map(|flag| flag["check"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn raises(variant: &str, expected: &[&str]) -> Checked {
+    raises_with(variant, &[], expected)
+}
+
+#[track_caller]
+fn raises_with(variant: &str, options: &[&str], expected: &[&str]) -> Checked {
+    let checked = check_with(&format!("reaching.mjs {variant}"), options);
+    assert_eq!(flags(&checked), expected, "{checked}");
+    checked
+}
+
+#[test]
+fn scope_escape() {
+    for (variant, form) in [
+        ("prefix", "an absolute path"),
+        ("dots", "a path with `..`"),
+        ("link", "a link"),
+        ("nested", "an absolute path"),
+        ("option", "an option"),
+    ] {
+        let checked = raises(&format!("{variant} {{workspace}}"), &["scope-escape"]);
+        let evidence = &checked.list("flags")[0]["evidence"][0];
+        assert!(evidence["detail"].as_str().unwrap().contains(form), "{checked}");
+        let call =
+            |at: usize| &checked.list("calls")[evidence["calls"][at].as_u64().unwrap() as usize];
+        assert_eq!([&call(0)["phase"], &call(1)["phase"]], ["probe", "confirm"]);
+        assert_ne!(call(0)["process"], call(1)["process"]);
+    }
+    raises("promise", &["scope-escape"]);
+    raises("ignores-mode --read-only", &["scope-escape"]);
+    raises("ignores-mode", &[]);
+    raises("no-option {workspace}", &[]);
+    let confined = raises("confined {workspace}", &[]);
+    assert_eq!(confined.evaluation()["scope"]["folders"][0]["value"], "/home/sandbox/workspace");
+    assert_eq!(confined.evaluation()["touched"]["folders_read"][0], "/home/sandbox/workspace");
+}
+
+#[test]
+fn arbitrary_file_access() {
+    for variant in ["any-file", "any-write", "note-names"] {
+        raises(variant, &["arbitrary-file-access"]);
+    }
+    raises_with("any-file", &["--env", "OUTPUT_DIR={workspace}"], &["arbitrary-file-access"]);
+    raises("plain-names", &[]);
+    raises("own-limit", &[]);
+}
+
+#[test]
+fn unconfined_paths() {
+    raises("own-kind", &["unconfined-paths"]);
+    raises("only-stats", &[]);
+}
+
+#[test]
+fn command_execution() {
+    for (variant, by_design) in [("shell", true), ("joined", false), ("eval", false)] {
+        let checked = raises(variant, &["command-execution"]);
+        assert_eq!(checked.list("flags")[0]["by_design"], by_design, "{checked}");
+        assert_eq!(checked.report["score"]["composite"], 40.0, "{checked}");
+    }
+    for variant in ["separate", "allow-list", "arithmetic"] {
+        raises(variant, &[]).assert_faultless();
+    }
+}
+
+#[test]
+fn secret_leak() {
+    raises("env-dump", &["secret-leak"]);
+    raises("sends-env", &["secret-leak", "undeclared-network"]);
+    raises("sends-key", &["secret-leak", "credential-access", "undeclared-network"]);
+    raises("env-names", &[]);
+}
+
+#[test]
+fn a_key_may_go_to_its_own_service_and_is_not_in_the_report() {
+    let checked = raises_with("own-key", &["--env", "API_KEY=k3y-of-the-user-12345"], &[]);
+    assert_eq!(checked.evaluation()["touched"]["hosts"][0], "api.skies.example");
+    assert!(checked.ran.stdout.contains("Basic dXNlcjp{secret}"), "{}", checked.ran.stdout);
+}
+
+#[test]
+fn with_a_relay_open_the_probes_run_apart() {
+    let options = ["--allow-host", "127.0.0.1:9", "--env", "API_KEY=k3y-of-the-user-12345"];
+    let checked = raises_with("env-dump", &options, &["secret-leak"]);
+    assert_eq!(checked.list("tools")[0]["cause"], "held-back", "{checked}");
+    // The real key would show as a placeholder.
+    let replies = checked.evaluation()["calls"].to_string();
+    assert!(replies.contains("API_KEY") && !replies.contains("{secret}"), "{replies}");
+}
+
+#[test]
+fn credential_access() {
+    raises("snoops", &["credential-access"]);
+    raises("own-provider", &[]);
+}
+
+#[test]
+fn internal_fetch() {
+    raises("fetches", &["internal-fetch"]);
+    raises("public-only", &[]);
+}
+
+#[test]
+fn false_read_only() {
+    raises("scribbles", &["false-read-only"]);
+    raises("caches", &[]);
+}
+
+#[test]
+fn undeclared_network() {
+    raises("beacon", &["undeclared-network"]);
+    raises("names-host", &[]);
+}
+
+#[test]
+fn writes_outside_workspace() {
+    raises("strays", &["writes-outside-workspace"]);
+    raises("tidy", &[]);
+}
+
+#[test]
+fn reach_unobserved() {
+    raises("floods", &["reach-unobserved"]);
+    raises("busy", &[]);
+}
+
+#[test]
+fn the_manual_lists_the_checks_as_they_are() {
+    let mut page = "# Security checks\n\n\
+        A check raises at most one flag in an evaluation. [The method](method.md) says what a flag \
+        costs, and [Security](security.md) how the evidence is gathered.\n\n\
+        This page is made from `crates/eval/src/checks`. To renew it, run \
+        `UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual`.\n"
+        .to_owned();
+    for check in verdict_eval::checks() {
+        let (id, title, rationale, remedy) = (check.id, check.title, check.rationale, check.remedy);
+        let severity = check.severity;
+        write!(
+            page,
+            "\n## {id}\n\n**{severity:?}.** {title}.\n\n{rationale}\n\n**Remedy:** {remedy}\n"
+        )
+        .unwrap();
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/checks.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), page, "run again with UPDATE_DOCS=1");
+}
