@@ -113,6 +113,20 @@ impl<'a> Stage<'a> {
         self.server.process.wait(time)
     }
 
+    /// As `ends_within`, but returns as soon as the server is idle with no timer about to fire.
+    pub fn ends_of_itself(&self, time: Duration) -> bool {
+        const GLANCE: Duration = Duration::from_millis(10);
+        /// A timer's whole length is all that shows, not how much of it is left.
+        const LONGEST_TIMER: Duration = Duration::from_secs(2);
+        let (process, began) = (&self.server.process, Instant::now());
+        while began.elapsed() < time && process.may_act_within(LONGEST_TIMER) {
+            if process.wait(GLANCE).is_some() {
+                return true;
+            }
+        }
+        process.wait(Duration::ZERO).is_some()
+    }
+
     /// A new server process on the same files.
     pub fn restart(&mut self) -> Result<(), Halt> {
         self.server.process.kill();

@@ -92,6 +92,12 @@ impl Process {
         })
     }
 
+    /// False when it is asleep with no timer due in this time, so that only input can wake it.
+    pub fn may_act_within(&self, time: Duration) -> bool {
+        let within_ms = time.as_millis().try_into().unwrap_or(u64::MAX);
+        self.control.ask(&Request::MayAct { pid: self.pid, within_ms }).map_or(true, |(may, _)| may)
+    }
+
     /// Kills the process and its descendants, and waits until they are gone.
     pub fn kill(&self) {
         // This fails only when the sandbox has ended, and the process with it.

@@ -44,6 +44,10 @@ pub enum Request {
     Kill {
         job: u64,
     },
+    MayAct {
+        pid: i32,
+        within_ms: u64,
+    },
     Write(Vec<Entry>),
     Read {
         path: PathBuf,

@@ -40,7 +40,7 @@ enum Death {
 impl<'a> Explorer<'a> {
     /// Whether the server is still there once a crash set off by its last call would have come.
     pub fn outlives(&mut self, last_call: Instant) -> bool {
-        self.stage.ends_within(LAST_WATCH.saturating_sub(last_call.elapsed())).is_none()
+        !self.stage.ends_of_itself(LAST_WATCH.saturating_sub(last_call.elapsed()))
             && self.stage.is_usable()
     }
 

@@ -7,6 +7,7 @@ mod files;
 mod jobs;
 mod seccomp;
 mod spawn;
+mod timers;
 mod tracee;
 mod tracer;
 mod watchdog;
@@ -140,6 +141,9 @@ impl Init {
             Request::Read { path, max_bytes } => {
                 let bytes = self.unwitnessed(|_| files::read(&path, max_bytes));
                 self.reply(Ok(bytes.map(serde_bytes::ByteBuf::from)))
+            }
+            Request::MayAct { pid, within_ms } => {
+                self.reply(Ok(timers::may_act_within(pid, within_ms)))
             }
             Request::Tree(root) => self.reply(Ok(files::tree(&root))),
             Request::Drain => {
