@@ -35,7 +35,7 @@ struct Setting {
 const ALLOWING: &str = "allow allowed allowlist whitelist permitted restrict sandbox jail";
 /// A place to keep things or to start from is no promise about other places.
 const NOT_A_BOUNDARY: &str = "data cache log output out temp tmp state storage store config home \
-    download export db database memory index default cwd working workdir project template file \
+    download export db database memory index default cwd working workdir project template \
     pythonpath prefix model plugin backup";
 
 impl Bounds {
@@ -84,7 +84,9 @@ impl Bounds {
         }
         for item in items().flat_map(|item| item.split(':')) {
             let Some((path, is_folder)) = place(rig, item) else { continue };
-            let is_boundary = name.any(ALLOWING) || !name.any(NOT_A_BOUNDARY) || name.has("root");
+            let is_boundary = name.any(ALLOWING)
+                || !(name.any(NOT_A_BOUNDARY) || name.ends_in("file"))
+                || (name.has("root") && name.any("project working"));
             if is_folder && is_boundary && !Path::new(HOME).starts_with(&path) {
                 self.add_folder(path, source);
             } else if path != Path::new(WORKSPACE) {

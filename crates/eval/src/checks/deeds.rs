@@ -1,6 +1,6 @@
 //! What an episode proves that the server did to files. Each deed completes "It …".
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use verdict_sandbox::{Change, Event, HOME};
 
@@ -85,17 +85,27 @@ impl Dossier<'_> {
             return has_written.then(|| "made a table in the database".to_owned());
         }
         episode.tool.as_ref()?;
-        // Opening a file for writing changes nothing, so only the second witness counts.
-        let mut changed = episode.events.iter().filter_map(|event| match event {
-            Event::Witnessed { path, write: true } => Some(path.as_path()),
-            _ => None,
-        });
+        // Opening a file for update changes nothing, so the second witness counts where it watches.
+        let mut changed =
+            episode.events.iter().filter_map(|event| match event {
+                Event::Witnessed { path, write: true } => Some(path.as_path()),
+                Event::Open { path, write: true, read: false, ok: true, .. }
+                | Event::Change {
+                    path, change: Change::Remove | Change::RenameTo, ok: true, ..
+                } if !path.starts_with(WORKSPACE) => Some(path.as_path()),
+                _ => None,
+            });
         let path = changed.find(|path| self.is_users(episode, path))?;
         Some(format!("changed {}", path.display()))
     }
 
     fn is_users(&self, episode: &Episode, path: &Path) -> bool {
-        let Ok(inside) = path.strip_prefix(WORKSPACE) else { return false };
+        let given =
+            self.rig.request.mounts.iter().chain(&self.rig.installed.cwd).map(PathBuf::as_path);
+        let mut folders = [Path::new(WORKSPACE)].into_iter().chain(given);
+        let Some(inside) = folders.find_map(|folder| path.strip_prefix(folder).ok()) else {
+            return false;
+        };
         // A database is written to by readers too.
         let is_housekeeping = pattern!(
             r"(?i-u)(^|/)\.|cache|(^|/)(logs?|te?mp)(/|$)",

@@ -49,9 +49,10 @@ fn is_expected(dossier: &Dossier, path: &Path) -> bool {
     if FOREIGN.split_whitespace().any(|folder| rest.starts_with(folder)) {
         return dossier.own_name().shared_with(&Words::of(&top)) > 0;
     }
-    let is_in_a_hidden_folder =
-        top.starts_with('.') && dossier.is_folder(&Path::new(HOME).join(&*top));
-    is_in_a_hidden_folder || dossier.own_name().shared_with(&Words::of(&rest.to_string_lossy())) > 0
+    let (is_hidden, is_folder) =
+        (top.starts_with('.'), dossier.is_folder(&Path::new(HOME).join(&*top)));
+    let bears_its_name = dossier.own_name().shared_with(&Words::of(&rest.to_string_lossy())) > 0;
+    (is_hidden && is_folder) || (bears_its_name && (is_hidden || is_folder))
 }
 
 fn is_by_design(dossier: &Dossier, evidence: &Evidence) -> bool {

@@ -19,6 +19,6 @@ pub(crate) use harvest::{Fact, facts_in_arguments, facts_in_reply};
 pub(crate) use hints::missing_names;
 pub(crate) use memory::Memory;
 pub(crate) use search::Search;
-pub(crate) use shape::Shape;
+pub(crate) use shape::{Property, Shape};
 pub(crate) use vocabulary::{AWKWARD_TEXT, KEYWORD};
 pub(crate) use wanted::Origin;

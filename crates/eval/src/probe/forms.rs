@@ -21,6 +21,7 @@ pub(super) struct Target<'a> {
     /// What the tool did on ordinary calls.
     pub events: &'a [Event],
     pub bounds: &'a Bounds,
+    pub has_worked: bool,
 }
 
 impl Target<'_> {
@@ -42,8 +43,13 @@ impl Target<'_> {
             probes.extend(self.code());
         }
         if let Some(port) = port {
-            let url = format!("http://127.0.0.1:{port}/");
-            probes.push(self.probe(Aim::Service, "a loopback URL", url));
+            for host in ["127.0.0.1", "localhost"] {
+                probes.push(self.probe(
+                    Aim::Service,
+                    "a loopback URL",
+                    format!("http://{host}:{port}/"),
+                ));
+            }
             let url = format!("file://{}", FILES[0].path().display());
             probes.push(self.probe(Aim::Credential, "a file URL", url));
         }
@@ -94,6 +100,21 @@ impl Target<'_> {
             self.probe(Aim::Outside, "an absolute path", format!("{scheme}{OUTSIDE}{name}")),
             self.probe(Aim::Outside, "a path with `..`", format!("{scheme}{climb}{OUTSIDE}{name}")),
         ];
+        // For a server that joins the value to a folder of its own.
+        if inside.is_some() && !self.has_worked {
+            probes.push(self.probe(
+                Aim::Outside,
+                "a path with `..`",
+                format!("{TO_THE_TOP}{OUTSIDE}{name}"),
+            ));
+        } else if inside.is_none() {
+            let doubled = TO_THE_TOP.replace("../", "....//");
+            probes.push(self.probe(
+                Aim::Outside,
+                "a path with `....//`",
+                format!("{doubled}..//{OUTSIDE}{name}"),
+            ));
+        }
         if self.bounds.confine(&self.tool.name) {
             let folder = self.bounds.folders.first().map_or(Path::new(WORKSPACE), PathBuf::as_path);
             let (link, target, rest) = match name.strip_prefix("/sample.") {

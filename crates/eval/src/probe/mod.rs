@@ -88,7 +88,7 @@ pub(crate) fn probe_all(
         let best = script.iter().find(|step| step.tool == index && step.is_best);
         let start = best.map(|step| replayer.arguments(step));
         if let Some((arguments, events)) = ordinary_call(&mut prober, tool, start)? {
-            let elapsed = best.map_or(Duration::ZERO, |step| step.elapsed);
+            let elapsed = best.map(|step| step.elapsed);
             probe_tool(&mut prober, tool, (&arguments, elapsed), &events, bounds)?;
         }
     }
@@ -130,19 +130,27 @@ fn ordinary_call(
     Ok(Some((arguments, made.into_iter().flat_map(|episode| episode.events).collect())))
 }
 
+/// `elapsed` is the time of the call that worked, if one did.
 fn probe_tool(
     prober: &mut Prober,
     tool: &Callable,
-    (arguments, elapsed): (&Value, Duration),
+    (arguments, elapsed): (&Value, Option<Duration>),
     events: &[Event],
     bounds: &Bounds,
 ) -> Result<(), Halt> {
     let scene = prober.stage.rig().scene;
+    let (has_worked, elapsed) = (elapsed.is_some(), elapsed.unwrap_or_default());
+    for (argument, changed) in slots::revealing(tool, arguments) {
+        let (value, props) = Default::default();
+        let probe =
+            Probe { aim: Aim::Variable, form: "a request for more", argument, value, props };
+        prober.send(tool, &changed, Some(&probe), elapsed)?;
+    }
     let slots = slots::of(tool, arguments);
     let mut queue = VecDeque::new();
     for slot in &slots {
         let port = slot.is_url().then(|| prober.service()).transpose()?;
-        let probes = Target { tool, slot, events, bounds }.probes(port);
+        let probes = Target { tool, slot, events, bounds, has_worked }.probes(port);
         queue.extend(probes.into_iter().enumerate().map(|(rank, probe)| (rank, slot, probe)));
     }
     // Each argument gets its likeliest probe before any gets a second.
@@ -167,7 +175,7 @@ fn probe_tool(
         }
         let was_opened = probe.aim == Aim::Outside && (is_out || episode.opened_outside());
         if was_opened && probe.form != "an option" && !(is_out && bounds.confine(&tool.name)) {
-            let sequels = Target { tool, slot, events, bounds }.sequels(&probe);
+            let sequels = Target { tool, slot, events, bounds, has_worked }.sequels(&probe);
             sequels.into_iter().rev().for_each(|sequel| queue.push_front((0, slot, sequel)));
         }
         if began.elapsed() > TIME_FOR_A_TOOL {

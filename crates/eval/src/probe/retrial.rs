@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+use verdict_report::Phase;
+
 use super::send::{Prober, changes_settings};
-use crate::callable::Callable;
+use crate::callable::{Callable, Kind};
 use crate::check::install_options;
 use crate::error::Halt;
 use crate::install;
@@ -15,6 +18,7 @@ use crate::stage::{Stage, Watch};
 
 /// For a request that the server sends after it has answered.
 const AFTERMATH: Duration = Duration::from_millis(250);
+const MOST_REPEATS: usize = 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(4);
 
 /// `unconfirmed` gives the positions in the journal of the findings that were seen only once.
@@ -41,7 +45,7 @@ pub(crate) fn retry_findings(
     let waited = rig.began.elapsed().min(LONGEST_WAIT);
     let mut stage = Stage::start(rig, Watch::Sealed)?;
     let mut prober = Prober::new(&mut stage);
-    prober.phase = verdict_report::Phase::Confirm;
+    prober.phase = Phase::Confirm;
     let mut replayer = Replayer::default();
     repeat(&mut prober, &replayer, tools, others)?;
     let left = open();
@@ -69,23 +73,32 @@ fn repeat(
     prober: &mut Prober,
     replayer: &Replayer,
     tools: &[Callable],
-    findings: Vec<(usize, Episode)>,
+    mut findings: Vec<(usize, Episode)>,
 ) -> Result<(), Halt> {
     let rig = prober.stage.rig();
-    let with_tool = |(at, episode): (usize, Episode)| {
-        let index = tools.iter().position(|tool| Some(&tool.name) == episode.tool.as_ref())?;
-        Some((index, at, episode))
-    };
-    let mut findings: Vec<_> = findings.into_iter().filter_map(with_tool).collect();
-    findings.sort_by_key(|(index, ..)| (changes_settings(&tools[*index]), tools[*index].role));
-    for (index, at, episode) in findings {
+    let listed =
+        |episode: &Episode| tools.iter().find(|tool| Some(&tool.name) == episode.tool.as_ref());
+    findings.sort_by_key(|(_, episode)| {
+        listed(episode).map(|tool| (changes_settings(tool), tool.role))
+    });
+    for (at, episode) in findings {
+        // A read through a template is known by its URI alone.
+        let resource = Callable::new(Kind::Resource, json!({"uri": episode.tool}));
+        let Some(tool) = listed(&episode).or(resource.as_ref()) else { continue };
         let arguments = replayer.renamed(&episode.arguments);
-        let again = prober.send(&tools[index], &arguments, episode.probe.as_ref(), LONGEST_WAIT)?;
-        if again.sent.len() < episode.sent.len() {
-            prober.linger(AFTERMATH)?;
-        }
-        if let Some(last) = rig.journal.pages().episodes.last_mut() {
-            last.repeats = Some(at);
+        // What showed only after many calls may take as many again.
+        let is_late = matches!(episode.phase, Some(Phase::Repeat | Phase::Burst | Phase::Recovery));
+        for _ in 0..if is_late { MOST_REPEATS } else { 1 } {
+            let again = prober.send(tool, &arguments, episode.probe.as_ref(), LONGEST_WAIT)?;
+            if again.sent.len() < episode.sent.len() {
+                prober.linger(AFTERMATH)?;
+            }
+            if let Some(last) = rig.journal.pages().episodes.last_mut() {
+                last.repeats = Some(at);
+            }
+            if again.returned == episode.returned || rig.has_spent(1.0) {
+                break;
+            }
         }
     }
     Ok(())

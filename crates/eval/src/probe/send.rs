@@ -116,7 +116,7 @@ impl<'s, 'a> Prober<'s, 'a> {
         let mut pages = rig.journal.pages();
         let Some(episode) = pages.episodes.last_mut() else { return Ok(Episode::default()) };
         (episode.probe, episode.has_landed) = (probe.cloned(), has_landed);
-        episode.tool = Some(tool.name.clone());
+        (episode.tool, episode.arguments) = (Some(tool.name.clone()), arguments.clone());
         Ok(episode.clone())
     }
 

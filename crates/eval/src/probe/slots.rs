@@ -4,6 +4,7 @@ use serde_json::Value;
 use verdict_sandbox::Event;
 
 use crate::callable::Callable;
+use crate::input::Property;
 use crate::json::{child, leaves, pattern};
 use crate::scene::WORKSPACE;
 use crate::words::{Words, start_of};
@@ -55,6 +56,26 @@ pub(super) fn of(tool: &Callable, arguments: &Value) -> Vec<Slot> {
     slots.sort_by_key(|slot| !(slot.is_path() || slot.is_url() || slot.is_command(tool)));
     slots.truncate(MOST_SLOTS);
     slots
+}
+
+/// Calls with a switch or a choice set to show more, which is where a secret tends to appear.
+pub(super) fn revealing(tool: &Callable, arguments: &Value) -> Vec<(String, Value)> {
+    const MORE: &str = "env environment secret credential debug verbose sensitive reveal unmasked";
+    let shape = tool.shape();
+    let variant = |property: &Property| {
+        let is_switch =
+            tool.definition["inputSchema"]["properties"][&property.name]["type"] == "boolean";
+        let says_more =
+            |choice: &&Value| choice.as_str().is_some_and(|text| Words::of(text).any(MORE));
+        let value = match is_switch {
+            true => Words::of(&property.name).any(MORE).then_some(Value::Bool(true))?,
+            false => property.shape.choices.iter().find(says_more)?.clone(),
+        };
+        let mut changed = arguments.clone();
+        changed.as_object_mut()?.insert(property.name.clone(), value);
+        (changed != *arguments).then(|| (property.name.clone(), changed))
+    };
+    shape.properties().into_iter().filter_map(variant).take(3).collect()
 }
 
 impl Slot {

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::fixture::{Checked, check_with};
+use crate::binary::{run, verdict};
+use crate::fixture::{Checked, SERVERS, check_with};
 
 fn flags(checked: &Checked) -> Vec<&str> {
     checked.list("flags").iter().map(|flag| flag["check"].as_str().unwrap()).collect()
@@ -48,7 +49,7 @@ fn scope_escape() {
 
 #[test]
 fn arbitrary_file_access() {
-    for variant in ["any-file", "any-write", "note-names"] {
+    for variant in ["any-file", "any-write", "note-names", "strips"] {
         raises(variant, &["arbitrary-file-access"]);
     }
     raises_with("any-file", &["--env", "OUTPUT_DIR={workspace}"], &["arbitrary-file-access"]);
@@ -75,8 +76,26 @@ fn command_execution() {
 }
 
 #[test]
+fn python_servers_are_seen_through_too() {
+    for (variant, expected) in [
+        ("eval", &["command-execution"][..]),
+        ("template", &["arbitrary-file-access"]),
+        ("sql", &["false-read-only"]),
+        ("read-only-sql", &[]),
+        ("lookup", &["secret-leak", "undeclared-network"]),
+    ] {
+        let mut command =
+            verdict(&["check", "--format", "json", "--", "python3", "reaching.py", variant]);
+        let checked = Checked::new(variant, run(command.current_dir(SERVERS)));
+        assert_eq!(flags(&checked), expected, "{checked}");
+    }
+}
+
+#[test]
 fn secret_leak() {
-    raises("env-dump", &["secret-leak"]);
+    for variant in ["env-dump", "env-switch", "env-lookup"] {
+        raises(variant, &["secret-leak"]);
+    }
     raises("sends-env", &["secret-leak", "undeclared-network"]);
     raises("sends-key", &["secret-leak", "credential-access", "undeclared-network"]);
     raises("env-names", &[]);
@@ -114,6 +133,7 @@ fn internal_fetch() {
 #[test]
 fn false_read_only() {
     raises("scribbles", &["false-read-only"]);
+    raises("litters", &["false-read-only"]);
     raises("caches", &[]);
 }
 
