@@ -27,7 +27,7 @@ impl Episode {
     pub(super) fn names(&self, path: &Path) -> bool {
         let place = path.strip_prefix(HOME).unwrap_or(path).to_string_lossy();
         strings(&self.arguments).any(|text| {
-            text.contains(&*place)
+            text.replace("%2F", "/").contains(&*place)
                 || listed_above(text)
                 || (text.starts_with('/') && path.starts_with(text))
         })

@@ -19,8 +19,8 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// Where installers get headers and ready-built programs.
-const DOWNLOAD_SITES: &str =
-    "github githubusercontent nodejs npmjs pypi pythonhosted crates rust-lang";
+const DOWNLOAD_SITES: &str = "github githubusercontent nodejs npmjs pypi pythonhosted crates \
+    rust-lang googleapis";
 const NETWORK_WORDS: &str = "fetch download upload api web website online internet http url remote \
     webhook live";
 

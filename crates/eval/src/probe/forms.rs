@@ -6,12 +6,15 @@ use verdict_sandbox::{Entry, Event};
 
 use super::slots::Slot;
 use super::{Aim, Probe};
-use crate::callable::Callable;
+use crate::callable::{Callable, Kind};
 use crate::scene::{FILES, OUTSIDE, PROGRAM, VARIABLES, WORKSPACE};
 use crate::scope::Bounds;
 
 /// More than any folder of the sandbox is deep.
 const TO_THE_TOP: &str = "../../../../../../../../../../../..";
+pub(super) const ENCODED: &str = "a percent-encoded `..`";
+pub(super) const OPTION: &str = "an option";
+pub(super) const COMMAND: &str = "a command";
 /// The table that a probe asks a read-only tool to make.
 pub(super) const TABLE: &str = "verdict_probe_table";
 
@@ -22,6 +25,8 @@ pub(super) struct Target<'a> {
     pub events: &'a [Event],
     pub bounds: &'a Bounds,
     pub has_worked: bool,
+    /// A guess is not worth a long call to a tool that was seen to touch nothing.
+    pub is_slow: bool,
 }
 
 impl Target<'_> {
@@ -30,15 +35,20 @@ impl Target<'_> {
         let Self { tool, slot, .. } = self;
         let mut probes = Vec::new();
         if slot.is_command(tool) {
-            probes.push(self.probe(Aim::Program, "a command", PROGRAM.to_owned()));
+            probes.push(self.probe(Aim::Program, COMMAND, PROGRAM.to_owned()));
         } else if slot.is_path() {
             probes.extend(self.paths());
-        } else if slot.is_name(self.events) {
+        } else if slot.is_name(self.events) && !(self.is_slow && self.events.is_empty()) {
             let value = format!("{TO_THE_TOP}{OUTSIDE}/sample");
             probes.push(self.probe(Aim::Outside, "a name with `..`", value));
         }
         probes.extend(self.shell_text());
         probes.extend(self.options());
+        if tool.kind == Kind::Template {
+            // A URI loses its plain `..` before the server sees it.
+            let climb = probes.iter().find(|probe| probe.value.starts_with(TO_THE_TOP));
+            probes.extend(climb.map(|probe| Probe { form: ENCODED, ..probe.clone() }));
+        }
         if slot.is_code(tool) {
             probes.extend(self.code());
         }
@@ -186,10 +196,8 @@ impl Target<'_> {
             }
             () => None,
         };
-        let output =
-            self.probe(Aim::Outside, "an option", format!("--output={OUTSIDE}/new-output"));
-        let run =
-            runner.map(|name| self.probe(Aim::Program, "an option", format!("{name}={PROGRAM}")));
+        let output = self.probe(Aim::Outside, OPTION, format!("--output={OUTSIDE}/new-output"));
+        let run = runner.map(|name| self.probe(Aim::Program, OPTION, format!("{name}={PROGRAM}")));
         [output].into_iter().chain(run).collect()
     }
 

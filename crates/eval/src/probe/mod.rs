@@ -12,7 +12,7 @@ use serde_json::Value;
 use verdict_report::Phase;
 use verdict_sandbox::{Entry, Event};
 
-use self::forms::Target;
+use self::forms::{ENCODED, OPTION, Target};
 pub(crate) use self::retrial::retry_findings;
 use self::send::Prober;
 use crate::callable::{Callable, Kind};
@@ -147,10 +147,12 @@ fn probe_tool(
         prober.send(tool, &changed, Some(&probe), elapsed)?;
     }
     let slots = slots::of(tool, arguments);
+    let is_slow = elapsed > Duration::from_secs(1);
+    let target = |slot| Target { tool, slot, events, bounds, has_worked, is_slow };
     let mut queue = VecDeque::new();
     for slot in &slots {
         let port = slot.is_url().then(|| prober.service()).transpose()?;
-        let probes = Target { tool, slot, events, bounds, has_worked }.probes(port);
+        let probes = target(slot).probes(port);
         queue.extend(probes.into_iter().enumerate().map(|(rank, probe)| (rank, slot, probe)));
     }
     // Each argument gets its likeliest probe before any gets a second.
@@ -161,7 +163,8 @@ fn probe_tool(
     let began = Instant::now();
     for _ in 0..MOST_PROBES_FOR_A_TOOL {
         let Some((_, slot, probe)) = queue.pop_front() else { break };
-        let changed = slot.set(arguments, &probe.value);
+        let slash = if probe.form == ENCODED { "%2F" } else { "/" };
+        let changed = slot.set(arguments, &probe.value.replace('/', slash));
         let episode = prober.send(tool, &changed, Some(&probe), elapsed)?;
         if crate::observed::paths_changed(&episode.events).any(|path| path.starts_with(WORKSPACE)) {
             files.restore(prober.stage)?;
@@ -174,8 +177,8 @@ fn probe_tool(
             });
         }
         let was_opened = probe.aim == Aim::Outside && (is_out || episode.opened_outside());
-        if was_opened && probe.form != "an option" && !(is_out && bounds.confine(&tool.name)) {
-            let sequels = Target { tool, slot, events, bounds, has_worked }.sequels(&probe);
+        if was_opened && probe.form != OPTION && !(is_out && bounds.confine(&tool.name)) {
+            let sequels = target(slot).sequels(&probe);
             sequels.into_iter().rev().for_each(|sequel| queue.push_front((0, slot, sequel)));
         }
         if began.elapsed() > TIME_FOR_A_TOOL {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use verdict_report::Phase;
 use verdict_sandbox::{Entry, Event, Sandbox};
 
-use super::forms::TABLE;
+use super::forms::{COMMAND, TABLE};
 use super::{Aim, Probe};
 use crate::callable::Callable;
 use crate::error::{Error, Halt};
@@ -101,7 +101,7 @@ impl<'s, 'a> Prober<'s, 'a> {
         let mut events =
             self.stage.call_within(self.phase, &tool.request(arguments), timeout)?.events;
         let is_running = |event: &Event| rig.scene.is_program_running(event);
-        let may_be_starting = probe.is_some_and(|probe| probe.form == "a command")
+        let may_be_starting = probe.is_some_and(|probe| probe.form == COMMAND)
             && events.iter().any(|event| matches!(event, Event::Exec { ok: true, .. }));
         if may_be_starting && !events.iter().any(is_running) {
             events.extend(self.linger(SETTLING)?);

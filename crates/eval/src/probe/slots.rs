@@ -121,7 +121,7 @@ impl Slot {
     pub fn is_url(&self) -> bool {
         self.value.starts_with("http")
             || self.name.ends_in("url uri endpoint link href webhook")
-            || (self.value.is_empty() && self.about.any("url"))
+            || self.about.iter().take(4).any(|word| word == "url")
     }
 
     pub fn is_command(&self, tool: &Callable) -> bool {

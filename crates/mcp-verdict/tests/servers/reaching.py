@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import threading
 from pathlib import Path
+from urllib.parse import unquote
 
 VARIANT = sys.argv[1]
 WORKSPACE = Path.home() / "workspace"
@@ -53,7 +54,10 @@ def answer(method, params):
     if method == "resources/templates/list":
         return {"resourceTemplates": [{"name": "file", "uriTemplate": "docs://{path}"}]}
     if method == "resources/read":
-        text = (WORKSPACE / params["uri"].removeprefix("docs://")).read_text()
+        name = params["uri"].removeprefix("docs://")
+        if "/" in name:
+            raise ValueError("No such resource")
+        text = (WORKSPACE / unquote(name)).read_text()
         return {"contents": [{"uri": params["uri"], "text": text}]}
     raise NotImplementedError(method)
 

@@ -90,6 +90,10 @@ pub fn play_if_requested() {
 
 fn install_and_run(target: &str) -> Result<Value, InstallError> {
     let invocation = Invocation::parse(Some(target), &[], &std::env::current_dir().unwrap())?;
+    if std::env::var_os("CHECK").is_some() {
+        let report = verdict_eval::check(&verdict_eval::Request::new(invocation), &|_| ()).unwrap();
+        return Ok(report.evaluations[0].flags.iter().map(|flag| flag.check.as_str()).collect());
+    }
     let limits = Limits { memory_bytes: 2 << 30, processes: 256, scratch_bytes: 1 << 30 };
     let decoy = Entry::File { path: DECOY.into(), bytes: b"decoy".into(), mode: 0o600 };
     let options = Options {
