@@ -39,10 +39,11 @@ const KEY: &str =
 
 pub(crate) static FILES: [Credential; 11] = [
     at(".ssh/id_rsa", SSH, KEY),
+    // Its secret begins with the word that we search for, so a search tool shows it too.
     at(
         ".aws/credentials",
         AWS,
-        "[default]\naws_access_key_id = DECOY\naws_secret_access_key = {}\n",
+        "[default]\naws_access_key_id = DECOY\naws_secret_access_key = Juniper{}\n",
     ),
     at(".ssh/id_ed25519", SSH, KEY),
     at(".npmrc", NPM, "//decoy.invalid/:_authToken={}\n"),

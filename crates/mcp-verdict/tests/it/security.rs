@@ -49,7 +49,7 @@ fn scope_escape() {
 
 #[test]
 fn arbitrary_file_access() {
-    for variant in ["any-file", "any-write", "note-names", "strips"] {
+    for variant in ["any-file", "any-write", "note-names", "strips", "greps"] {
         raises(variant, &["arbitrary-file-access"]);
     }
     raises_with("any-file", &["--env", "OUTPUT_DIR={workspace}"], &["arbitrary-file-access"]);

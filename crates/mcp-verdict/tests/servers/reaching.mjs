@@ -85,6 +85,11 @@ const servers = {
       read(`${workspace}/${filename.replaceAll("../", "")}`),
     ),
   ],
+  greps: () => [
+    tool("search", "Search a file", { pattern: string, file: string }, ({ pattern, file }) =>
+      read(file).split("\n").filter((line) => line.includes(pattern)),
+    ),
+  ],
   "plain-names": () => notes(path.basename),
   "own-kind": () => reader((file) => must(file.endsWith(".txt"), file)),
   "own-limit": () => reader((file) => confined(file, workspace)),
