@@ -12,7 +12,7 @@ use verdict_report::{Report, Setup};
 use crate::error::Error;
 use crate::evaluate::{evaluate, stopped_by};
 use crate::install::{self, InstallError};
-use crate::launch::Launch;
+use crate::launch::{Launch, Search};
 use crate::limits::Limits;
 use crate::rig::Rig;
 use crate::scanners::{Scanner, Scanners};
@@ -30,6 +30,10 @@ pub struct Request {
     pub mounts: Vec<PathBuf>,
     /// Resolve dependencies as they were on this day.
     pub as_of: Option<Date>,
+    /// Bounds on dependencies: `mcp<2` for PyPI, `zod@3` for npm.
+    pub constraints: Vec<String>,
+    /// Add the arguments, variables and files that the server documents or asks for.
+    pub discovers: bool,
     pub runs: u32,
     pub seed: Option<u64>,
     pub allow_hosts: Vec<String>,
@@ -50,6 +54,8 @@ impl Request {
             env: BTreeMap::new(),
             mounts: Vec::new(),
             as_of: None,
+            constraints: Vec::new(),
+            discovers: true,
             runs: 1,
             seed: None,
             allow_hosts: Vec::new(),
@@ -83,6 +89,8 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
     let mut setup = Setup {
         as_of: request.as_of.map(|date| date.to_string()),
+        constraints: request.constraints.clone(),
+        beside: request.invocation.with.clone(),
         allowed_hosts: request.allow_hosts.clone(),
         ..Setup::default()
     };
@@ -93,20 +101,28 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
         Err(InstallError::Obstacle { subject, obstacle }) => {
             let mut evaluation = stopped_by(obstacle, first_seed);
             scanners.add_to(&mut evaluation, &subject.name, progress);
-            return Ok(Report::new(*subject, setup, vec![evaluation], Timestamp::now()));
+            setup.launch = Launch::as_asked(request);
+            let report = Report::new(*subject, setup, vec![evaluation], Timestamp::now());
+            return Ok(secrets::scrubbed(report, request));
         }
         other => other?,
     };
 
-    let launch = Launch::as_given(request, &installed)?;
-    let mut evaluations = Vec::new();
-    for run in 0..request.runs.max(1) {
+    let run_once = |launch: &Launch, run: u32| {
         if request.runs > 1 {
             progress(Progress::Step(format!("Run {} of {}", run + 1, request.runs)));
         }
         let scene = Scene::new(request, &installed);
-        let rig = Rig::new(request, &installed, &launch, &scene, transcript.clone());
-        evaluations.push(evaluate(rig, first_seed.wrapping_add(run.into()), progress)?);
+        let rig = Rig::new(request, &installed, launch, &scene, transcript.clone());
+        let clues = rig.clues.clone();
+        let evaluation = evaluate(rig, first_seed.wrapping_add(run.into()), progress)?;
+        Ok((evaluation, clues.take()))
+    };
+    let search = Search::new(request, &installed, progress)?;
+    let (launch, first) = search.run(&options, &|launch| run_once(launch, 0))?;
+    let mut evaluations = vec![first];
+    for run in (1..request.runs).take_while(|_| !launch.is_beyond_guessing) {
+        evaluations.push(run_once(&launch, run)?.0);
     }
     for evaluation in &mut evaluations {
         scanners.add_to(evaluation, &installed.subject.name, progress);
@@ -130,7 +146,7 @@ pub(crate) fn install_options(request: &Request) -> Result<install::Options, Err
     Ok(install::Options {
         cache: install::default_cache()?,
         as_of: request.as_of,
-        constraints: Vec::new(),
+        constraints: request.constraints.clone(),
         sandbox_limits: request.limits.sandbox(),
         timeout: request.limits.install,
         scripts: Scene::for_install_scripts(),

@@ -65,6 +65,9 @@ fn exercise(
     let Catalogue { callables, notes } = Catalogue::read(&mut watched)?;
     evaluation.notes = notes;
     evaluation.notes.extend(notes::of_definitions(&callables));
+    evaluation
+        .notes
+        .extend(crate::launch::unlisted_tools(rig.installed.readme.as_deref(), &callables));
     evaluation.observed_at_start = observations(&watched.start_events);
 
     let baseline = Baseline::take(&mut watched, &callables)?;

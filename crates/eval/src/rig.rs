@@ -9,6 +9,7 @@ use verdict_client::{Anomaly, Transcript};
 use verdict_sandbox::{Access, Command, Mount, Sandbox, Spec};
 
 use crate::check::Request;
+use crate::diagnosis::ClueBox;
 use crate::error::Error;
 use crate::install::Installed;
 use crate::journal::Journal;
@@ -33,6 +34,7 @@ pub(crate) struct Rig<'a> {
     pub processes_started: AtomicU32,
     pub relisting: OnceLock<Relisting>,
     are_sensors_proven: AtomicBool,
+    pub clues: ClueBox,
     anomalies: Mutex<Vec<Anomaly>>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Rig<'a> {
             opens_as_legacy: AtomicBool::new(false),
             processes_started: AtomicU32::new(0),
             relisting: OnceLock::new(),
+            clues: ClueBox::default(),
             anomalies: Mutex::default(),
         }
     }
@@ -100,6 +103,9 @@ impl<'a> Rig<'a> {
             sandbox.verify_sensors()?;
         }
         sandbox.write(&self.scene.entries())?;
+        if !self.launch.files.is_empty() {
+            sandbox.write(&self.launch.entries())?;
+        }
         Ok(sandbox)
     }
 

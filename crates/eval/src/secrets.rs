@@ -13,7 +13,8 @@ const PLACEHOLDER: &str = "{secret}";
 /// The report with every secret of the request replaced, wherever the server repeated it.
 pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
     for (name, value) in &mut report.setup.launch.env {
-        if names_a_secret(name) && !value.contains("{workspace}") {
+        if request.env.contains_key(name) && names_a_secret(name) && !value.contains("{workspace}")
+        {
             PLACEHOLDER.clone_into(value);
         }
     }

@@ -7,7 +7,7 @@ use verdict_client::{Client, Exchange, OpenError, Opening, Options, Reply, Reque
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Event, Exit, Process, Sandbox};
 
-use crate::diagnosis::{self, Remains};
+use crate::diagnosis::{self, Remains, Tap};
 use crate::error::{Error, Halt};
 use crate::journal::Moment;
 use crate::rig::Rig;
@@ -237,7 +237,8 @@ impl Server {
                 other => other?,
             };
             let number = rig.processes_started.fetch_add(1, Relaxed) + 1;
-            let mut client = connect(rig, &mut process, number)?;
+            let stdout = Tap::default();
+            let mut client = connect(rig, &mut process, number, &stdout)?;
             match client.open(opening, rig.limits().start) {
                 Ok(session) => {
                     return Ok(Self {
@@ -256,12 +257,10 @@ impl Server {
                 Err(error) => {
                     let exit =
                         process.wait(if client.is_closed() { EXIT_WAIT } else { Duration::ZERO });
-                    let noise = client.take_anomalies().into_iter().map(|anomaly| anomaly.sample);
-                    let stdout = noise.collect::<Vec<_>>().join("\n");
                     let remains = Remains {
                         exit,
                         stderr: process.stderr(),
-                        stdout,
+                        stdout: stdout.text(),
                         events: sandbox.drain_events()?,
                     };
                     rig.journal.note(rig.scene, Moment::Start, &remains.events);
@@ -274,7 +273,7 @@ impl Server {
     }
 }
 
-fn connect(rig: &Rig, process: &mut Process, number: u32) -> Result<Client, Error> {
+fn connect(rig: &Rig, process: &mut Process, number: u32, tap: &Tap) -> Result<Client, Error> {
     let Some((stdin, stdout)) = process.stdin.take().zip(process.stdout.take()) else {
         return Err(Error::Machine {
             message: "the sandbox gave no pipes to the server".to_owned(),
@@ -289,5 +288,5 @@ fn connect(rig: &Rig, process: &mut Process, number: u32) -> Result<Client, Erro
             .map(|transcript| transcript.labelled(&format!("process {number}"))),
         ..Options::new(rig.limits().client())
     };
-    Ok(Client::over_stdio(stdin, stdout, options))
+    Ok(Client::over_stdio(stdin, tap.on(stdout), options))
 }

@@ -72,6 +72,12 @@ pub struct Setup {
     pub launch: Launch,
     /// The date to which dependencies were resolved, if not today.
     pub as_of: Option<String>,
+    /// The bounds that the user put on dependencies. The grade is of that install.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<String>,
+    /// Packages that were installed beside the server at the user's wish.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub beside: Vec<String>,
     /// Every installed package, as `name@version` (npm) or `name==version` (PyPI).
     pub dependencies: Vec<String>,
     /// Versions of the programs involved, by name: `node`, `python`, `npm`, `uv`.
@@ -91,6 +97,9 @@ pub struct Launch {
     pub args: Vec<String>,
     /// Values that could be secret are replaced by `{secret}`.
     pub env: BTreeMap<String, String>,
+    /// Files added to the workspace, with their text. A folder's path ends in `/`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
     /// Where the arguments and variables came from, if not from the user.
     pub source: Option<String>,
 }

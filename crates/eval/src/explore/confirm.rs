@@ -61,6 +61,7 @@ impl Explorer<'_> {
                     && findings.success.is_none()
                     && findings.suspect.is_none())
         });
+        let lacks_a_basis = lacks_a_basis || self.stage.rig().launch.has_dummies();
         let mut suspects = Vec::new();
         for findings in self.findings.iter_mut().filter(|findings| findings.broken.is_none()) {
             let Some(suspect) = findings.suspect.take() else { continue };

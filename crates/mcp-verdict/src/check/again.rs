@@ -59,6 +59,7 @@ fn options(request: &Request, report: &Report) -> Vec<String> {
     flags.extend(seed.map(|seed| ("--seed", seed.to_string())));
     flags.extend((request.runs > 1).then(|| ("--runs", request.runs.to_string())));
     flags.extend(request.as_of.map(|date| ("--as-of", date.to_string())));
+    flags.extend(request.constraints.iter().map(|bound| ("--constraint", bound.clone())));
     flags.extend(request.env.keys().map(|name| match report.setup.launch.env.get(name) {
         Some(value) if !value.contains(SECRET) => ("--env", format!("{name}={value}")),
         _ => ("--env", name.clone()),
@@ -68,6 +69,7 @@ fn options(request: &Request, report: &Report) -> Vec<String> {
     flags.extend(super::scanners::flags(request));
     flags.extend(limits::changed_flags(&request.limits));
     let words = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);
+    let words = words.chain((!request.discovers).then(|| "--no-discovery".to_owned()));
     words.chain(request.allow_writes.then(|| "--allow-writes".to_owned())).collect()
 }
 
@@ -121,7 +123,7 @@ mod tests {
     fn it_asks_for_the_same_evaluation() {
         let limits = "--start-timeout 1s --evaluation-timeout 2s --install-timeout 3s --call-timeout 4s \
             --max-message 5 --max-nesting 6 --max-tools 7 --max-pages 8 --max-memory 9 \
-            --max-processes 10 --max-disk 11 --runs 2 --as-of 2025-01-31 --allow-host a.example --allow-writes";
+            --max-processes 10 --max-disk 11 --runs 2 --constraint a<2 --no-discovery --as-of 2025-01-31 --allow-host a.example --allow-writes";
         let cases = [
             ("pypi:a==1 --bin b -- 'x y'", "pypi:a==1"),
             ("-- uvx --python 3.12 --with 'c<2' --from a==1 b 'x y'", "pypi:a==1"),
@@ -134,6 +136,7 @@ mod tests {
             let first = request(&line);
             assert_eq!((second.invocation, second.limits), (first.invocation, first.limits));
             assert_eq!((second.runs, second.as_of, second.seed), (2, first.as_of, Some(7)));
+            assert_eq!((second.constraints, second.discovers), (first.constraints, false));
             assert_eq!((second.allow_hosts, second.allow_writes), (first.allow_hosts, true));
         }
     }

@@ -75,6 +75,12 @@ pub struct Args {
     /// Resolve dependencies as they were on this day
     #[arg(long, value_name = "YYYY-MM-DD", help_heading = "Server")]
     as_of: Option<jiff::civil::Date>,
+    /// Hold a dependency to a range, such as 'mcp<2' or 'zod@3'
+    #[arg(long, value_name = "SPEC", help_heading = "Server")]
+    constraint: Vec<String>,
+    /// Start it exactly as given, adding nothing from its documentation or its errors
+    #[arg(long, help_heading = "Server")]
+    no_discovery: bool,
     /// Let the server reach this host; only tools marked read-only are then called
     #[arg(long, value_name = "HOST", help_heading = "Server")]
     allow_host: Vec<String>,
@@ -142,6 +148,8 @@ impl Args {
             env: self.env.iter().map(|setting| variable(setting)).collect::<Result<_, _>>()?,
             mounts: self.mount.clone(),
             as_of: self.as_of,
+            constraints: self.constraint.clone(),
+            discovers: !self.no_discovery,
             runs: self.runs,
             seed: self.seed,
             allow_hosts: self.allow_host.clone(),

@@ -9,6 +9,7 @@ mod fixture;
 mod gate;
 mod hollow;
 mod honest;
+mod launch;
 mod limits;
 mod obstacles;
 mod quirks;

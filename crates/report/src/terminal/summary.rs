@@ -49,7 +49,7 @@ pub fn run(page: &mut Page, report: &Report) {
         let variables =
             launch.env.iter().map(|(name, value)| format!("{name}={} ", shell_line([value])));
         let command = match report.subject.target.strip_prefix("-- ") {
-            Some(local) => local.to_owned(),
+            Some(local) => format!("{local} {}", shell_line(&launch.args)).trim_end().to_owned(),
             None => shell_line([&launch.bin].into_iter().chain(&launch.args)),
         };
         page.field("command", &(variables.collect::<String>() + &command));
@@ -61,6 +61,9 @@ pub fn run(page: &mut Page, report: &Report) {
     if !setup.dependencies.is_empty() {
         let as_of = setup.as_of.as_ref().map(|date| format!(" as of {date}")).unwrap_or_default();
         parts.push(count(setup.dependencies.len(), "package") + &as_of);
+    }
+    if !setup.constraints.is_empty() {
+        parts.push(format!("held to {}", shell_line(&setup.constraints)));
     }
     page.field("with", &parts.join(", "));
     if let Some(server) = report.evaluations.iter().find_map(|e| e.server.as_ref()) {

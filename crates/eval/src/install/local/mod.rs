@@ -21,10 +21,8 @@ const MOST_INTERPRETERS: usize = 4;
 
 pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed, InstallError> {
     if job.options.as_of.is_some() || !job.options.constraints.is_empty() {
-        return Err(InstallError::input(
-            "a local command has no dependencies to resolve as of a date",
-        )
-        .with_hint("--as-of is for npm: and pypi: targets"));
+        return Err(InstallError::input("a local command has no dependencies to resolve")
+            .with_hint("--as-of and --constraint are for npm: and pypi: targets"));
     }
     let folder = folder.canonicalize().map_err(|error| {
         InstallError::input(format!("cannot open {}: {error}", folder.display()))

@@ -1,12 +1,21 @@
 //! Why a server did not start or list its tools, and whose fault that is.
+//!
+//! A failure is the server's only when nothing that we withheld explains it. `docs/launch.md` has the rules.
+
+pub(crate) mod drift;
+mod output;
+mod tap;
+mod withheld;
+
+use std::sync::{Arc, Mutex, PoisonError};
 
 use verdict_client::{ListError, OpenError, Reply};
 use verdict_report::{Obstacle, ObstacleKind};
 use verdict_sandbox::{Event, Exit};
 
-use crate::json::pattern;
-use crate::judge::{excerpt, needs};
-use crate::observed::hosts_refused;
+pub(crate) use self::output::Output;
+pub(crate) use self::tap::Tap;
+use crate::judge::excerpt;
 use crate::rig::Rig;
 
 /// What a server left behind.
@@ -15,6 +24,31 @@ pub(crate) struct Remains {
     pub stderr: String,
     pub stdout: String,
     pub events: Vec<Event>,
+}
+
+/// What a failed start tells about how to start it better.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clues {
+    pub output: Output,
+    pub events: Vec<Event>,
+}
+
+/// Keeps the clues of a failed start beyond the evaluation that met it.
+#[derive(Clone, Default)]
+pub(crate) struct ClueBox(Arc<Mutex<Clues>>);
+
+impl ClueBox {
+    /// Of two sandboxes that fail side by side, the watched one knows more.
+    fn offer(&self, clues: Clues) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if clues.events.len() >= kept.events.len() {
+            *kept = clues;
+        }
+    }
+
+    pub fn take(&self) -> Clues {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 pub(crate) fn obstacle(
@@ -66,14 +100,11 @@ fn diagnose(
 ) -> Obstacle {
     let limits = rig.limits();
     let refusal = crate::judge::text_of(reply);
-    let output = end_of(&[remains.stdout.as_str(), &remains.stderr, &refusal].join("\n"));
-    let what_happened = match reply {
-        Reply::Closed => format!("It {} before answering {request}", ending(remains.exit)),
-        Reply::TimedOut => {
-            format!("It did not answer {request} within {:.0?} (--start-timeout)", limits.start)
-        }
-        other => format!("It answered {request} with {}", excerpt(&other.to_string())),
-    };
+    let printed = Output::read(&remains.stdout, &remains.stderr);
+    let shown = end_of(&format!("{}\n{refusal}", printed.whole));
+    // A server that lives and refuses has said why, and its log is beside the point.
+    let is_refusal = !matches!(reply, Reply::Closed | Reply::TimedOut);
+    let output = if is_refusal { Output::read("", &refusal) } else { printed };
     let limit = match (reply, remains.exit) {
         (Reply::OverLimit(limit), _) => Some(limits.name_message_limit(*limit)),
         (_, Some(Exit::OverLimit(limit))) => Some(limits.name_sandbox_limit(limit)),
@@ -85,66 +116,30 @@ fn diagnose(
             format!("It was stopped at the limit of {limit}."),
             "Raise the limit if the server really needs more.",
         ),
-        None => our_obstacle(rig, remains, &output).unwrap_or_else(|| {
-            let cause = last_error(&output).map(|line| format!(": {line}")).unwrap_or_default();
-            let cause = if refusal.is_empty() { cause } else { String::new() };
-            obstacle(
-                fault,
-                format!("{what_happened}{cause}."),
-                "Run the same command in a clean environment to see it fail.",
-            )
+        None => withheld::find(rig, reply, remains, &output).unwrap_or_else(|| {
+            let cause = output.cause().map(|line| format!(": {line}")).unwrap_or_default();
+            let (message, hint) = match reply {
+                Reply::Closed => (
+                    format!("It {} before answering {request}{cause}.", ending(remains.exit)),
+                    "Run the same command in a clean environment to see it fail.",
+                ),
+                Reply::TimedOut => (
+                    format!(
+                        "It did not answer {request} within {:.0?} (--start-timeout).",
+                        limits.start
+                    ),
+                    "Read requests from stdin, and write each reply to stdout as one line.",
+                ),
+                other => (
+                    format!("It answered {request} with {}.", excerpt(&other.to_string())),
+                    "Answer it as the MCP specification says; no client can go on without that.",
+                ),
+            };
+            obstacle(fault, message, hint)
         }),
     };
-    Obstacle { output: Some(output).filter(|text| !text.is_empty()), ..found }
-}
-
-/// Something that we did not give it, which is no fault of the server's.
-fn our_obstacle(rig: &Rig, remains: &Remains, output: &str) -> Option<Obstacle> {
-    let quote = last_error(output).unwrap_or_default();
-    let settings = pattern!(
-        r"(?i-u)usage:|environment variable|env var|is required|are required|required (?:argument|option)",
-        r"|missing (?:required |argument|option|command)|must be (?:set|provided|specified)|is not set|please (?:provide|specify|set)",
-    );
-    let hosts = hosts_refused(&remains.events);
-    let (kind, message, hint) = if let Some(unmet) = &rig.installed.unmet_runtime {
-        (
-            ObstacleKind::NeedsRuntime,
-            format!("It {unmet}."),
-            "Install that runtime and check again.",
-        )
-    } else if needs::wants_credentials(output) {
-        (
-            ObstacleKind::NeedsCredentials,
-            format!("It needs credentials to start: {quote}"),
-            "Give them with --env NAME=VALUE, and its service with --allow-host.",
-        )
-    } else if settings.is_match(output) {
-        (
-            ObstacleKind::NeedsSettings,
-            format!("It needs settings to start: {quote}"),
-            "Give arguments after `--`, and variables with --env NAME=VALUE.",
-        )
-    } else if !hosts.is_empty() || needs::tells_of_no_network(output) {
-        let host = hosts.first().unwrap_or(&"a service");
-        (
-            ObstacleKind::NeedsNetwork,
-            format!("It needs to reach {host} to start."),
-            "Let it through with --allow-host.",
-        )
-    } else {
-        return None;
-    };
-    Some(obstacle(kind, message, hint))
-}
-
-fn last_error(output: &str) -> Option<String> {
-    let lines = || {
-        output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at "))
-    };
-    let telling = lines()
-        .rev()
-        .find(|line| pattern!(r"(?i-u)error|exception|required|missing|usage").is_match(line));
-    telling.or(lines().next_back()).map(|line| excerpt(line.trim_end_matches('.')))
+    rig.clues.offer(Clues { output, events: remains.events.clone() });
+    Obstacle { output: Some(shown).filter(|text| !text.is_empty()), ..found }
 }
 
 /// Completes "It …".

@@ -1,0 +1,154 @@
+//! How a server is started: its program, arguments, variables and files, given or found.
+
+mod asked;
+mod files;
+mod manifest;
+mod readme;
+mod recipe;
+mod search;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use verdict_sandbox::Entry;
+
+pub(crate) use self::asked::variables_asked_for;
+pub(crate) use self::readme::unlisted_tools;
+pub(crate) use self::search::{Search, can_start};
+use crate::check::Request;
+use crate::error::Error;
+use crate::install::{Installed, Program};
+use crate::scene::WORKSPACE;
+
+/// Arguments, values and the text of files may hold `{workspace}`.
+#[derive(Debug, Clone)]
+pub(crate) struct Launch {
+    pub program: Program,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Added to the workspace, by relative path. A folder's path ends in `/`.
+    pub files: BTreeMap<String, String>,
+    /// It failed, and we cannot tell whether our guesses were the cause.
+    pub is_beyond_guessing: bool,
+    /// What we chose, each with where it came from.
+    chosen: Vec<(String, &'static str)>,
+}
+
+impl Launch {
+    pub fn as_given(request: &Request, installed: &Installed) -> Result<Self, Error> {
+        let program = installed.program(request.invocation.bin.as_deref())?;
+        Ok(Self::of(request, program))
+    }
+
+    /// What the user asked for, when there is no program to start.
+    pub fn as_asked(request: &Request) -> verdict_report::Launch {
+        let name = request.invocation.bin.clone().unwrap_or_default();
+        Self::of(request, &Program { name, argv: Vec::new() }).described()
+    }
+
+    fn of(request: &Request, program: &Program) -> Self {
+        Self {
+            program: program.clone(),
+            args: request.invocation.args.clone(),
+            env: request.env.clone(),
+            files: BTreeMap::new(),
+            is_beyond_guessing: false,
+            chosen: Vec::new(),
+        }
+    }
+
+    pub fn argv(&self) -> Vec<String> {
+        self.program.argv.iter().chain(&self.args).map(|word| expanded(word)).collect()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        self.env.iter().map(|(name, value)| (name.clone(), expanded(value)))
+    }
+
+    /// Its files, to write into a fresh sandbox.
+    pub fn entries(&self) -> Vec<Entry> {
+        let entry = |(name, text): (&String, &String)| {
+            let path = Path::new(WORKSPACE).join(name);
+            match name.ends_with('/') {
+                true => Entry::Dir { path },
+                false => Entry::File { path, bytes: expanded(text).into_bytes(), mode: 0o644 },
+            }
+        };
+        self.files.iter().filter(|(name, _)| stays_inside(name)).map(entry).collect()
+    }
+
+    /// True when we made up a key or an address, over which sound code may trip.
+    pub fn has_dummies(&self) -> bool {
+        !self.chosen.is_empty()
+            && self.args.iter().chain(self.env.values()).any(|value| values::is_dummy(value))
+    }
+
+    pub fn described(&self) -> verdict_report::Launch {
+        let mut by_source: Vec<(&str, Vec<&str>)> = Vec::new();
+        for (what, source) in &self.chosen {
+            match by_source.iter_mut().find(|(known, _)| known == source) {
+                Some((_, list)) => list.push(what),
+                None => by_source.push((source, vec![what])),
+            }
+        }
+        let parts =
+            by_source.iter().map(|(source, list)| format!("{} from {source}", list.join(", ")));
+        verdict_report::Launch {
+            bin: self.program.name.clone(),
+            args: self.args.clone(),
+            env: self.env.clone(),
+            files: self.files.clone(),
+            source: Some(parts.collect::<Vec<_>>().join("; ")).filter(|text| !text.is_empty()),
+        }
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        (&self.program, &self.args, &self.env, &self.files)
+            == (&other.program, &other.args, &other.env, &other.files)
+    }
+
+    fn add_args(&mut self, args: Vec<String>, source: &'static str) {
+        if !args.is_empty() {
+            args.iter().for_each(|word| self.add_data_folder(word));
+            self.chosen.push((format!("`{}`", args.join(" ")), source));
+            self.args.extend(args);
+        }
+    }
+
+    /// A variable that is set stays as it is.
+    fn add_variable(&mut self, name: &str, value: String, source: &'static str) {
+        if !self.env.contains_key(name) && values::may_set(name) {
+            self.add_data_folder(&value);
+            self.env.insert(name.to_owned(), value);
+            self.chosen.push((name.to_owned(), source));
+        }
+    }
+
+    fn add_file(&mut self, name: String, source: &'static str) {
+        if stays_inside(&name) && !self.files.contains_key(&name) {
+            self.chosen.push((name.clone(), source));
+            let text = if name.ends_with(".json") { "{}" } else { "" };
+            self.files.insert(name, text.to_owned());
+        }
+    }
+
+    fn add_data_folder(&mut self, value: &str) {
+        if value.ends_with(values::DATA_FOLDER) {
+            self.files.insert("data/".to_owned(), String::new());
+        }
+    }
+}
+
+/// True for a relative path that cannot leave the folder that it is joined to.
+pub(crate) fn stays_inside(path: &str) -> bool {
+    !path.is_empty()
+        && !path.contains(['\0', '\\'])
+        && path.len() <= 1024
+        && path.split('/').all(|part| part.len() <= 255)
+        && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+pub(crate) fn expanded(text: &str) -> String {
+    text.replace("{workspace}", WORKSPACE)
+}
