@@ -26,6 +26,8 @@ pub struct Request {
     pub invocation: Invocation,
     /// Variables for the server, in which `{workspace}` stands for the scratch folder.
     pub env: BTreeMap<String, String>,
+    /// Sent with every request to a remote server. No value reaches a report.
+    pub headers: Vec<(String, String)>,
     /// Files and folders of the user's to show at the same path. Writes to them are thrown away.
     pub mounts: Vec<PathBuf>,
     /// Resolve dependencies as they were on this day.
@@ -52,6 +54,7 @@ impl Request {
         Self {
             invocation,
             env: BTreeMap::new(),
+            headers: Vec::new(),
             mounts: Vec::new(),
             as_of: None,
             constraints: Vec::new(),

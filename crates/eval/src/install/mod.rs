@@ -138,6 +138,15 @@ pub fn install(
             pypi::install(&job, name, extras, version.as_deref())
         }
         Target::Local { command, folder } => local::prepare(&job, command, folder),
+        Target::Remote { .. } => Ok(Installed {
+            subject: Subject {
+                target: invocation.target.to_string(),
+                name: invocation.target.to_string(),
+                ..Subject::default()
+            },
+            programs: vec![Program { name: String::new(), argv: Vec::new() }],
+            ..Installed::default()
+        }),
     }
 }
 
@@ -150,7 +159,7 @@ pub fn release_date(target: &Target) -> Result<Option<Date>, InstallError> {
         Target::Pypi { name, version, .. } => {
             pypi::release_date(name, version.as_deref(), deadline)
         }
-        Target::Local { .. } => Ok(None),
+        Target::Local { .. } | Target::Remote { .. } => Ok(None),
     }
 }
 

@@ -167,8 +167,13 @@ impl Line {
             Family::Uvx => package::pypi(spec)?,
         };
         self.with.append(&mut self.from);
-        let invocation =
-            Invocation { target, bin, args: self.args, with: self.with, python: self.python };
+        let invocation = Invocation {
+            bin,
+            args: self.args,
+            with: self.with,
+            python: self.python,
+            ..target.into()
+        };
         invocation.validate()?;
         Ok(invocation)
     }

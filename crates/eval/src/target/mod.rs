@@ -1,7 +1,8 @@
-//! What to evaluate: a package or a local command, however the user wrote it.
+//! What to evaluate: a package, a local command or a URL, however the user wrote it.
 
 mod launcher;
 mod package;
+mod remote;
 #[cfg(test)]
 mod tests;
 
@@ -9,6 +10,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use package::{is_requirement, normalize_pypi_name};
+pub use remote::parse_header;
+pub(crate) use remote::without_credentials;
 
 /// A server to evaluate. It displays as `check` takes it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +22,8 @@ pub enum Target {
     Pypi { name: String, extras: Vec<String>, version: Option<String> },
     /// A whole command, and the folder that it runs in.
     Local { command: Vec<String>, folder: PathBuf },
+    /// As given, credentials and all. It displays without them.
+    Remote { url: String },
 }
 
 /// A target, and what its command line says about starting it.
@@ -33,6 +38,8 @@ pub struct Invocation {
     pub with: Vec<String>,
     /// The Python version that was asked for, such as `3.12`.
     pub python: Option<String>,
+    /// The headers of an `mcp-remote` line. `${NAME}` in a value stands for one of the request's variables.
+    pub headers: Vec<(String, String)>,
 }
 
 /// A target that cannot be understood.
@@ -43,7 +50,7 @@ pub struct TargetError {
     hint: Option<String>,
 }
 
-const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], or -- COMMAND";
+const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a URL, or -- COMMAND";
 
 impl TargetError {
     fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -58,7 +65,14 @@ impl TargetError {
 
 impl From<Target> for Invocation {
     fn from(target: Target) -> Self {
-        Self { target, bin: None, args: Vec::new(), with: Vec::new(), python: None }
+        Self {
+            target,
+            bin: None,
+            args: Vec::new(),
+            with: Vec::new(),
+            python: None,
+            headers: Vec::new(),
+        }
     }
 }
 
@@ -79,6 +93,7 @@ impl Invocation {
             Some((kind, spec)) if kind.eq_ignore_ascii_case("npm") => package::npm(spec)?,
             Some((kind, spec)) if kind.eq_ignore_ascii_case("pypi") => package::pypi(spec)?,
             Some((kind, _)) if kind.eq_ignore_ascii_case("pkg") => package::purl(target)?,
+            _ if remote::is_url(target) => remote::url(target)?,
             _ if target.contains(char::is_whitespace) && !folder.join(target).exists() => {
                 let mut words = split_line(target.strip_prefix("-- ").unwrap_or(target))?;
                 words.extend_from_slice(rest);
@@ -103,8 +118,10 @@ impl Invocation {
         }
         let command = launcher::unwrap_cmd(command)?;
         match launcher::parse(&command, folder)? {
-            Some(invocation) => Ok(invocation),
-            None => Ok(Target::Local { command, folder: folder.to_owned() }.into()),
+            Some(invocation) => remote::unwrap_bridge(invocation),
+            None => {
+                remote::unwrap_bridge(Target::Local { command, folder: folder.to_owned() }.into())
+            }
         }
     }
 
@@ -114,6 +131,7 @@ impl Invocation {
             Target::Npm { .. } => package::npm,
             Target::Pypi { .. } => package::pypi,
             Target::Local { .. } => return Ok(()),
+            Target::Remote { url } => return remote::url(url).map(drop),
         };
         let written = self.target.to_string();
         parse(written.split_once(':').map_or("", |(_, spec)| spec))?;
@@ -129,6 +147,7 @@ impl fmt::Display for Target {
             Self::Pypi { name, extras, version } => {
                 write!(f, "pypi:{}", pypi_requirement(name, extras, version.as_deref()))
             }
+            Self::Remote { url } => f.write_str(&without_credentials(url).0),
             Self::Local { command, .. } => {
                 f.write_str("--")?;
                 command.iter().try_for_each(|word| match shlex::try_quote(word) {
@@ -173,10 +192,6 @@ fn quoted(text: &str) -> String {
 
 fn not_a_target(text: &str, folder: &Path) -> TargetError {
     let lower = text.to_ascii_lowercase();
-    if lower.starts_with("http://") || lower.starts_with("https://") {
-        // A URL can hold a key, so it is not repeated.
-        return TargetError::new("remote servers cannot be checked yet", FORMS);
-    }
     if lower.ends_with(".json") || lower.ends_with(".mcpb") {
         return TargetError::new("server.json and .mcpb files cannot be checked yet", FORMS);
     }
