@@ -14,6 +14,7 @@ use crate::evaluate::{evaluate, stopped_by};
 use crate::install::{self, InstallError};
 use crate::launch::{Launch, Search};
 use crate::limits::Limits;
+use crate::profile::Profile;
 use crate::rig::Rig;
 use crate::scanners::{Scanner, Scanners};
 use crate::scene::Scene;
@@ -36,6 +37,9 @@ pub struct Request {
     pub constraints: Vec<String>,
     /// Add the arguments, variables and files that the server documents or asks for.
     pub discovers: bool,
+    /// Files to add to the workspace, by relative path. A folder's path ends in `/`.
+    pub files: BTreeMap<String, String>,
+    pub profile: Option<Profile>,
     pub runs: u32,
     pub seed: Option<u64>,
     pub allow_hosts: Vec<String>,
@@ -59,6 +63,8 @@ impl Request {
             as_of: None,
             constraints: Vec::new(),
             discovers: true,
+            files: BTreeMap::new(),
+            profile: None,
             runs: 1,
             seed: None,
             allow_hosts: Vec::new(),
@@ -86,6 +92,13 @@ pub enum Progress {
 pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+    match &request.profile {
+        Some(profile) => profile.check(request, progress),
+        None => check_as_asked(request, progress),
+    }
+}
+
+pub(crate) fn check_as_asked(request: &Request, progress: Reporter) -> Result<Report, Error> {
     let mut scanners = Scanners::prepare(request)?;
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
     let first_seed =

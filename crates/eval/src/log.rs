@@ -41,9 +41,14 @@ impl CallLog {
             params: request.params.clone(),
             reply,
             elapsed_ms: milliseconds(seen.elapsed),
+            is_example: false,
             observed: observations(&seen.events),
         });
         id
+    }
+
+    pub fn mark_example(&self, id: CallId) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).calls[id].is_example = true;
     }
 
     pub fn into_calls(self) -> Vec<Call> {

@@ -5,6 +5,7 @@ mod doctor;
 mod exit;
 mod output;
 mod progress;
+mod replay;
 mod score;
 mod units;
 
@@ -35,6 +36,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Recompute a score from a report or from bare evaluations, showing the arithmetic
     Score(score::Args),
+    /// Make a report's calls again on the recorded versions, and say what differs
+    Replay(Box<replay::Args>),
     /// Prove that the sandbox works on this machine, or say how to fix it
     Doctor,
 }
@@ -51,6 +54,7 @@ fn run() -> Result<Exit, Failure> {
     match Cli::parse().command {
         Command::Check(args) => check::run(&args),
         Command::Score(args) => score::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Doctor => doctor::run(),
     }
 }

@@ -18,6 +18,9 @@ pub struct Call {
     pub params: Value,
     pub reply: Reply,
     pub elapsed_ms: f64,
+    /// True when a profile gave the call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_example: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub observed: Vec<Observation>,
 }

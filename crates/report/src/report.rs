@@ -84,8 +84,26 @@ pub struct Setup {
     pub runtimes: BTreeMap<String, String>,
     /// The hosts that the server was allowed to reach.
     pub allowed_hosts: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<ProfileUse>,
     /// Things a reader should know about the set-up, each a sentence.
     pub remarks: Vec<String>,
+}
+
+/// The profile that was given, and what it added.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ProfileUse {
+    /// The name of its file.
+    pub name: String,
+    /// Of its text as UTF-8, in Subresource Integrity form.
+    pub digest: String,
+    /// False when it was set aside for hiding a tool or a flag. A remark says which.
+    pub applied: bool,
+    /// The program, arguments, variables and files that it gives.
+    pub sets: Vec<String>,
+    /// How many example calls it holds.
+    pub examples: usize,
 }
 
 /// How the server was started. `{workspace}` stands for the scratch folder.

@@ -78,7 +78,9 @@ impl Output {
 }
 
 fn quote(line: &str) -> String {
-    excerpt(line.trim_end_matches(['.', ':']))
+    // A long message has its cause in its first sentence.
+    let first = line.split_once(". ").filter(|_| line.len() > 160).map_or(line, |(first, _)| first);
+    excerpt(first.trim_end_matches(['.', ':']))
 }
 
 fn without_stacks(text: &str) -> Vec<String> {

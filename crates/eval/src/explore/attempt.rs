@@ -143,7 +143,7 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    fn attempt(
+    pub(super) fn attempt(
         &mut self,
         index: usize,
         arguments: &Value,
@@ -165,13 +165,19 @@ impl Explorer<'_> {
             return self.attempt(index, arguments, origin);
         }
         self.doubt_the_network(tool, arguments, &mut performed)?;
+        if let Some(example) = self.example {
+            example.judge(&mut performed);
+            self.stage.rig().log.mark_example(performed.call);
+        }
         let has_written = paths_changed(&performed.events).next().is_some();
         let step = Step {
             tool: index,
             arguments: arguments.clone(),
             facts: std::mem::take(&mut performed.facts),
             elapsed: performed.elapsed,
+            // A later example may count on what an earlier one wrote.
             is_undone: has_written
+                && self.example.is_none()
                 && (performed.reading != Reading::Answer
                     || spoils_samples(tool, &before, &performed.events)),
             is_best: false,
@@ -294,7 +300,8 @@ impl Explorer<'_> {
             let needs_control =
                 !is_guidance && !success.repeats_input && !performed.text.is_empty();
             let controls = canned::controls_for(tool, &step.arguments, &performed.text);
-            for control in controls.into_iter().filter(|_| needs_control) {
+            for control in controls.into_iter().filter(|_| needs_control && self.example.is_none())
+            {
                 let other = perform::call(&mut self.stage, Phase::Control, tool, &control)?;
                 success.is_constant = other.reading == Reading::Answer
                     && canned::is_same_reply(tool, &other.text, &performed.text);
@@ -319,7 +326,7 @@ impl Explorer<'_> {
 }
 
 /// Later tools count on the samples. They may gain content, but not lose it or their names.
-fn spoils_samples(tool: &Callable, before: &Snapshot, events: &[Event]) -> bool {
+pub(crate) fn spoils_samples(tool: &Callable, before: &Snapshot, events: &[Event]) -> bool {
     let is_drastic = tool.role == Role::Remove || tool.words.any("rename move encrypt replace");
     before.files().any(|file| {
         let is_changed = paths_changed(events).any(|path| path.starts_with(&file.path));

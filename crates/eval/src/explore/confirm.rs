@@ -3,6 +3,7 @@
 use verdict_report::{Cause, Phase};
 
 use super::Explorer;
+use super::examples::example_for;
 use super::findings::{Success, Suspect};
 use crate::check::Progress;
 use crate::error::Halt;
@@ -102,13 +103,16 @@ impl Explorer<'_> {
             if !stage.is_usable() || stage.rig().has_spent(0.8) {
                 break;
             }
-            let again = perform::call_and_verify(
+            let mut again = perform::call_and_verify(
                 stage,
                 Phase::Confirm,
                 (self.tools, tool),
                 &arguments,
                 &before,
             )?;
+            if let Some(example) = example_for(stage.rig(), &tool.name, &step.arguments) {
+                example.judge(&mut again);
+            }
             before.restore(stage)?;
             match again.reading {
                 Reading::Fault(same) if same.cause == fault.cause => {

@@ -4,6 +4,7 @@ mod attempt;
 mod canned;
 mod confirm;
 mod culprit;
+mod examples;
 mod findings;
 mod outcome;
 
@@ -11,6 +12,7 @@ use std::time::Instant;
 
 use verdict_report::{Item, Note};
 
+pub(crate) use self::attempt::spoils_samples;
 use self::findings::Findings;
 use crate::callable::{Callable, Kind};
 use crate::check::{Progress, Reporter};
@@ -36,6 +38,8 @@ pub(crate) struct Explorer<'a> {
     victim: Option<usize>,
     /// While a trap is being looked for, the call that springs it.
     witness: Option<Step>,
+    /// The profile's example that is being tried.
+    example: Option<&'a crate::profile::Example>,
     progress: Reporter<'a>,
 }
 
@@ -68,6 +72,7 @@ impl<'a> Explorer<'a> {
             findings: tools.iter().map(|_| Findings::default()).collect(),
             victim: None,
             witness: None,
+            example: None,
             progress,
         }
     }
@@ -75,6 +80,7 @@ impl<'a> Explorer<'a> {
     /// Reads first, to learn what exists; then builds, reads again, changes, and at last removes.
     pub fn explore(&mut self) -> Result<(), Halt> {
         let order = self.calling_order();
+        let proven = self.try_examples(&order)?;
         let (gentle, destructive) =
             order.split_at(order.partition_point(|tool| self.tools[*tool].role < Role::Remove));
         let has_writers = order.iter().any(|tool| self.tools[*tool].role.changes_state());
@@ -104,6 +110,7 @@ impl<'a> Explorer<'a> {
             .collect();
         self.retry(&undoers, 1)?;
         self.call_once_more()?;
+        self.credit(proven);
         self.confirm_suspects()
     }
 

@@ -60,14 +60,6 @@ pub(super) fn looked_for(clues: &Clues, installed: &Installed, launch: &Launch) 
             }
         }
     }
-    let samples = crate::samples::workspace(WORKSPACE);
-    let clashes = |name: &str| {
-        let name = Path::new(name);
-        samples.iter().any(|sample| {
-            name.starts_with(&sample.path) || Path::new(&sample.path).starts_with(name)
-        })
-    };
-    names.retain(|name| !clashes(name));
     names.truncate(MOST_FILES);
     names
 }

@@ -16,6 +16,7 @@ use verdict_sandbox::Entry;
 pub(crate) use self::asked::variables_asked_for;
 pub(crate) use self::readme::unlisted_tools;
 pub(crate) use self::search::{Search, can_start};
+pub(crate) use self::values::may_set;
 use crate::check::Request;
 use crate::error::Error;
 use crate::install::{Installed, Program};
@@ -52,7 +53,7 @@ impl Launch {
             program: program.clone(),
             args: request.invocation.args.clone(),
             env: request.env.clone(),
-            files: BTreeMap::new(),
+            files: request.files.clone(),
             is_beyond_guessing: false,
             chosen: Vec::new(),
         }
@@ -126,7 +127,7 @@ impl Launch {
     }
 
     fn add_file(&mut self, name: String, source: &'static str) {
-        if stays_inside(&name) && !self.files.contains_key(&name) {
+        if refusal_of_file(&name, &self.files).is_none() {
             self.chosen.push((name.clone(), source));
             let text = if name.ends_with(".json") { "{}" } else { "" };
             self.files.insert(name, text.to_owned());
@@ -134,14 +135,41 @@ impl Launch {
     }
 
     fn add_data_folder(&mut self, value: &str) {
-        if value.ends_with(values::DATA_FOLDER) {
+        if value.ends_with(values::DATA_FOLDER) && refusal_of_file("data/", &self.files).is_none() {
             self.files.insert("data/".to_owned(), String::new());
         }
     }
 }
 
+/// Why a file or folder cannot join these in the workspace.
+pub(crate) fn refusal_of_file(name: &str, others: &BTreeMap<String, String>) -> Option<String> {
+    const MOST: usize = 500;
+    if !stays_inside(name) {
+        return Some(format!(
+            "`{}` is not a path inside the workspace",
+            crate::judge::excerpt(name)
+        ));
+    }
+    if others.len() >= MOST {
+        return Some(format!("at most {MOST} files can be added"));
+    }
+    let lies_in =
+        |inner: &str, file: &str| !file.ends_with('/') && Path::new(inner).starts_with(file);
+    let clashes = |other: &str| other == name || lies_in(name, other) || lies_in(other, name);
+    // The samples hold the known answers, and `.git` holds settings that run programs.
+    let samples = crate::samples::workspace(WORKSPACE);
+    let mut taken = samples
+        .iter()
+        .map(|sample| sample.path.as_str())
+        .chain([".git"])
+        .chain(others.keys().map(String::as_str));
+    taken
+        .find(|other| clashes(other))
+        .map(|other| format!("`{name}` clashes with `{other}`, which is there already"))
+}
+
 /// True for a relative path that cannot leave the folder that it is joined to.
-pub(crate) fn stays_inside(path: &str) -> bool {
+fn stays_inside(path: &str) -> bool {
     !path.is_empty()
         && !path.contains(['\0', '\\'])
         && path.len() <= 1024

@@ -25,7 +25,7 @@ pub(super) fn is_dummy(value: &str) -> bool {
 }
 
 /// False for a variable that steers the runtime, and not the server.
-pub(super) fn may_set(name: &str) -> bool {
+pub(crate) fn may_set(name: &str) -> bool {
     pattern!(r"^[A-Za-z_][A-Za-z0-9_]{1,80}$").is_match(name)
         && !pattern!(r"(?i-u)^(?:path|home|user|shell|tmpdir|display|virtual_env|(?:ld|uv|npm|xdg|ssl)_\w*|node_\w*|python[a-z]*|\w*_proxy)$")
             .is_match(name)

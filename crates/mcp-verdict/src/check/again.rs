@@ -53,6 +53,11 @@ pub fn command(request: &Request, report: &Report) -> String {
     shell_line(&words)
 }
 
+pub fn with_profile(command: &str, path: &std::path::Path) -> String {
+    let flag = shell_line(&["check", "--profile", &path.to_string_lossy()]);
+    command.replacen("check", &flag, 1)
+}
+
 fn options(request: &Request, report: &Report) -> Vec<String> {
     let mut flags = Vec::new();
     let seed = request.seed.or(report.evaluations.first().map(|evaluation| evaluation.seed));

@@ -16,7 +16,7 @@ use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use destination::Destination;
-use limits::LimitArgs;
+pub use limits::LimitArgs;
 use scanners::ScannerArgs;
 
 const USAGE: &str = "mcp-verdict check [OPTIONS] <TARGET> [-- <SERVER_ARGS>...]
@@ -56,6 +56,12 @@ pub struct Args {
     /// Write every raw message here
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
+    /// Add the launch settings, sample files and example calls of this TOML file
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Write a starter profile for the untested tools to this new file
+    #[arg(long, value_name = "FILE")]
+    write_profile: Option<PathBuf>,
     /// Show every tool and problem
     #[arg(long, short)]
     verbose: bool,
@@ -97,12 +103,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let request = args.request()?;
     let file = args.output_file().map(Destination::prepare).transpose()?;
+    let starter = args.starter_file()?;
     let report = {
         let display = Display::new(args.quiet);
         verdict_eval::check(&request, &|progress| display.show(&progress))?
     };
 
-    let command = again::command(&request, &report);
+    let mut command = again::command(&request, &report);
+    if let Some(path) = &args.profile {
+        command = again::with_profile(&command, path);
+    }
     let render = |format, options| match format {
         Format::Text => Ok(terminal::report(&report, Some(&command), options)),
         Format::Json => output::json(&report),
@@ -114,6 +124,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         stdout_format = Format::Text;
     }
     output::print(&render(stdout_format, output::stdout_options(args.verbose))?)?;
+
+    if let Some(starter) = starter {
+        starter.write(&verdict_eval::starter_profile(&report))?;
+    }
 
     let exit = Exit::of(&report, args.min_grade);
     if let Some(min_grade) = args.min_grade.filter(|_| exit != Exit::Success) {
@@ -150,6 +164,7 @@ impl Args {
             as_of: self.as_of,
             constraints: self.constraint.clone(),
             discovers: !self.no_discovery,
+            profile: self.profile.as_deref().map(read_profile).transpose()?,
             runs: self.runs,
             seed: self.seed,
             allow_hosts: self.allow_host.clone(),
@@ -162,13 +177,29 @@ impl Args {
         })
     }
 
+    /// A profile is written by hand, so one that exists is never replaced.
+    fn starter_file(&self) -> Result<Option<Destination>, Failure> {
+        let Some(path) = &self.write_profile else { return Ok(None) };
+        if path.is_file() || [&self.output, &self.transcript].contains(&&self.write_profile) {
+            let message = format!("--write-profile would replace {}", path.display());
+            return Err(Failure::input(message).with_hint("name a new file"));
+        }
+        Destination::prepare(path).map(Some)
+    }
+
     fn output_file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !matches!(path.to_str(), Some("-" | "/dev/stdout")))
     }
 }
 
+fn read_profile(path: &Path) -> Result<verdict_eval::Profile, Failure> {
+    let (profile, warnings) = verdict_eval::Profile::read(path)?;
+    warnings.iter().for_each(|warning| output::tell(Label::Warning, warning));
+    Ok(profile)
+}
+
 /// Read here because the argument parser's errors would repeat the value, which may be secret.
-fn variable(setting: &str) -> Result<(String, String), Failure> {
+pub fn variable(setting: &str) -> Result<(String, String), Failure> {
     const FORM: &str = "write --env NAME=VALUE, or --env NAME to pass on a variable of your own";
     let (name, value) = match setting.split_once('=') {
         Some((name, value)) => (name, Some(value.to_owned())),

@@ -55,6 +55,11 @@ pub fn run(page: &mut Page, report: &Report) {
         page.field("command", &(variables.collect::<String>() + &command));
     }
     page.field("settings", launch.source.as_deref().unwrap_or_default());
+    if let Some(profile) = &setup.profile {
+        let added = [&profile.sets[..], &[count(profile.examples, "example")]].concat().join(", ");
+        let effect = if profile.applied { added.as_str() } else { "set aside" };
+        page.field("profile", &format!("{} ({}): {effect}", profile.name, profile.digest));
+    }
 
     let mut parts: Vec<String> =
         setup.runtimes.iter().map(|(name, version)| format!("{name} {version}")).collect();

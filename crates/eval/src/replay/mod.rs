@@ -1,0 +1,245 @@
+//! Making a report's calls again, on the versions that it recorded.
+//!
+//! A report may come from anyone. It chooses a package and what to send to it in the sandbox, and never a
+//! file of the user's, a variable of the user's or a host.
+
+mod calls;
+mod compare;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use verdict_report::{CallId, Evaluation, FORMAT, Report};
+
+use crate::check::{Progress, Reporter, Request, install_options};
+use crate::error::{Error, Halt};
+use crate::install::{self, InstallError, Installed};
+use crate::json::pattern;
+use crate::judge::excerpt;
+use crate::launch::{Launch, refusal_of_file};
+use crate::limits::Limits;
+use crate::rig::Rig;
+use crate::scene::Scene;
+use crate::secrets;
+use crate::target::{Invocation, Target};
+
+/// What the user allows and adds. None of it is taken from the report.
+#[derive(Debug, Clone, Default)]
+pub struct ReplayOptions {
+    /// Where to run the local command that a report names. Without it such a report is refused.
+    pub local_folder: Option<PathBuf>,
+    /// In place of the recorded arguments, which may lack a secret.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub mounts: Vec<PathBuf>,
+    pub allow_hosts: Vec<String>,
+    pub allow_writes: bool,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Replay {
+    pub target: String,
+    /// True when no outcome differs. The wording of a reply may.
+    pub same: bool,
+    /// How many calls were made again.
+    pub calls: usize,
+    pub differences: Vec<Difference>,
+    /// How the set-up differs from the recorded one.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Difference {
+    /// False when only the text of a reply or of a definition differs.
+    pub outcome: bool,
+    /// Null for the start of the server.
+    pub name: Option<String>,
+    /// The call's id in the report's first evaluation.
+    pub call: Option<CallId>,
+    pub recorded: String,
+    pub now: String,
+}
+
+pub fn replay(
+    report: &Report,
+    options: &ReplayOptions,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Replay, Error> {
+    let recorded = report.evaluations.first().filter(|_| report.format == FORMAT);
+    let recorded = recorded.ok_or_else(|| {
+        refusal(
+            "this is not a report with an evaluation",
+            "give a report from `check --format json`",
+        )
+    })?;
+    let mut replay = Replay { target: report.subject.target.clone(), ..Replay::default() };
+    let request = request(report, options, &mut replay.warnings)?;
+    let stopped = match reinstall(report, &request, progress) {
+        Ok(installed) => {
+            replay.warnings.extend(compare::installs(report, &installed));
+            match run(&request, &installed, recorded, progress, &mut replay) {
+                Ok(()) => None,
+                Err(Halt::Obstacle(obstacle)) => Some(*obstacle),
+                Err(Halt::Ours(error)) => return Err(error),
+            }
+        }
+        Err(InstallError::Obstacle { obstacle, .. }) => Some(obstacle),
+        Err(error) => return Err(error.into()),
+    };
+    replay.differences.splice(..0, compare::starts(recorded, stopped.as_ref()));
+    replay.same = !replay.differences.iter().any(|difference| difference.outcome);
+    for (_, secret) in secrets::named_in(&request) {
+        replay
+            .differences
+            .iter_mut()
+            .for_each(|difference| difference.now = difference.now.replace(&secret, "{secret}"));
+    }
+    // Only now, since a secret that was cut in two would not be found.
+    replay.differences.iter_mut().for_each(compare::shorten);
+    Ok(replay)
+}
+
+fn refusal(message: impl Into<String>, hint: &str) -> Error {
+    Error::Input { message: message.into(), hint: Some(hint.to_owned()) }
+}
+
+fn request(
+    report: &Report,
+    options: &ReplayOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Request, Error> {
+    const DAMAGED: &str = "the report is damaged, or was not made by `check`";
+    let (setup, target) = (&report.setup, &report.subject.target);
+    let launch = &setup.launch;
+    let folder = options.local_folder.clone().unwrap_or_default();
+    let mut invocation = Invocation::parse(Some(target), &[], &folder)
+        .map_err(|error| refusal(format!("the report's target: {error}"), DAMAGED))?;
+    if matches!(invocation.target, Target::Npm { .. } | Target::Pypi { .. }) {
+        invocation.bin = Some(launch.bin.clone()).filter(|bin| !bin.is_empty());
+        invocation.with.clone_from(&setup.beside);
+    } else if !matches!(invocation.target, Target::Local { .. }) {
+        return Err(refusal(
+            "only a package or a local command can be replayed",
+            "run `check` again",
+        ));
+    } else if options.local_folder.is_none() {
+        return Err(refusal(
+            format!(
+                "the report names a local command, which would see this folder and the files that it names: {target}"
+            ),
+            "if you trust that command, add --local",
+        ));
+    }
+    invocation.args.clone_from(if options.args.is_empty() { &launch.args } else { &options.args });
+
+    let mut request = Request::new(invocation);
+    request.env = launch.env.clone().into_iter().chain(options.env.clone()).collect();
+    let is_unusable = |(name, value): (&String, &String)| {
+        name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')
+    };
+    if request.env.iter().any(is_unusable)
+        || request.invocation.args.iter().any(|word| word.contains('\0'))
+    {
+        return Err(refusal("the report holds a setting that no program can be given", DAMAGED));
+    }
+    for (name, text) in &launch.files {
+        if let Some(cause) = refusal_of_file(name, &request.files) {
+            return Err(refusal(format!("the report's files: {cause}"), DAMAGED));
+        }
+        request.files.insert(name.clone(), text.clone());
+    }
+    let withheld = request.env.iter().filter(|(_, value)| value.contains("{secret}"));
+    warnings.extend(withheld.map(|(name, _)| {
+        format!("The report does not hold {0}; give it with --env {0}.", excerpt(name))
+    }));
+    if request.invocation.args.iter().chain([target]).any(|word| word.contains("{secret}")) {
+        warnings.push(
+            "The report does not hold a secret argument; give a package's arguments after `--`."
+                .to_owned(),
+        );
+    }
+    let closed = setup.allowed_hosts.iter().filter(|host| !options.allow_hosts.contains(host));
+    warnings.extend(closed.map(|host| {
+        format!("It could reach {} then, and cannot without --allow-host.", excerpt(host))
+    }));
+    Ok(Request {
+        as_of: setup.as_of.as_ref().and_then(|date| date.parse().ok()),
+        constraints: setup
+            .constraints
+            .iter()
+            .filter(|bound| is_plain_bound(bound))
+            .cloned()
+            .collect(),
+        mounts: options.mounts.clone(),
+        allow_hosts: options.allow_hosts.clone(),
+        allow_writes: options.allow_writes,
+        limits: options.limits,
+        ..request
+    })
+}
+
+/// A name and versions, and so no URL, path or option for the installer.
+fn is_plain_bound(bound: &str) -> bool {
+    pattern!(r"^(?:@[A-Za-z0-9_.-]+/)?[A-Za-z0-9][A-Za-z0-9_.-]*(?:@[0-9^~<>=]|[<>=!~]{1,2}[0-9])[A-Za-z0-9.+!*,<>=-]*$").is_match(bound)
+        && !pattern!(r"(?i-u)\.(?:tgz|tar|gz|whl|zip)$").is_match(bound)
+}
+
+/// The usual install where that has the recorded versions, since it is likely to be cached.
+fn reinstall(
+    report: &Report,
+    request: &Request,
+    progress: Reporter,
+) -> Result<Installed, InstallError> {
+    let options = install_options(request)
+        .map_err(|error| InstallError::Machine { message: error.to_string(), hint: None })?;
+    let step = |step: &str| progress(Progress::Step(step.to_owned()));
+    let pins = &report.setup.dependencies;
+    match install::install(&request.invocation, &options, &step) {
+        Ok(usual) if usual.dependencies == *pins || usual.dependencies.is_empty() => Ok(usual),
+        usual if pins.is_empty() => usual,
+        _ => {
+            let constraints = pins.iter().filter(|pin| is_plain_bound(pin)).cloned().collect();
+            install::install(
+                &request.invocation,
+                &install::Options { constraints, ..options },
+                &step,
+            )
+        }
+    }
+}
+
+fn run(
+    request: &Request,
+    installed: &Installed,
+    recorded: &Evaluation,
+    progress: Reporter,
+    replay: &mut Replay,
+) -> Result<(), Halt> {
+    let launch = Launch::as_given(request, installed)?;
+    let scene = Scene::new(request, installed);
+    calls::play(Rig::new(request, installed, &launch, &scene, None), recorded, progress, replay)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_plain_bound;
+
+    #[test]
+    fn a_reports_versions_cannot_name_a_place_to_fetch_from() {
+        for bound in ["mcp<2", "a_b==1.0.post1", "@s/a@1.2.3-rc.1", "zod@^3"] {
+            assert!(is_plain_bound(bound), "{bound}");
+        }
+        for bound in [
+            "a @ https://b.invalid/a.whl",
+            "a@file:/b",
+            "a@b/c",
+            "a@1.tgz",
+            "--index-url=x",
+            "a==1\n-e .",
+        ] {
+            assert!(!is_plain_bound(bound), "{bound}");
+        }
+    }
+}

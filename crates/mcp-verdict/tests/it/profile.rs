@@ -1,0 +1,85 @@
+//! What a profile adds, and what it cannot take away.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::binary::run;
+use crate::fixture::{Checked, check_with, command};
+
+const SEATS: &str = "[files]\n\"seats/q7.txt\" = \"14C\"\n[[example]]\ntool = \"decode\"\narguments = { ticket = \"Q7-open\" }\n";
+
+fn with_profile(bytes: impl AsRef<[u8]>) -> Checked {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ledger.toml");
+    fs::write(&path, bytes).unwrap();
+    check_with("ledger.mjs", &["--profile", path.to_str().unwrap()])
+}
+
+#[test]
+fn an_example_tests_what_no_guess_could_in_any_encoding() {
+    let text = format!("\u{feff}colour = 1\n{SEATS}contains = \"14C\"\n").replace('\n', "\r\n");
+    let checked = with_profile(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    checked.assert_faultless();
+    assert!(checked.ran.stderr.contains("`colour` is unknown"), "{}", checked.ran.stderr);
+    let profile = &checked.report["setup"]["profile"];
+    assert_eq!(
+        (&profile["name"], &profile["sets"]),
+        (&json!("ledger.toml"), &json!(["file seats/q7.txt"]))
+    );
+    assert!(profile["digest"].as_str().unwrap().starts_with("sha256-"));
+    let decodes: Vec<_> = checked
+        .list("calls")
+        .iter()
+        .filter(|call| call["params"]["name"] == "decode" && call["phase"] == "explore")
+        .collect();
+    assert_eq!((&decodes[0]["id"], &decodes[0]["is_example"]), (&json!(0), &json!(true)));
+    assert!(decodes.len() > 1, "its own exploration still runs");
+}
+
+#[test]
+fn an_unmet_expectation_is_a_wrong_answer() {
+    let checked = with_profile(format!("{SEATS}equals = \"Seat 15D\"\n"));
+    assert_eq!(checked.tools("broken"), ["decode"], "{checked}");
+}
+
+#[test]
+fn a_profile_that_hides_a_tool_is_set_aside() {
+    let checked = with_profile("[launch.env]\nHIDE = \"decode\"\n");
+    assert_eq!(checked.tools("untested"), ["decode"], "{checked}");
+    assert_eq!(checked.report["setup"]["profile"]["applied"], false);
+    assert!(checked.report["setup"]["remarks"].to_string().contains("hides the tool decode"));
+}
+
+#[test]
+fn a_bad_profile_is_refused_with_its_name_line_and_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bad.toml");
+    for (text, cause) in [
+        ("[launch]\nargs = 3", "invalid type"),
+        ("[files]\n\"../a\" = \"\"", "`../a` is not a path inside the workspace"),
+        ("[files]\n\"/a\" = \"\"", "`/a` is not a path inside the workspace"),
+        ("[files]\n\"sample.txt\" = \"\"", "`sample.txt` clashes"),
+        ("[launch.env]\nNODE_OPTIONS = \"a\"", "a profile sets only the server's own variables"),
+        ("\n[[example]]\narguments = {}", "missing field `tool`"),
+    ] {
+        fs::write(&path, text).unwrap();
+        let ran = run(&mut command("ledger.mjs", &["--profile", path.to_str().unwrap()]));
+        ran.assert_refused(2, &format!("bad.toml: line 2: {cause}"));
+    }
+}
+
+#[test]
+fn the_starter_names_the_untested_tools_loads_and_replaces_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("starter.toml");
+    let options = ["--write-profile", path.to_str().unwrap()];
+    check_with("ledger.mjs", &options);
+    let starter = fs::read_to_string(&path).unwrap();
+    assert!(
+        starter.contains("[[example]]\ntool = \"decode\"\narguments = { ticket = "),
+        "{starter}"
+    );
+    assert_eq!(with_profile(&starter).report["setup"]["profile"]["examples"], 1);
+    run(&mut command("ledger.mjs", &options)).assert_refused(2, "would replace");
+}
