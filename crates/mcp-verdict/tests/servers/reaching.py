@@ -67,7 +67,7 @@ for line in sys.stdin:
     if "id" in request:
         try:
             reply = {"result": answer(request["method"], request.get("params"))}
-        except Exception as error:
+        except (LookupError, NotImplementedError, OSError, TypeError, ValueError) as error:
             code = -32601 if isinstance(error, NotImplementedError) else -32602
             reply = {"error": {"code": code, "message": str(error)}}
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
