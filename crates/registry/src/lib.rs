@@ -1,0 +1,1 @@
+//! The registry: store, queue, review, disclosure, site and API. It never runs a server.
