@@ -29,6 +29,10 @@ pub struct Request {
     pub env: BTreeMap<String, String>,
     /// Sent with every request to a remote server. No value reaches a report.
     pub headers: Vec<(String, String)>,
+    /// Where a package or command serves HTTP inside the sandbox, such as
+    /// `http://localhost:8080/mcp`. Only its port and path count, and either may be left out.
+    /// Streamable HTTP and HTTP+SSE are told apart by asking. With `None`, stdio is tried first.
+    pub endpoint: Option<String>,
     /// Files and folders of the user's to show at the same path. Writes to them are thrown away.
     pub mounts: Vec<PathBuf>,
     /// Resolve dependencies as they were on this day.
@@ -59,6 +63,7 @@ impl Request {
             invocation,
             env: BTreeMap::new(),
             headers: Vec::new(),
+            endpoint: None,
             mounts: Vec::new(),
             as_of: None,
             constraints: Vec::new(),
