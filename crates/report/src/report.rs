@@ -88,6 +88,9 @@ pub struct Setup {
     pub profile: Option<ProfileUse>,
     /// Things a reader should know about the set-up, each a sentence.
     pub remarks: Vec<String>,
+    /// The shell line that runs it again: pinned, seeded and without secrets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 /// The profile that was given, and what it added.

@@ -1,5 +1,7 @@
 //! Makes text from a server or a user safe to show.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use unicode_general_category::{GeneralCategory, get_general_category};
 
@@ -10,7 +12,9 @@ const MOST_STACKED_MARKS: usize = 4;
 ///
 /// Control characters, escape sequences, direction overrides and invisible characters are
 /// written out (`\n`, `\u{1b}`), so they can neither drive a terminal nor hide anything.
+/// So is the mark of a command to the CI service whose log the text may land in.
 pub fn visible(text: &str, max_chars: usize) -> String {
+    let text = defuse_log_command(text);
     let mut shown = String::new();
     let mut length = 0;
     let mut cut_at = 0;
@@ -38,11 +42,30 @@ pub fn visible(text: &str, max_chars: usize) -> String {
     shown
 }
 
+/// GitHub's runner obeys a line that begins `::name::`, and `##[name]` anywhere; Azure's obeys
+/// `##vso[name]`.
+pub(crate) fn defuse_log_command(line: &str) -> Cow<'_, str> {
+    let mut line = escape_log_brackets(line, r"\u{5b}");
+    if line.trim_start().strip_prefix("::").is_some_and(|rest| rest.contains("::")) {
+        line = line.replacen("::", r":\u{3a}", 1).into();
+    }
+    line
+}
+
+fn escape_log_brackets<'a>(text: &'a str, bracket: &str) -> Cow<'a, str> {
+    if !text.contains("##") {
+        return text.into();
+    }
+    text.replace("##[", &format!("##{bracket}"))
+        .replace("##vso[", &format!("##vso{bracket}"))
+        .into()
+}
+
 /// Indented JSON and a final newline. It is safe to print: hidden characters are `\u` escapes.
 pub fn to_json(value: &impl Serialize) -> serde_json::Result<String> {
     let json = serde_json::to_string_pretty(value)?;
     let mut safe = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
+    for character in escape_log_brackets(&json, r"\u005b").chars() {
         // A bare newline is layout. Any other hidden character can only be inside a string.
         if character != '\n' && is_hidden(character) {
             safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|u| format!("\\u{u:04x}")));

@@ -1,18 +1,13 @@
 //! The report as a person reads it in a terminal. It makes sense without colour.
 
-mod arithmetic;
-mod calls;
-mod page;
-mod problems;
-mod scanners;
-mod summary;
+pub(crate) mod page;
 
-use anstyle::Style;
-use verdict_method::{Grade, Score};
-
-use crate::words::count;
+use crate::view::{Arithmetic, Depth, Headline, Mark, Row, Section, Tone, View};
 use crate::{Measured, Report};
-use page::{BAD, DOUBTFUL, GOOD, PLAIN, Page, STRONG};
+use page::{PLAIN, Page, STRONG, style};
+
+/// Below this width an explanation goes under its figures, not beside them.
+const NARROWEST_TABLE: usize = 70;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Options {
@@ -29,25 +24,27 @@ impl Default for Options {
     }
 }
 
-const SEPARATOR: (Style, &str) = (PLAIN, " · ");
-
 /// The whole report. `command` is the shell line that runs the same evaluation again.
 pub fn report(report: &Report, command: Option<&str>, options: Options) -> String {
+    let view = View::new(report, Depth::of(options.verbose));
     let mut page = Page::new(options);
-    headline(&mut page, report);
-    if let Some(score) = &report.score {
-        let measured: Vec<Measured> = report.evaluations.iter().map(Measured::from).collect();
-        arithmetic::write(&mut page, &measured, score);
+    headline(&mut page, &view.headline);
+    if let Some(sum) = &view.arithmetic {
+        arithmetic(&mut page, sum);
     }
-    summary::run(&mut page, report);
-    scanners::write(&mut page, report);
-    problems::write(&mut page, report);
-    summary::untested(&mut page, report);
-    if options.verbose {
-        summary::every_item(&mut page, report);
+    section(&mut page, &view.run);
+    for problem in &view.problems {
+        page.problem(problem.tone, &problem.kind, &problem.title);
+        page.indented(&problem.detail);
+        page.fields(&problem.fields);
     }
-    summary::scope(&mut page, report);
-    summary::touched(&mut page, report);
+    if options.verbose && !view.rows.is_empty() {
+        page.heading(&format!("Every {}", view.noun));
+        view.rows.iter().for_each(|item| row(&mut page, item));
+    }
+    for part in view.scope.iter().chain([&view.touched]) {
+        section(&mut page, part);
+    }
     if let Some(command) = command {
         page.heading("To run it again");
         page.unwrapped(command);
@@ -59,53 +56,61 @@ pub fn report(report: &Report, command: Option<&str>, options: Options) -> Strin
 pub fn score(evaluations: &[Measured], options: Options) -> String {
     let mut page = Page::new(options);
     let score = crate::score(evaluations);
-    let (style, grade) = grade(score.as_ref());
-    page.line(&[(style, &grade)]);
+    let (tone, grade) = Mark::phrase(score.as_ref().map(Mark::of));
+    page.line(&[(style(tone), &grade)]);
     if evaluations.iter().any(Measured::has_high_flag) {
-        page.problem(BAD, "warning", "A high flag is unresolved.");
+        page.problem(Tone::Bad, "warning", "A high flag is unresolved.");
     }
     if let Some(score) = &score {
-        arithmetic::write(&mut page, evaluations, score);
+        arithmetic(&mut page, &Arithmetic::new(evaluations, score, Depth::of(options.verbose)));
     }
     page.finish()
 }
 
-fn headline(page: &mut Page, report: &Report) {
-    let (style, mut grade) = grade(report.score.as_ref());
-    if report.coverage.provisional {
-        grade += " (provisional)";
+fn headline(page: &mut Page, headline: &Headline) {
+    let mut spans = vec![(style(headline.tone), headline.grade.as_str())];
+    for (tone, qualifier) in &headline.qualifiers {
+        spans.extend([(PLAIN, " · "), (style(*tone), qualifier)]);
     }
-    let coverage = match report.coverage.total {
-        0 => "no tools judged".to_owned(),
-        total => {
-            format!("{} of {} judged", report.coverage.judged, count(total, report.item_noun()))
-        }
-    };
-    let confidence = report.score.as_ref().map(|s| format!("confidence {:.2}", s.confidence));
-    let mut spans = vec![(style, grade.as_str())];
-    if report.security_untested() {
-        spans.extend([SEPARATOR, (DOUBTFUL, "security not tested")]);
-    }
-    spans.extend([SEPARATOR, (PLAIN, &coverage)]);
-    if let Some(confidence) = &confidence {
-        spans.extend([SEPARATOR, (PLAIN, confidence)]);
-    }
-    page.line(&[(STRONG, report.subject.target.trim_start_matches("-- "))]);
+    page.line(&[(STRONG, &headline.target)]);
     page.line(&spans);
-    page.line(&[(PLAIN, &report.reason)]);
-    if let Some(warning) = &report.warning {
-        page.problem(BAD, "warning", warning);
+    page.line(&[(PLAIN, &headline.reason)]);
+    if let Some(warning) = &headline.warning {
+        page.problem(Tone::Bad, "warning", warning);
     }
 }
 
-fn grade(score: Option<&Score>) -> (Style, String) {
-    let Some(score) = score else {
-        return (DOUBTFUL, "No grade".to_owned());
+fn arithmetic(page: &mut Page, arithmetic: &Arithmetic) {
+    page.gap();
+    let mut line = |figures: String, explanation: &str| {
+        if page.width() < NARROWEST_TABLE {
+            page.indented(&figures);
+            page.hanging("    ", "    ", &[(PLAIN, explanation)]);
+        } else {
+            let first = format!("  {figures}  ");
+            page.hanging(&first, &" ".repeat(first.chars().count()), &[(PLAIN, explanation)]);
+        }
     };
-    let style = match score.grade {
-        Grade::A | Grade::B => GOOD,
-        Grade::C | Grade::D => DOUBTFUL,
-        Grade::F => BAD,
-    };
-    (style, format!("Grade {} {:.1}", score.grade, score.composite))
+    for part in &arithmetic.parts {
+        let verdict_method::Term { name, points, weight_percent: weight } = part.term;
+        line(format!("{name:<12}{points:>5.1} × {weight}% = {:>7.3}", part.product), &part.origin);
+    }
+    line(format!("{:<26}{:>7.3}", "composite", arithmetic.sum), &arithmetic.conclusion);
+    line(format!("{:<26}{:>6.2} ", "confidence", arithmetic.confidence), &arithmetic.basis);
+}
+
+fn section(page: &mut Page, section: &Section) {
+    if !section.is_empty() {
+        page.heading(section.title);
+        page.indented(section.remark.unwrap_or_default());
+        page.fields(&section.fields);
+    }
+}
+
+fn row(page: &mut Page, row: &Row) {
+    let repeats = row.repeats.as_ref().map(|repeats| format!("{repeats} repeats"));
+    let facts = [row.remark, repeats.as_deref(), row.median.as_deref()];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let facts = if facts.is_empty() { facts } else { format!(" ({facts})") };
+    page.field(&row.outcome, &format!("{}{facts}", row.name));
 }

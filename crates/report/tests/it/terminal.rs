@@ -58,7 +58,7 @@ fn a_local_command_is_shown_whole() {
     report.subject.target = "-- node server.js".to_owned();
     let text = terminal::report(&report, None, Options::default());
     assert!(text.starts_with("node server.js\n"), "{text}");
-    assert!(text.contains("command | API_KEY='{secret}' node server.js\n"), "{text}");
+    assert!(text.contains("command | API_KEY='{secret}' node server.js '{workspace}'\n"), "{text}");
 }
 
 #[test]

@@ -5,46 +5,55 @@ use std::collections::HashMap;
 
 use verdict_method::{Measures, Score, SubScores, Term, rules};
 
-use super::page::{PLAIN, Page};
+use super::{Depth, Mark, Text};
 use crate::Measured;
 use crate::words::{count, number, series, wire_name};
 
-/// Below this width the explanation goes under its figures, not beside them.
-const NARROWEST_TABLE: usize = 70;
 const MOST_DISTINCT_VALUES: usize = 10;
 
-pub fn write(page: &mut Page, evaluations: &[Measured], score: &Score) {
-    let graded: Vec<Measures> = evaluations.iter().filter_map(Measured::measures).collect();
-    let each: Vec<_> = graded.iter().map(|m| (SubScores::of(m).terms(), origins(m))).collect();
-    let product = |term: &Term| term.points * f64::from(term.weight_percent) / 100.0;
-    let terms = score.sub_scores.terms();
-
-    page.gap();
-    for (index, term) in terms.iter().enumerate() {
-        let Term { name, points, weight_percent } = term;
-        let figures =
-            format!("{name:<12}{points:>5.1} × {weight_percent}% = {:>7.3}", product(term));
-        let values = each.iter().map(|(terms, origins)| (terms[index].points, &*origins[index]));
-        row(page, &figures, &explain_mean(values.collect(), page.most(MOST_DISTINCT_VALUES)));
-    }
-    let sum: f64 = terms.iter().map(product).sum();
-    row(page, &format!("{:<26}{sum:>7.3}", "composite"), &explain_composite(score));
-
-    let mut basis = format!("after {}", count(graded.len(), "evaluation"));
-    if let left_out @ 1.. = evaluations.len() - graded.len() {
-        basis += &format!(", leaving out {left_out} that gave no grade");
-    }
-    let figures = format!("{:<26}{:>6.2} ", "confidence", score.confidence);
-    row(page, &figures, &format!("{basis} (method {})", score.methodology_version));
+pub struct Arithmetic {
+    pub parts: Vec<Part>,
+    /// The weighted sum, before rounding and any cap.
+    pub sum: f64,
+    /// From the sum to the grade.
+    pub conclusion: String,
+    pub confidence: f64,
+    pub basis: Text,
 }
 
-fn row(page: &mut Page, figures: &str, explanation: &str) {
-    if page.width() < NARROWEST_TABLE {
-        page.indented(figures);
-        page.hanging("    ", "    ", &[(PLAIN, explanation)]);
-    } else {
-        let first = format!("  {figures}  ");
-        page.hanging(&first, &" ".repeat(first.chars().count()), &[(PLAIN, explanation)]);
+pub struct Part {
+    pub term: Term,
+    pub product: f64,
+    /// Where its points come from.
+    pub origin: String,
+}
+
+impl Arithmetic {
+    pub fn new(evaluations: &[Measured], score: &Score, depth: Depth) -> Self {
+        let graded: Vec<Measures> = evaluations.iter().filter_map(Measured::measures).collect();
+        let each: Vec<_> = graded.iter().map(|m| (SubScores::of(m).terms(), origins(m))).collect();
+        let part = |(index, term): (usize, Term)| {
+            let values =
+                each.iter().map(|(terms, origins)| (terms[index].points, &*origins[index]));
+            Part {
+                term,
+                product: term.points * f64::from(term.weight_percent) / 100.0,
+                origin: explain_mean(values.collect(), depth.most(MOST_DISTINCT_VALUES)),
+            }
+        };
+        let parts: Vec<Part> = score.sub_scores.terms().into_iter().enumerate().map(part).collect();
+
+        let mut basis = format!("after {}", count(graded.len(), "evaluation"));
+        if let left_out @ 1.. = evaluations.len() - graded.len() {
+            basis += &format!(", leaving out {left_out} that gave no grade");
+        }
+        Self {
+            sum: parts.iter().map(|part| part.product).sum(),
+            parts,
+            conclusion: explain_composite(score),
+            confidence: score.confidence,
+            basis: depth.text(&format!("{basis} (method {})", score.methodology_version)),
+        }
     }
 }
 
@@ -122,7 +131,7 @@ fn explain_mean(values: Vec<(f64, &str)>, most: usize) -> String {
 }
 
 fn explain_composite(score: &Score) -> String {
-    let result = format!("{} {:.1}", score.grade, score.composite);
+    let result = Mark::of(score);
     if score.composite < score.sub_scores.weighted_sum() {
         format!("capped by a high flag at {result}")
     } else if score.capped {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::page::Page;
+use super::fields::Fields;
 use crate::words::time;
 use crate::{Call, CallId, Evaluation, Observation, Reply, visible};
 
@@ -11,17 +11,17 @@ const REPLY_LINES: usize = 4;
 const STDERR_LINES: usize = 8;
 const MOST_OBSERVATIONS: usize = 3;
 
-pub fn write(page: &mut Page, evaluation: &Evaluation, id: CallId) {
+pub fn write(fields: &mut Fields, evaluation: &Evaluation, id: CallId) {
     let Some(call) = evaluation.call(id) else { return };
-    request(page, "call", call);
-    reply(page, evaluation, call);
-    let seen = call.observed.iter().filter_map(notable).take(page.most(MOST_OBSERVATIONS));
+    request(fields, "call", call);
+    reply(fields, evaluation, call);
+    let seen = call.observed.iter().filter_map(notable).take(fields.depth.most(MOST_OBSERVATIONS));
     for observation in seen {
-        page.quote_start("saw", &visible(&observation, page.most(REQUEST_CHARS)), 1);
+        fields.quote_start("saw", &visible(&observation, fields.depth.most(REQUEST_CHARS)), 1);
     }
 }
 
-pub fn request(page: &mut Page, label: &str, call: &Call) {
+pub fn request(fields: &mut Fields, label: &'static str, call: &Call) {
     let text = match (&call.params, call.name(), call.arguments()) {
         (Value::String(raw_line), ..) => format!("the raw line {raw_line}"),
         (_, Some(tool), Some(arguments)) if call.method == "tools/call" => {
@@ -29,10 +29,10 @@ pub fn request(page: &mut Page, label: &str, call: &Call) {
         }
         (params, ..) => format!("{} {params}", call.method),
     };
-    page.field(label, &visible(&text, page.most(REQUEST_CHARS)));
+    fields.quote(label, &visible(&text, fields.depth.most(REQUEST_CHARS)));
 }
 
-fn reply(page: &mut Page, evaluation: &Evaluation, call: &Call) {
+fn reply(fields: &mut Fields, evaluation: &Evaluation, call: &Call) {
     let reply = match &call.reply {
         Reply::Same { call: earlier } => {
             evaluation.call(*earlier).map_or(&call.reply, |c| &c.reply)
@@ -49,9 +49,9 @@ fn reply(page: &mut Page, evaluation: &Evaluation, call: &Call) {
         Reply::OverLimit { limit } => format!("over a limit: {limit}"),
         Reply::NotAwaited => "not waited for".to_owned(),
     };
-    page.quote_start("reply", &text, REPLY_LINES);
+    fields.quote_start("reply", &text, REPLY_LINES);
     if let Reply::Closed { stderr, .. } = reply {
-        page.quote_end("stderr", stderr, STDERR_LINES);
+        fields.quote_end("stderr", stderr, STDERR_LINES);
     }
 }
 

@@ -1,0 +1,62 @@
+//! What a report says, in words and in order. Every format lays out this one view, so none can
+//! say something that another does not.
+
+mod arithmetic;
+mod calls;
+mod fields;
+mod headline;
+mod items;
+mod problems;
+mod summary;
+
+pub use arithmetic::Arithmetic;
+pub use fields::{Depth, Field, Text, as_plain_text};
+pub use headline::{Gate, Headline, Mark, Tone};
+pub use items::Row;
+pub use problems::{Problem, Topic};
+pub use summary::Section;
+
+use crate::{Measured, Outcome, Report};
+
+pub struct View<'a> {
+    pub headline: Headline,
+    /// `None` when there is no grade.
+    pub arithmetic: Option<Arithmetic>,
+    pub run: Section,
+    /// The gravest first.
+    pub problems: Vec<Problem<'a>>,
+    /// What to call the rows, in the singular.
+    pub noun: &'static str,
+    pub rows: Vec<Row<'a>>,
+    /// `None` when the server never answered.
+    pub scope: Option<Section>,
+    pub touched: Section,
+    /// The shell line that runs the same evaluation again.
+    pub command: Text,
+}
+
+impl<'a> View<'a> {
+    pub fn new(report: &'a Report, depth: Depth) -> Self {
+        let measured: Vec<Measured> = report.evaluations.iter().map(Measured::from).collect();
+        Self {
+            headline: Headline::new(report),
+            arithmetic: report.score.as_ref().map(|score| Arithmetic::new(&measured, score, depth)),
+            run: summary::run(report, depth),
+            problems: problems::all(report, depth),
+            noun: report.item_noun(),
+            rows: items::rows(report, depth),
+            scope: summary::scope(report, depth),
+            touched: summary::touched(report, depth),
+            command: Text::whole(&summary::command(report)),
+        }
+    }
+
+    /// Broken, then untested, then working.
+    pub fn rows_worst_first(&self) -> Vec<&Row<'a>> {
+        let mut rows: Vec<&Row> = self.rows.iter().collect();
+        rows.sort_by_key(|row| {
+            (row.item.outcome != Outcome::Broken, row.item.outcome == Outcome::Worked)
+        });
+        rows
+    }
+}

@@ -1,0 +1,211 @@
+//! The parts of a report that accuse nobody: how it ran and what it reached.
+
+use std::collections::BTreeSet;
+
+use super::fields::{Depth, Field, Fields};
+use crate::words::{NAME_CHARS, count, time, wire_name};
+use crate::{Attempts, Declared, Evaluation, Report, Scan, ScanStatus, Tally, Touched, visible};
+
+pub struct Section {
+    pub title: &'static str,
+    /// Said when there is nothing to list.
+    pub remark: Option<&'static str>,
+    pub fields: Vec<Field>,
+}
+
+impl Section {
+    pub fn is_empty(&self) -> bool {
+        self.remark.is_none() && self.fields.is_empty()
+    }
+}
+
+/// One kind of attempt, summed over the evaluations.
+pub struct Total {
+    kind: &'static str,
+    pub good: u64,
+    pub bad: u64,
+}
+
+pub fn tallies(report: &Report) -> [Total; 3] {
+    let total = |kind, tally: fn(&Attempts) -> Tally| {
+        let each = || report.counted_evaluations().map(|evaluation| tally(&evaluation.attempts));
+        Total {
+            kind,
+            good: each().map(|tally| u64::from(tally.good)).sum(),
+            bad: each().map(|tally| u64::from(tally.bad)).sum(),
+        }
+    };
+    [
+        total("repeated", |a| a.repeats),
+        total("at once", |a| a.burst),
+        total("after bad input", |a| a.recovery),
+    ]
+}
+
+pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+    let quoted: Vec<_> =
+        words.into_iter().map(|word| shlex::try_quote(word).unwrap_or(word.into())).collect();
+    quoted.join(" ")
+}
+
+pub fn run(report: &Report, depth: Depth) -> Section {
+    let setup = &report.setup;
+    let launch = &setup.launch;
+    let mut fields = Fields::new(depth);
+    if !launch.bin.is_empty() {
+        let variables =
+            launch.env.iter().map(|(name, value)| format!("{name}={} ", shell_line([value])));
+        let command = match report.subject.target.strip_prefix("-- ") {
+            Some(local) => format!("{local} {}", shell_line(&launch.args)).trim_end().to_owned(),
+            None => shell_line([&launch.bin].into_iter().chain(&launch.args)),
+        };
+        fields.quote("command", &(variables.collect::<String>() + &command));
+    }
+    fields.say("settings", launch.source.as_deref().unwrap_or_default());
+    if let Some(profile) = &setup.profile {
+        let added = [&profile.sets[..], &[count(profile.examples, "example")]].concat().join(", ");
+        let effect = if profile.applied { added.as_str() } else { "set aside" };
+        fields.say("profile", &format!("{} ({}): {effect}", profile.name, profile.digest));
+    }
+
+    let mut parts: Vec<String> =
+        setup.runtimes.iter().map(|(name, version)| format!("{name} {version}")).collect();
+    if !setup.dependencies.is_empty() {
+        let as_of = setup.as_of.as_ref().map(|date| format!(" as of {date}")).unwrap_or_default();
+        parts.push(count(setup.dependencies.len(), "package") + &as_of);
+    }
+    if !setup.constraints.is_empty() {
+        parts.push(format!("held to {}", shell_line(&setup.constraints)));
+    }
+    fields.say("with", &parts.join(", "));
+    if let Some(server) = report.evaluations.iter().find_map(|e| e.server.as_ref()) {
+        fields.say("protocol", &format!("MCP {} over {}", server.revision, server.transport));
+    }
+    fields.say(
+        "network",
+        &match &setup.allowed_hosts[..] {
+            [] => String::new(),
+            hosts => format!("allowed to reach {}", depth.names(hosts)),
+        },
+    );
+    fields.say("good calls", &good_calls(report));
+    fields.say("timing", &report.counted_evaluations().next().map(timing).unwrap_or_default());
+    for remark in &setup.remarks {
+        fields.say("remark", remark);
+    }
+    scanners(&mut fields, report);
+    Section { title: "How it ran", remark: None, fields: fields.list }
+}
+
+fn good_calls(report: &Report) -> String {
+    let parts: Vec<String> = tallies(report)
+        .iter()
+        .filter(|total| total.good + total.bad > 0)
+        .map(|Total { kind, good, bad }| format!("{good} of {} {kind}", good + bad))
+        .collect();
+    parts.join(", ")
+}
+
+fn timing(evaluation: &Evaluation) -> String {
+    let timing = &evaluation.timing;
+    let parts = [
+        timing.startup_ms.map(|ms| format!("start-up {}", time(ms))),
+        timing.p95_ms.map(|ms| format!("p95 {}", time(ms))),
+        timing
+            .slowest_tool
+            .as_ref()
+            .map(|tool| format!("slowest tool {}", visible(tool, NAME_CHARS))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// One line for each outside scanner. What they found is shown with the flags.
+fn scanners(fields: &mut Fields, report: &Report) {
+    let mut shown: Vec<&Scan> = Vec::new();
+    for scan in report.evaluations.iter().flat_map(|evaluation| &evaluation.scanners) {
+        if shown.contains(&scan) {
+            continue;
+        }
+        shown.push(scan);
+        let name = visible(&scan.name, NAME_CHARS);
+        let version = scan.version.as_ref().map(|number| format!(" {number}")).unwrap_or_default();
+        let findings = count(scan.findings.len(), "finding");
+        let status = match scan.status {
+            ScanStatus::Flagged => findings,
+            ScanStatus::Partial => format!("partial, {findings}"),
+            other => wire_name(other),
+        };
+        fields.say("scanner", &format!("{name}{version}: {status} ({})", scan.detail));
+    }
+}
+
+/// The command that the report records, or else as much of one as its set-up tells.
+pub fn command(report: &Report) -> String {
+    let setup = &report.setup;
+    if let Some(command) = &setup.command {
+        return command.clone();
+    }
+    let launch = &setup.launch;
+    // What the user did not give will be found again in the same way.
+    let is_given = launch.source.is_none();
+    let mut flags = Vec::new();
+    flags.extend(report.evaluations.first().map(|e| ("--seed", e.seed.to_string())));
+    flags.extend(setup.as_of.clone().map(|date| ("--as-of", date)));
+    flags.extend(setup.constraints.iter().map(|bound| ("--constraint", bound.clone())));
+    flags.extend(setup.allowed_hosts.iter().map(|host| ("--allow-host", host.clone())));
+    flags.extend(launch.env.iter().filter(|_| is_given).map(|(name, value)| {
+        ("--env", if value.contains("{secret}") { name.clone() } else { format!("{name}={value}") })
+    }));
+    let options: String =
+        flags.iter().map(|(flag, value)| format!(" {flag} {}", shell_line([value]))).collect();
+    let target = &report.subject.target;
+    if target.starts_with("-- ") {
+        return format!("mcp-verdict check{options} {target}");
+    }
+    let args = (is_given && !launch.args.is_empty()).then(|| shell_line(&launch.args));
+    let args = args.map(|args| format!(" -- {args}")).unwrap_or_default();
+    format!("mcp-verdict check {}{options}{args}", shell_line([target]))
+}
+
+pub fn scope(report: &Report, depth: Depth) -> Option<Section> {
+    let scope = &report.evaluations.iter().find(|e| e.server.is_some())?.scope;
+    let mut fields = Fields::new(depth);
+    for (label, declared) in
+        [("folders", &scope.folders), ("programs", &scope.programs), ("hosts", &scope.hosts)]
+    {
+        let describe = |Declared { value, source }: &Declared| format!("{value} ({source})");
+        fields.say(label, &depth.names(declared.iter().map(describe)));
+    }
+    if let Some(setting) = &scope.read_only {
+        fields.say("read-only", &format!("the whole server ({setting})"));
+    }
+    fields.say("read-only", &depth.names(&scope.read_only_tools));
+    let remark =
+        fields.list.is_empty().then_some("We found no boundary that it was given or declares.");
+    Some(Section { title: "Declared scope", remark, fields: fields.list })
+}
+
+pub fn touched(report: &Report, depth: Depth) -> Section {
+    let mut fields = Fields::new(depth);
+    let reach = reach(report);
+    for (label, all) in reach.iter().flatten() {
+        fields.say(label, &if all.is_empty() { "none".to_owned() } else { depth.names(all) });
+    }
+    let remark = reach.is_none().then_some("It was not watched.");
+    Section { title: "What it touched", remark, fields: fields.list }
+}
+
+/// What it touched in any evaluation, by kind. `None` when it was never watched.
+pub fn reach(report: &Report) -> Option<[(&'static str, BTreeSet<&String>); 4]> {
+    let watched: Vec<&Touched> =
+        report.evaluations.iter().filter_map(|e| e.touched.as_ref()).collect();
+    let all = |part: fn(&Touched) -> &Vec<String>| watched.iter().copied().flat_map(part).collect();
+    (!watched.is_empty()).then(|| {
+        [
+            ("read", all(|touched| &touched.folders_read)),
+            ("written", all(|touched| &touched.folders_written)),
+            ("programs", all(|touched| &touched.programs)),
+            ("hosts", all(|touched| &touched.hosts)),
+        ]
+    })
+}
