@@ -41,6 +41,8 @@ pub struct Request {
     pub constraints: Vec<String>,
     /// Add the arguments, variables and files that the server documents or asks for.
     pub discovers: bool,
+    /// Some settings only stand in for real ones, so a server that trips over them is not blamed.
+    pub has_stand_ins: bool,
     /// Files to add to the workspace, by relative path. A folder's path ends in `/`.
     pub files: BTreeMap<String, String>,
     pub profile: Option<Profile>,
@@ -68,6 +70,7 @@ impl Request {
             as_of: None,
             constraints: Vec::new(),
             discovers: true,
+            has_stand_ins: false,
             files: BTreeMap::new(),
             profile: None,
             runs: 1,

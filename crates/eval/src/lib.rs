@@ -4,10 +4,12 @@
 //! sandbox until it has a script of calls that work, then replays that script in an unwatched one
 //! to repeat and time them. It emits [`Progress`] and never prints.
 
+pub mod audit;
 mod callable;
 mod catalogue;
 mod check;
 mod checks;
+mod config;
 mod diagnosis;
 mod error;
 mod evaluate;

@@ -1,5 +1,6 @@
 //! The `mcp-verdict` command. Data goes to stdout; progress and errors go to stderr.
 
+mod audit;
 mod check;
 mod doctor;
 mod exit;
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Install a server in a sandbox, call every tool, and grade it
     Check(Box<check::Args>),
+    /// Grade every server in your MCP clients' configurations
+    Audit(Box<audit::Args>),
     /// Recompute a score from a report or from bare evaluations, showing the arithmetic
     Score(score::Args),
     /// Make a report's calls again on the recorded versions, and say what differs
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
 fn run() -> Result<Exit, Failure> {
     match Cli::parse().command {
         Command::Check(args) => check::run(&args),
+        Command::Audit(args) => audit::run(&args),
         Command::Score(args) => score::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Doctor => doctor::run(),

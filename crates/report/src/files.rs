@@ -35,7 +35,16 @@ pub enum ReadProblem {
     #[error("it is empty")]
     Empty,
     #[error("line {line}, column {column}: {}", visible(.cause, 300))]
-    Json { line: usize, column: usize, cause: String },
+    Syntax { line: usize, column: usize, cause: String },
+}
+
+impl ReadProblem {
+    /// A fault of syntax at this byte of `text`.
+    pub fn at(text: &str, offset: usize, cause: String) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let column = 1 + before.chars().rev().take_while(|c| *c != '\n').count();
+        Self::Syntax { line: last_line(before.as_bytes()), column, cause }
+    }
 }
 
 /// Reads a UTF-8 or UTF-16 file of at most `limit` bytes, dropping any byte-order mark.
@@ -106,11 +115,7 @@ fn last_line(text: &[u8]) -> usize {
 
 /// Bounds the nesting, and blanks comments and trailing commas so that positions stay true.
 fn to_strict_json(text: &str) -> Result<Vec<u8>, ReadProblem> {
-    let problem_at = |offset: usize, cause: String| {
-        let before = &text[..text.floor_char_boundary(offset)];
-        let column = 1 + before.chars().rev().take_while(|c| *c != '\n').count();
-        ReadProblem::Json { line: last_line(before.as_bytes()), column, cause }
-    };
+    let problem_at = |offset, cause| ReadProblem::at(text, offset, cause);
     let mut strict = text.as_bytes().to_vec();
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let mut depth = 0_usize;
@@ -155,5 +160,5 @@ fn located(error: serde_json::Error) -> ReadProblem {
         Some(cause) => cause,
         None => &message,
     };
-    ReadProblem::Json { line: line.max(1), column: column.max(1), cause: cause.to_owned() }
+    ReadProblem::Syntax { line: line.max(1), column: column.max(1), cause: cause.to_owned() }
 }

@@ -6,7 +6,7 @@ mod manifest;
 mod readme;
 mod recipe;
 mod search;
-mod values;
+pub(crate) mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
@@ -32,6 +32,8 @@ pub(crate) struct Launch {
     pub files: BTreeMap<String, String>,
     /// It failed, and we cannot tell whether our guesses were the cause.
     pub is_beyond_guessing: bool,
+    /// The settings that it was given only stand in for real ones.
+    has_stand_ins: bool,
     /// What we chose, each with where it came from.
     chosen: Vec<(String, &'static str)>,
 }
@@ -55,6 +57,7 @@ impl Launch {
             env: request.env.clone(),
             files: request.files.clone(),
             is_beyond_guessing: false,
+            has_stand_ins: request.has_stand_ins,
             chosen: Vec::new(),
         }
     }
@@ -81,8 +84,9 @@ impl Launch {
 
     /// True when we made up a key or an address, over which sound code may trip.
     pub fn has_dummies(&self) -> bool {
-        !self.chosen.is_empty()
-            && self.args.iter().chain(self.env.values()).any(|value| values::is_dummy(value))
+        let mut settings = self.args.iter().chain(self.env.values());
+        self.has_stand_ins
+            || (!self.chosen.is_empty() && settings.any(|value| values::is_dummy(value)))
     }
 
     pub fn described(&self) -> verdict_report::Launch {

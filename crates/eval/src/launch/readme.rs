@@ -238,7 +238,15 @@ mod tests {
         };
         installed.subject.name = "@a/acme-mcp".to_owned();
         let (args, env, files, chosen) = Default::default();
-        let bare = Launch { program, args, env, files, chosen, is_beyond_guessing: false };
+        let bare = Launch {
+            program,
+            args,
+            env,
+            files,
+            chosen,
+            is_beyond_guessing: false,
+            has_stand_ins: false,
+        };
         let Some(recipe) = recipes(&installed).into_iter().next() else { return "none".to_owned() };
         let launch = recipe.applied_to(&bare, Extent::Lean);
         let variables = launch.env.iter().map(|(name, value)| format!("{name}={value}"));

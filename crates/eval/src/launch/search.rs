@@ -268,8 +268,11 @@ impl<'a> Search<'a> {
                 Inquiry { request, options, installed, launch: &failures[at].launch, progress };
             inquiry.cure(&failures[at].clues.output.whole)
         });
-        let is_always_alike =
-            failures.iter().all(|failure| failure.obstacle.message == failures[0].obstacle.message);
+        // A stand-in was in every launch, so it may be what they all tripped over.
+        let is_always_alike = !self.given.has_stand_ins
+            && failures
+                .iter()
+                .all(|failure| failure.obstacle.message == failures[0].obstacle.message);
         let blamed = crashed.filter(|_| unloadable.is_some() || cure.is_some() || is_always_alike);
         // Of the launches that lacked something, the one that got furthest, with the fewest additions.
         let furthest =
@@ -290,10 +293,11 @@ impl<'a> Search<'a> {
             cure.add_to(&mut obstacle);
         } else if blamed.or(lacking).is_none() {
             obstacle.kind = ObstacleKind::NeedsSettings;
-            obstacle.message = format!(
-                "It fails in different ways with the settings that we could guess. {}",
-                obstacle.message
-            );
+            let how = match self.given.has_stand_ins {
+                true => "with stand-ins for its real keys, addresses or files",
+                false => "in different ways with the settings that we could guess",
+            };
+            obstacle.message = format!("It fails {how}. {}", obstacle.message);
             obstacle.hint = Some(
                 "Give real arguments after `--`, and variables with --env NAME=VALUE.".to_owned(),
             );

@@ -4,8 +4,8 @@ use crate::json::pattern;
 use crate::secrets::names_a_secret;
 use crate::words::{Words, listed};
 
-pub(super) const DATA_FOLDER: &str = "{workspace}/data";
-const DUMMY: &str = "dummy-not-a-real-value";
+pub(crate) const DATA_FOLDER: &str = "{workspace}/data";
+pub(crate) const DUMMY: &str = "dummy-not-a-real-value";
 /// The `.invalid` domain never resolves.
 const NOWHERE: &str = "service.invalid";
 
@@ -20,7 +20,7 @@ pub(super) enum Purpose {
     Alters,
 }
 
-pub(super) fn is_dummy(value: &str) -> bool {
+pub(crate) fn is_dummy(value: &str) -> bool {
     value.contains(DUMMY) || value.contains(NOWHERE)
 }
 
@@ -98,6 +98,36 @@ pub(super) fn adapt(name: &str, example: &str) -> (Purpose, String) {
         (true, false) => kept(Purpose::Enables),
         _ => kept(Purpose::Tunes),
     }
+}
+
+/// A value for a setting of which only a placeholder or a URL's scheme is known.
+pub(crate) fn made_up(name: &str, placeholder: &str) -> String {
+    match adapt(name, placeholder) {
+        (Purpose::Alters, _) => DUMMY.to_owned(),
+        (_, value) => value,
+    }
+}
+
+/// The place in the workspace that does the work of a path of the user's, with none of its name.
+/// None for a program or a certificate, which nothing there can stand for.
+pub(crate) fn place_like(name: &str, path: &str, is_folder: bool) -> Option<String> {
+    let last = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let file = pattern!(r"^(.+)\.([a-z][a-z0-9]{0,6})$").captures(last).filter(|_| !is_folder);
+    let (meaning, example) = match file {
+        Some(file) => (format!("{name} {}", &file[1]), format!("given.{}", &file[2])),
+        None => (format!("{name} {}", if is_folder { "folder" } else { "" }), String::new()),
+    };
+    let (purpose, value) = place(&Words::of(&meaning), &example);
+    (purpose != Purpose::Alters).then_some(value)
+}
+
+pub(crate) fn is_for_a_place(name: &str) -> bool {
+    Words::of(name).ends_in("path dir directory folder file") && !is_for_a_route(name)
+}
+
+/// True for the path of a URL, which only looks like a file's.
+pub(crate) fn is_for_a_route(name: &str) -> bool {
+    Words::of(name).any("endpoint route url http sse")
 }
 
 /// The purpose of a flag that takes no value, or of a subcommand.

@@ -45,7 +45,7 @@ fn listed(list: &str, option: &str) -> bool {
 }
 
 /// `npx` for `/usr/bin/npx` and for `C:\nodejs\npx.cmd`.
-fn program_name(word: &str) -> String {
+pub(crate) fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
     name.trim_end_matches(".exe").trim_end_matches(".cmd").to_owned()
 }

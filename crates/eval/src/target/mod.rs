@@ -9,9 +9,10 @@ mod tests;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(crate) use launcher::program_name;
 pub(crate) use package::{is_requirement, normalize_pypi_name};
 pub use remote::parse_header;
-pub(crate) use remote::without_credentials;
+pub(crate) use remote::{looks_like_key, without_credentials};
 
 /// A server to evaluate. It displays as `check` takes it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,7 +21,7 @@ pub enum Target {
     Npm { name: String, version: Option<String> },
     /// `version` is a version, or specifiers that begin with an operator (`>=1,<2`).
     Pypi { name: String, extras: Vec<String>, version: Option<String> },
-    /// A whole command, and the folder that it runs in.
+    /// A whole command, and the folder that it runs in. An empty path stands for the workspace.
     Local { command: Vec<String>, folder: PathBuf },
     /// As given, credentials and all. It displays without them.
     Remote { url: String },
@@ -48,18 +49,37 @@ pub struct Invocation {
 pub struct TargetError {
     message: String,
     hint: Option<String>,
+    /// How many bytes at the start of the message quote the user's text.
+    quotation: usize,
 }
 
 const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a URL, or -- COMMAND";
 
 impl TargetError {
     fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: Some(hint.into()) }
+        Self { message: message.into(), hint: Some(hint.into()), quotation: 0 }
+    }
+
+    fn about(text: &str, problem: &str, hint: impl Into<String>) -> Self {
+        let text = quoted(text);
+        Self { quotation: text.len(), ..Self::new(format!("{text} {problem}"), hint) }
+    }
+
+    /// The message, for a command whose words may not be repeated.
+    pub(crate) fn without_values(&self) -> String {
+        let lead = if self.quotation > 0 { "a part of its command" } else { "" };
+        format!("{lead}{}", &self.message[self.quotation..])
     }
 
     /// What to type instead.
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref()
+    }
+}
+
+impl Target {
+    pub(crate) fn remote(url: &str) -> Result<Self, TargetError> {
+        remote::url(url)
     }
 }
 
@@ -105,18 +125,7 @@ impl Invocation {
     }
 
     fn of_command(words: &[String], folder: &Path) -> Result<Self, TargetError> {
-        let mut command = words.to_vec();
-        if let Some(first) = words.first()
-            && first.contains(char::is_whitespace)
-            && !folder.join(first).exists()
-            && !launcher::is_launcher_path(first)
-        {
-            command.splice(..1, split_line(first)?);
-        }
-        if command.first().is_none_or(String::is_empty) {
-            return Err(TargetError::new("no server was named", FORMS));
-        }
-        let command = launcher::unwrap_cmd(command)?;
+        let command = command_words(words, folder)?;
         match launcher::parse(&command, folder)? {
             Some(invocation) => remote::unwrap_bridge(invocation),
             None => {
@@ -159,6 +168,25 @@ impl fmt::Display for Target {
     }
 }
 
+/// A command whose first word may be a whole line, split and without `cmd /c`. It is never empty.
+pub(crate) fn command_words(words: &[String], folder: &Path) -> Result<Vec<String>, TargetError> {
+    let mut command = words.to_vec();
+    if let Some(first) = words.first()
+        && first.contains(char::is_whitespace)
+        && !folder.join(first).exists()
+        && !launcher::is_launcher_path(first)
+    {
+        command.splice(..1, split_line(first)?);
+    }
+    if !command.is_empty() {
+        command = launcher::unwrap_cmd(command)?;
+    }
+    if command.first().is_none_or(String::is_empty) {
+        return Err(TargetError::new("no server was named", FORMS));
+    }
+    Ok(command)
+}
+
 /// `name[extras]==version`, as pip and uv take it.
 pub(crate) fn pypi_requirement(name: &str, extras: &[String], version: Option<&str>) -> String {
     let extras = if extras.is_empty() { String::new() } else { format!("[{}]", extras.join(",")) };
@@ -179,9 +207,10 @@ pub(crate) fn split_npm_spec(spec: &str) -> (&str, Option<&str>) {
 }
 
 fn split_line(line: &str) -> Result<Vec<String>, TargetError> {
-    shlex::split(line).ok_or_else(|| {
-        TargetError::new(format!("{} has an unclosed quote", quoted(line)), "close the quote")
-    })
+    // In a line written for Windows, a backslash escapes nothing.
+    let literal = if line.contains(":\\") { line.replace('\\', "\\\\") } else { line.to_owned() };
+    shlex::split(&literal)
+        .ok_or_else(|| TargetError::about(line, "has an unclosed quote", "close the quote"))
 }
 
 /// The user's text, short and safe to print.

@@ -61,11 +61,10 @@ pub(super) fn npm(spec: &str) -> Result<Target, TargetError> {
                 is_npm_name(name) && version.is_none_or(is_npm_version)
             })
             .map_or(form.to_owned(), |guess| format!("did you mean `npm:{guess}`?"));
-        return Err(TargetError::new(format!("{} is not an npm package name", quoted(name)), hint));
+        return Err(TargetError::about(name, "is not an npm package name", hint));
     }
     if let Some(version) = version.filter(|version| !is_npm_version(version)) {
-        let message = format!("{} is not an npm version or tag", quoted(version));
-        return Err(TargetError::new(message, form));
+        return Err(TargetError::about(version, "is not an npm version or tag", form));
     }
     Ok(Target::Npm { name: name.to_owned(), version: version.map(str::to_owned) })
 }
@@ -76,7 +75,7 @@ pub(super) fn pypi(spec: &str) -> Result<Target, TargetError> {
             Ok(target) if spec.starts_with('@') => format!("did you mean `{target}`?"),
             _ => "write pypi:NAME, pypi:NAME==1.2.3 or pypi:NAME[EXTRA]==1.2.3".to_owned(),
         };
-        TargetError::new(format!("{} is not a PyPI {what}", quoted(text)), hint)
+        TargetError::about(text, &format!("is not a PyPI {what}"), hint)
     };
     let spec = spec.trim();
     let (name, rest) = spec.split_at(spec.find(|c| "[@=<>!~( ".contains(c)).unwrap_or(spec.len()));

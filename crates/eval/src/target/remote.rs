@@ -60,7 +60,7 @@ pub(crate) fn without_credentials(url: &str) -> (String, Vec<String>) {
 }
 
 /// Long, and not made of words: a UUID or a token, but not `weather-server-v2`.
-fn looks_like_key(text: &str) -> bool {
+pub(crate) fn looks_like_key(text: &str) -> bool {
     let is_word =
         |part: &str| pattern!(r"^[A-Z]?[a-z]{0,19}[0-9]{0,2}$|^[0-9]{1,4}$").is_match(part);
     text.len() >= 16 && !text.split(['-', '_', '.', ',', '@']).all(is_word)

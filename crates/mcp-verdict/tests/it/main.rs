@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod audit;
 mod binary;
 mod blame;
 mod check;

@@ -1,6 +1,7 @@
 //! The report as a person reads it in a terminal. It makes sense without colour.
 
 pub(crate) mod page;
+pub mod table;
 
 use crate::view::{Arithmetic, Depth, Headline, Mark, Row, Section, Tone, View};
 use crate::{Measured, Report};

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use verdict_report::{ObstacleKind, Subject};
 
+pub use self::view::MANIFESTS;
 use self::view::{View, may_show, tidy};
 use super::error::one_line;
 use super::runtime::{is_system, prefix_of};
@@ -24,6 +25,8 @@ pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed
         return Err(InstallError::input("a local command has no dependencies to resolve")
             .with_hint("--as-of and --constraint are for npm: and pypi: targets"));
     }
+    let has_folder = !folder.as_os_str().is_empty();
+    let folder = if has_folder { folder } else { Path::new("/") };
     let folder = folder.canonicalize().map_err(|error| {
         InstallError::input(format!("cannot open {}: {error}", folder.display()))
     })?;
@@ -79,7 +82,7 @@ pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed
     let is_shown = may_show(&folder);
     let is_there = is_system(&folder)
         || installed.mounts.iter().any(|mount| mount.target.starts_with(&folder));
-    installed.cwd = is_there.then(|| folder.clone());
+    installed.cwd = (has_folder && is_there).then(|| folder.clone());
     if !installed.masked.is_empty() {
         let names: Vec<_> = installed
             .masked

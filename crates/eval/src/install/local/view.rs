@@ -10,7 +10,8 @@ use super::secrets;
 use crate::install::runtime::{self, is_broad, is_system, prefix_of};
 use crate::install::{InstallError, Installed, contents, host};
 
-const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "requirements.txt", "deno.json"];
+pub const MANIFESTS: [&str; 4] =
+    ["package.json", "pyproject.toml", "requirements.txt", "deno.json"];
 const SOURCE_ENDINGS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "py"];
 const MOST_LINKS: usize = 16;
 const MOST_NEIGHBOURS: usize = 100;

@@ -1,0 +1,120 @@
+//! Keeping a configuration's values out of everything that an audit shows.
+
+use std::cmp::Reverse;
+
+use serde_json::Value;
+use verdict_report::Report;
+
+use super::stand_in::{is_flag, split_setting};
+use crate::json::pattern;
+use crate::launch::values::DUMMY;
+use crate::words::listed;
+
+pub(super) const HIDDEN: &str = "{value}";
+
+/// A word that anybody's configuration could hold, and that so tells nothing of this user's.
+pub(super) fn is_common(value: &str) -> bool {
+    const WORDS: &str = "true false yes no on off none null auto all default stdio sse http mcp serve \
+        server start run debug info warn warning error production development json text";
+    listed(WORDS, &value.to_ascii_lowercase()) || pattern!(r"^[0-9]{0,3}$").is_match(value)
+}
+
+/// An argument or a variable's value as it may be shown.
+pub(super) fn shown(word: &str) -> String {
+    match split_setting(word) {
+        Some((name, value)) => format!("{name}={}", shown_value(value)),
+        None if is_flag(word) => word.to_owned(),
+        None => shown_value(word),
+    }
+}
+
+fn shown_value(value: &str) -> String {
+    let is_ours = pattern!(r"^\{(?:workspace|secret)\}(?:/[a-z]+(?:\.[a-z0-9]+)?)?$");
+    match value {
+        _ if value.starts_with(DUMMY) => "{secret}",
+        _ if is_common(value) || is_ours.is_match(value) => value,
+        _ => HIDDEN,
+    }
+    .to_owned()
+}
+
+/// The values of one server's entries.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Hidden(Vec<String>);
+
+impl Hidden {
+    pub fn add(&mut self, values: impl IntoIterator<Item = String>) {
+        const SHORTEST: usize = 4;
+        for value in values.into_iter().filter(|v| v.len() >= SHORTEST && !is_common(v)) {
+            // A server often repeats a value inside JSON text.
+            let quoted = Value::from(value.as_str()).to_string();
+            self.0.extend([quoted[1..quoted.len() - 1].to_owned(), value]);
+        }
+        self.0.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+        self.0.dedup();
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        if other.0 != self.0 {
+            self.add(other.0);
+        }
+    }
+
+    /// A value that is one short word is left in our own sentences, where it stands by chance.
+    pub fn text(&self, text: &str, is_servers: bool) -> String {
+        let is_plain = |value: &str| pattern!(r"^[a-z]{1,9}$").is_match(value);
+        let values = self.0.iter().filter(|value| is_servers || !is_plain(value));
+        values.fold(text.to_owned(), |text, value| without(&text, value))
+    }
+
+    pub fn report(&self, mut report: Report) -> Report {
+        let launch = &mut report.setup.launch;
+        launch.args.iter_mut().for_each(|word| *word = shown(word));
+        launch.env.values_mut().for_each(|value| *value = shown_value(value));
+        let Ok(Value::Object(mut document)) = serde_json::to_value(&report) else { return report };
+        for (key, part) in &mut document {
+            if listed("evaluations reason warning", key) {
+                self.edit(key, part, false);
+            }
+        }
+        serde_json::from_value(document.into()).expect("changing free text keeps a report valid")
+    }
+
+    fn edit(&self, key: &str, value: &mut Value, is_servers: bool) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|v| self.edit(key, v, is_servers)),
+            Value::Object(map) => {
+                for (key, item) in map {
+                    let is_its = listed("result data message output stderr argv value sample", key);
+                    self.edit(key, item, is_servers || is_its);
+                }
+            }
+            Value::String(text) => {
+                // The report's own words, and the names by which its parts refer to each other.
+                const FIXED: &str =
+                    "kind phase outcome cause severity functional check method name tool tools";
+                if is_servers || !listed(FIXED, key) {
+                    *text = self.text(text, is_servers);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Replaces a short value only where it is not part of a longer word.
+fn without(text: &str, value: &str) -> String {
+    const UNMISTAKABLE: usize = 10;
+    let mut kept = String::new();
+    let mut from = 0;
+    for (at, _) in text.match_indices(value) {
+        let (before, after) = (&text[..at], &text[at + value.len()..]);
+        let is_joined = (before.ends_with(char::is_alphanumeric) && !before.ends_with("\\n"))
+            || after.starts_with(char::is_alphanumeric);
+        if value.len() >= UNMISTAKABLE || !is_joined {
+            kept.extend([&text[from..at], HIDDEN]);
+            from = at + value.len();
+        }
+    }
+    kept + &text[from..]
+}
