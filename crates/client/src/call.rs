@@ -41,7 +41,8 @@ impl Client {
             if ids.is_empty() && next_poll.is_none() {
                 break Reply::TimedOut;
             }
-            match self.inbox.wait(&ids, next_poll.map_or(deadline, |at| at.min(deadline))) {
+            let end = self.inbox.extended(deadline);
+            match self.inbox.wait(&ids, next_poll.map_or(end, |at| at.min(end))) {
                 Ok(arrival) => {
                     if let Some(call) =
                         calls.iter_mut().find(|call| call.awaited() == Some(arrival.id))
@@ -49,12 +50,12 @@ impl Client {
                         call.advance(arrival);
                     }
                 }
-                Err(Reply::TimedOut) if Instant::now() < deadline => {}
+                Err(Reply::TimedOut) if Instant::now() < self.inbox.extended(deadline) => {}
                 Err(silence) => break silence,
             }
             let now = Instant::now();
             let due =
-                |call: &&mut Call| call.poll_time().is_some_and(|at| at <= now && now < deadline);
+                |call: &&mut Call| call.poll_time().is_some_and(|at| at <= now && now < end);
             calls.iter_mut().filter(due).for_each(Call::poll);
         };
         calls.iter_mut().map(|call| call.finish(&silence)).collect()
@@ -118,6 +119,7 @@ impl<'a> Call<'a> {
 
     fn advance(&mut self, arrival: Arrival) {
         let Stage::Awaiting(_, step) = self.stage else { return };
+        self.started += self.client.inbox.state().delays.remove(&arrival.id).unwrap_or_default();
         let next = match arrival.reply {
             Reply::Result(result) => self.follow(step, result),
             other => Err(other),

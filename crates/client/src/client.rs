@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::inbox::Inbox;
-use crate::transport::{Stdio, Transport};
-use crate::{Anomaly, Limits, Reply, Transcript, opening};
+use crate::transport::{Http, Stdio, Transport};
+use crate::{Anomaly, Endpoint, EndpointError, Limits, Reply, Transcript, TransportKind, opening};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -24,9 +24,11 @@ impl Options {
     }
 }
 
-/// Dropping it closes the server's stdin. Ending the process is the caller's job.
+/// Clones share the session, and must take turns. Dropping the last closes the server's stdin or
+/// ends the HTTP session. Ending a process is the caller's job.
+#[derive(Clone)]
 pub struct Client {
-    pub(crate) transport: Box<dyn Transport>,
+    pub(crate) transport: Arc<dyn Transport>,
     pub(crate) inbox: Arc<Inbox>,
     /// Whether requests carry the metadata of the stateless revision.
     pub(crate) modern: bool,
@@ -39,8 +41,24 @@ impl Client {
         options: Options,
     ) -> Self {
         let inbox = Arc::new(Inbox::new(options.limits, options.roots));
-        let transport = Box::new(Stdio::start(stdin, stdout, &inbox, options.transcript));
+        let transport = Arc::new(Stdio::start(stdin, stdout, &inbox, options.transcript));
         Self { transport, inbox, modern: false }
+    }
+
+    /// Nothing is sent until it is opened.
+    pub fn over_http(endpoint: &Endpoint, options: Options) -> Result<Self, EndpointError> {
+        let inbox = Arc::new(Inbox::new(options.limits, options.roots));
+        let transport = Arc::new(Http::start(endpoint, &inbox, options.transcript)?);
+        Ok(Self { transport, inbox, modern: false })
+    }
+
+    pub fn transport(&self) -> TransportKind {
+        self.transport.kind()
+    }
+
+    /// Ends every wait for a reply, in any clone, as if the connection had closed.
+    pub fn stop_waiting(&self) {
+        self.inbox.close(Instant::now());
     }
 
     /// Sends text as it is. From now on, an error with no id is not an anomaly, and nor is a
@@ -78,6 +96,8 @@ impl Client {
     pub(crate) fn begin(&self, timeout: Duration) -> Instant {
         let mut state = self.inbox.state();
         state.held = 0;
+        state.excused = Duration::ZERO;
+        state.delays.clear();
         state.asked.clear();
         // `Instant` overflows on durations that mean "for ever".
         Instant::now() + timeout.min(Duration::from_secs(u32::MAX.into()))
@@ -99,7 +119,12 @@ impl Client {
 
     /// Waits for the reply to one request, and gives the request up if none comes.
     pub(crate) fn reply_to(&self, id: u64, deadline: Instant) -> Reply {
-        let waited = self.inbox.wait(&[id], deadline);
+        let waited = loop {
+            match self.inbox.wait(&[id], self.inbox.extended(deadline)) {
+                Err(Reply::TimedOut) if Instant::now() < self.inbox.extended(deadline) => {}
+                waited => break waited,
+            }
+        };
         self.inbox.abandon(id);
         waited.map_or_else(|silence| silence, |arrival| arrival.reply)
     }

@@ -25,6 +25,7 @@ pub use list::{ListError, ListKind};
 pub use message::{Exchange, Reply, Request};
 pub use opening::{OpenError, Opening, Session};
 pub use transcript::Transcript;
+pub use transport::{Endpoint, EndpointError, HttpFailure, HttpMemory, TransportKind};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -86,7 +86,12 @@ impl Client {
             items.append(&mut page);
             match next {
                 Some(cursor) => request.params["cursor"] = cursor.into(),
-                None => return Ok(items),
+                None => {
+                    if kind == ListKind::Tools {
+                        self.transport.learn_tools(&items);
+                    }
+                    return Ok(items);
+                }
             }
         }
         Err(ListError::OverLimit(Limit::Pages))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::Limit;
+use crate::{HttpFailure, Limit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -32,6 +32,7 @@ impl Request {
 pub struct Exchange {
     pub reply: Reply,
     /// From sending the request to the arrival of its last reply, before that is parsed.
+    /// Time spent waiting out a rate limit is left out.
     pub elapsed: Duration,
     /// The methods that the server asked of us meanwhile, each once. A legacy server does not say
     /// which call a request belongs to, so all the calls of a burst share those.
@@ -52,6 +53,7 @@ pub enum Reply {
     TimedOut,
     Closed,
     OverLimit(Limit),
+    Http(HttpFailure),
 }
 
 impl Reply {
@@ -96,6 +98,7 @@ impl fmt::Display for Reply {
             Self::TimedOut => f.write_str("no reply in time"),
             Self::Closed => f.write_str("the connection closed"),
             Self::OverLimit(limit) => write!(f, "over the limit on {limit}"),
+            Self::Http(failure) => failure.fmt(f),
         }
     }
 }

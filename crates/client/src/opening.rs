@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::message::take;
-use crate::{Client, Reply, anomaly};
+use crate::{Client, Reply, TransportKind, anomaly};
 
 pub(crate) const MODERN: &str = "2026-07-28";
 /// The only revision with JSON-RPC batches.
@@ -68,9 +68,49 @@ impl Client {
     pub fn open(&mut self, opening: Opening, timeout: Duration) -> Result<Session, OpenError> {
         let deadline = self.begin(timeout);
         match opening {
+            _ if self.transport() != TransportKind::Stdio => self.open_http(opening, deadline),
             Opening::Discover => self.discover(deadline, PATIENCE.min(timeout / 4)),
             Opening::Legacy => self.initialize(deadline),
         }
+    }
+
+    /// HTTP answers every request, so the probe needs no repeating and no race with `initialize`.
+    fn open_http(&mut self, opening: Opening, deadline: Instant) -> Result<Session, OpenError> {
+        let halfway = || Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+        let is_barrier = |reply: &Reply| matches!(reply, Reply::Http(why) if why.is_barrier());
+        if opening == Opening::Discover {
+            self.inbox.state().expects_idless_errors = true;
+            let mut probed = self.reply_to(self.post_probe(), halfway());
+            // Behind one address, an old and a new release may take turns.
+            if let Reply::Error { code: UNSUPPORTED_VERSION, data: Some(data), .. } = &probed
+                && versions(&data["supported"]).is_some_and(|all| all.iter().any(|v| v == MODERN))
+            {
+                probed = self.reply_to(self.post_probe(), halfway());
+            }
+            match probed {
+                Reply::Closed | Reply::TimedOut => return Err(OpenError::RestartAsLegacy),
+                _ if is_barrier(&probed) => return Err(OpenError::Failed(probed)),
+                _ => {}
+            }
+            if let Era::Modern(result) = era(probed)? {
+                return Ok(self.start_modern(result));
+            }
+        }
+        let session = match self.initialize(deadline) {
+            Err(OpenError::Failed(refusal))
+                if !is_barrier(&refusal) && !matches!(refusal, Reply::TimedOut | Reply::OverLimit(_)) =>
+            {
+                self.transport.fall_back();
+                self.initialize(halfway()).map_err(|error| match error {
+                    OpenError::Failed(reply) if !is_barrier(&reply) => OpenError::Failed(refusal),
+                    other => other,
+                })
+            }
+            opened => opened,
+        }?;
+        // It waits for the rest of the handshake, which would else count as the first call's time.
+        self.reply_to(self.post("ping", Value::Null), deadline.min(Instant::now() + PATIENCE));
+        Ok(session)
     }
 
     fn initialize(&mut self, deadline: Instant) -> Result<Session, OpenError> {

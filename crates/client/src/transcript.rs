@@ -19,6 +19,7 @@ pub struct Transcript {
     sink: Arc<Mutex<Sink>>,
     started: Instant,
     label: Arc<str>,
+    secrets: Arc<[String]>,
 }
 
 struct Sink {
@@ -30,12 +31,17 @@ struct Sink {
 impl Transcript {
     pub fn to(writer: Box<dyn Write + Send>) -> Self {
         let sink = Sink { writer: BufWriter::new(writer), written: 0, failure: None };
-        Self { sink: Arc::new(Mutex::new(sink)), started: Instant::now(), label: "".into() }
+        Self { sink: Arc::new(Mutex::new(sink)), started: Instant::now(), label: "".into(), secrets: [].into() }
     }
 
     /// The same record, with `label` as the `connection` of the lines written through it.
     pub fn labelled(&self, label: &str) -> Self {
         Self { label: label.into(), ..self.clone() }
+    }
+
+    /// The same record, with `{secret}` in place of each of these, in this order.
+    pub fn hiding(self, secrets: Vec<String>) -> Self {
+        Self { secrets: secrets.into(), ..self }
     }
 
     /// The error that ended the record early, such as a full disk. Every line is flushed as it is
@@ -56,6 +62,8 @@ impl Transcript {
     }
 
     fn record(&self, direction: &str, frame: &[u8]) {
+        let hidden = self.hide(frame);
+        let frame = hidden.as_ref().map_or(frame, |text| text.as_bytes());
         let sink = &mut *lock(&self.sink);
         if sink.failure.is_some() || sink.written > MOST_BYTES {
             return;
@@ -68,6 +76,14 @@ impl Transcript {
                 outcome.and_then(|()| self.write_line(&mut writer, "truncated", why.as_bytes()));
         }
         sink.failure = outcome.err();
+    }
+
+    /// `None` when the frame holds no secret.
+    fn hide(&self, frame: &[u8]) -> Option<String> {
+        let text = (!self.secrets.is_empty()).then(|| String::from_utf8_lossy(frame))?;
+        let hide = |text: String, secret: &String| text.replace(secret, "{secret}");
+        let holds_one = self.secrets.iter().any(|secret| text.contains(secret));
+        holds_one.then(|| self.secrets.iter().fold(text.into_owned(), hide))
     }
 
     fn write_line(&self, out: &mut impl Write, direction: &str, frame: &[u8]) -> io::Result<()> {

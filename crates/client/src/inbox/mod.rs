@@ -4,7 +4,7 @@ mod receive;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -45,6 +45,10 @@ pub(crate) struct State {
     pub expects_idless_errors: bool,
     /// The ids inside raw lines, which the server may answer.
     pub raw_ids: Vec<Value>,
+    /// How long rate limits have held up the current call, burst or list, and each request in it.
+    pub excused: Duration,
+    pub delays: HashMap<u64, Duration>,
+    excused_until: Option<Instant>,
     /// No reply can come after this.
     closes_at: Option<Instant>,
 }
@@ -80,6 +84,33 @@ impl Inbox {
         if let Some(None) = state.awaited.remove(&id) {
             state.abandoned.insert(id);
         }
+    }
+
+    /// Whether a request has yet to be answered.
+    pub fn is_due(&self, id: u64) -> bool {
+        let state = self.state();
+        matches!(state.awaited.get(&id), Some(None)) || state.abandoned.contains(&id)
+    }
+
+    /// Ends a request for a reason that the transport found, unless it has a reply.
+    pub fn fail(&self, id: u64, reply: Reply) {
+        self.settle(Arrival { id, reply, at: Instant::now(), memory: 0 });
+    }
+
+    /// Takes a wait for a rate limit off the clock. Waits that overlap move the deadline once.
+    pub fn excuse(&self, id: Option<u64>, from: Instant, until: Instant) {
+        let mut state = self.state();
+        let new_from = state.excused_until.map_or(from, |covered| covered.max(from));
+        state.excused += until.saturating_duration_since(new_from);
+        state.excused_until = state.excused_until.max(Some(until));
+        if let Some(id) = id {
+            *state.delays.entry(id).or_default() += until.saturating_duration_since(from);
+        }
+    }
+
+    /// A deadline, moved by the time that rate limits have taken.
+    pub fn extended(&self, deadline: Instant) -> Instant {
+        deadline + self.state().excused
     }
 
     /// The first reply to any of `ids`, or else `Closed` or `TimedOut`.

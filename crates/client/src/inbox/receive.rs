@@ -93,7 +93,7 @@ impl Inbox {
     }
 
     /// Hands a reply to the caller. Returns whether one was still due.
-    fn settle(&self, arrival: Arrival) -> bool {
+    pub(super) fn settle(&self, arrival: Arrival) -> bool {
         let state = &mut *self.state();
         match state.awaited.get_mut(&arrival.id) {
             Some(slot @ None) => {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::Transport;
+use super::{Transport, TransportKind};
 use crate::Transcript;
 use crate::inbox::Inbox;
 
@@ -69,6 +69,10 @@ impl Stdio {
 }
 
 impl Transport for Stdio {
+    fn kind(&self) -> TransportKind {
+        TransportKind::Stdio
+    }
+
     fn send(&self, message: &Value) {
         self.0.push(message.to_string(), REQUEST_BACKLOG);
     }
