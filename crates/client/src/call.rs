@@ -54,8 +54,7 @@ impl Client {
                 Err(silence) => break silence,
             }
             let now = Instant::now();
-            let due =
-                |call: &&mut Call| call.poll_time().is_some_and(|at| at <= now && now < end);
+            let due = |call: &&mut Call| call.poll_time().is_some_and(|at| at <= now && now < end);
             calls.iter_mut().filter(due).for_each(Call::poll);
         };
         calls.iter_mut().map(|call| call.finish(&silence)).collect()

@@ -98,7 +98,8 @@ impl Client {
         }
         let session = match self.initialize(deadline) {
             Err(OpenError::Failed(refusal))
-                if !is_barrier(&refusal) && !matches!(refusal, Reply::TimedOut | Reply::OverLimit(_)) =>
+                if !is_barrier(&refusal)
+                    && !matches!(refusal, Reply::TimedOut | Reply::OverLimit(_)) =>
             {
                 self.transport.fall_back();
                 self.initialize(halfway()).map_err(|error| match error {

@@ -31,7 +31,12 @@ struct Sink {
 impl Transcript {
     pub fn to(writer: Box<dyn Write + Send>) -> Self {
         let sink = Sink { writer: BufWriter::new(writer), written: 0, failure: None };
-        Self { sink: Arc::new(Mutex::new(sink)), started: Instant::now(), label: "".into(), secrets: [].into() }
+        Self {
+            sink: Arc::new(Mutex::new(sink)),
+            started: Instant::now(),
+            label: "".into(),
+            secrets: [].into(),
+        }
     }
 
     /// The same record, with `label` as the `connection` of the lines written through it.

@@ -27,7 +27,7 @@ pub struct Request {
     pub invocation: Invocation,
     /// Variables for the server, in which `{workspace}` stands for the scratch folder.
     pub env: BTreeMap<String, String>,
-    /// Sent with every request to a remote server. No value reaches a report.
+    /// Sent with every HTTP request to the server. No value reaches a report.
     pub headers: Vec<(String, String)>,
     /// Where a package or command serves HTTP inside the sandbox, such as
     /// `http://localhost:8080/mcp`. Only its port and path count, and either may be left out.
@@ -109,6 +109,8 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
 pub(crate) fn check_as_asked(request: &Request, progress: Reporter) -> Result<Report, Error> {
     let mut scanners = Scanners::prepare(request)?;
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
+    let transcript =
+        transcript.map(|raw| raw.hiding(secrets::forms_of(secrets::for_http(request))));
     let first_seed =
         request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
     let mut setup = Setup {

@@ -11,7 +11,7 @@ use verdict_report::{
 use crate::callable::{Callable, Kind};
 use crate::catalogue::Catalogue;
 use crate::check::{Progress, Reporter};
-use crate::diagnosis::obstacle;
+use crate::diagnosis::{obstacle, remote_remedy};
 use crate::error::{Error, Halt};
 use crate::examine::Examination;
 use crate::explore::Explorer;
@@ -54,9 +54,11 @@ fn exercise(
     evaluation: &mut Evaluation,
     examination: &mut Examination,
 ) -> Result<(), Halt> {
-    progress(Progress::Step("Starting the server".to_owned()));
+    let step = if rig.is_remote() { "Connecting" } else { "Starting the server" };
+    progress(Progress::Step(step.to_owned()));
     let (watched, unwatched) = thread::scope(|scope| {
-        let unwatched = scope.spawn(|| Stage::start(rig, Watch::Unobserved));
+        let unwatched =
+            scope.spawn(|| (!rig.is_remote()).then(|| Stage::start(rig, Watch::Unobserved)));
         let watched = Stage::start(rig, Watch::Observed);
         (watched, unwatched.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
@@ -74,7 +76,7 @@ fn exercise(
     let mut explorer = Explorer::new(watched, &callables, evaluation.seed, progress);
     only_ours(explorer.explore())?;
     baseline.compare(explorer.stage())?;
-    let mut spare = unwatched.ok();
+    let mut spare = unwatched.and_then(Result::ok);
     evaluation.timing.startup_ms = spare.as_ref().map(|stage| milliseconds(stage.startup()));
     let (mut items, notes, measured) = loop {
         let last_call = std::time::Instant::now();
@@ -95,7 +97,10 @@ fn exercise(
     *examination = Examination::of(explorer.stage(), (&callables, &script), progress)?;
     evaluation.notes.extend(notes);
     record_measures(evaluation, &mut items, measured);
-    for (callable, item) in callables.iter().zip(items) {
+    for (callable, mut item) in callables.iter().zip(items) {
+        if let Some(remedy) = item.cause.and_then(remote_remedy).filter(|_| rig.is_remote()) {
+            item.remedy = Some(remedy.to_owned());
+        }
         match callable.kind {
             Kind::Tool => evaluation.tools.push(item),
             Kind::Resource | Kind::Template => evaluation.resources.push(item),
@@ -121,7 +126,7 @@ fn describe_server(stage: &Stage) -> Server {
         name: session.name,
         version: session.version,
         revision: session.revision,
-        transport: "stdio".to_owned(),
+        transport: stage.transport().name().to_owned(),
         instructions: session.instructions,
         capabilities: session.capabilities,
     }

@@ -42,7 +42,7 @@ impl Examination {
         let mut found = Self {
             script: script.to_vec(),
             instructions: stage.session().instructions.clone().unwrap_or_default(),
-            is_remote: stage.sandbox().is_none(),
+            is_remote: rig.is_remote(),
             ..Self::default()
         };
         if found.is_remote {
@@ -74,7 +74,7 @@ impl Examination {
         rig.journal.note(&Scene::of_any_run(), Moment::Install, &rig.installed.script_events);
         let bounds = Bounds::of(rig, &self.callables, &self.instructions);
         let unconfirmed = || self.read(rig, &bounds, checks::unconfirmed);
-        if !self.is_remote
+        if !rig.is_remote()
             && let Err(Halt::Ours(error)) =
                 probe::retry_findings(rig, (&self.callables, &self.script), &unconfirmed)
         {
@@ -82,7 +82,7 @@ impl Examination {
         }
         evaluation.flags = self.read(rig, &bounds, checks::flags);
         evaluation.touched =
-            (!self.is_remote).then(|| touched::summary(&rig.journal.pages().episodes));
+            (!rig.is_remote()).then(|| touched::summary(&rig.journal.pages().episodes));
         evaluation.scope = bounds.scope;
         Ok(())
     }

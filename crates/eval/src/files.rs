@@ -6,7 +6,7 @@ use serde_json::Value;
 use verdict_sandbox::{Entry, Node};
 
 use crate::error::Error;
-use crate::json::{leaves, pattern};
+use crate::json::{leaves, pattern, strings};
 use crate::scene::WORKSPACE;
 use crate::stage::Stage;
 use crate::words::listed;
@@ -74,6 +74,10 @@ impl Snapshot {
             _ => Ok(()),
         }
     }
+}
+
+pub(crate) fn names_the_workspace(arguments: &Value) -> bool {
+    strings(arguments).any(|text| text.contains(WORKSPACE)) || !paths_named(arguments).is_empty()
 }
 
 fn paths_named(arguments: &Value) -> Vec<String> {

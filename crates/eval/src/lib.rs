@@ -41,6 +41,7 @@ mod schema;
 mod scope;
 mod script;
 mod secrets;
+mod server;
 mod stage;
 pub mod target;
 mod touched;

@@ -84,6 +84,7 @@ impl Pages {
                 Reply::Error { code: *code, message: start_of(message, room).to_owned(), data }
             }
             Raw::Invalid(problem) => Reply::Invalid { problem: problem.clone() },
+            Raw::Http(failure) => Reply::Invalid { problem: failure.to_string() },
             Raw::TimedOut => Reply::TimedOut,
             Raw::Closed => Reply::Closed { exit: seen.ending(), stderr: seen.stderr.clone() },
             Raw::OverLimit(limit) => Reply::OverLimit { limit: limit.to_string() },

@@ -23,6 +23,8 @@ pub(crate) struct Performed {
     pub elapsed: Duration,
     pub events: Vec<Event>,
     pub asked_us: bool,
+    /// It was stopped on its way, by a rate limit for example.
+    pub was_barred: bool,
     /// How the answer or the effect was found to be right.
     pub proof: Option<String>,
     /// The call that read back what this one wrote.
@@ -36,7 +38,12 @@ impl Performed {
     /// Judges the reply alone.
     pub fn of(stage: &Stage, tool: &Callable, arguments: &Value, seen: Seen) -> Self {
         let text = judge::text_of(&seen.reply);
-        let reading = judge::read(tool, arguments, &seen, &text, stage.rig().limits());
+        let mut reading = judge::read(tool, arguments, &seen, &text, stage.rig().limits());
+        let is_remote = stage.rig().is_remote();
+        if is_remote {
+            reading = judge::from_afar(reading, arguments);
+        }
+        let was_barred = judge::was_barred(&seen.reply, &reading, &text, is_remote);
         let Seen { id: call, elapsed, events, asked_us, .. } = seen;
         Self {
             call,
@@ -46,6 +53,7 @@ impl Performed {
             elapsed,
             events,
             asked_us,
+            was_barred,
             proof: None,
             read_back: None,
         }

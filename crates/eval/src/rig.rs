@@ -18,7 +18,9 @@ use crate::limits::Limits;
 use crate::log::CallLog;
 use crate::relist::Relisting;
 use crate::scene::{Scene, WORKSPACE};
+use crate::server::Connections;
 use crate::stage::Watch;
+use crate::target::Target;
 
 pub(crate) struct Rig<'a> {
     pub request: &'a Request,
@@ -32,6 +34,7 @@ pub(crate) struct Rig<'a> {
     /// Set once the opening probe is known to harm this server.
     pub opens_as_legacy: AtomicBool,
     pub processes_started: AtomicU32,
+    pub connections: Connections,
     pub relisting: OnceLock<Relisting>,
     are_sensors_proven: AtomicBool,
     pub clues: ClueBox,
@@ -58,6 +61,7 @@ impl<'a> Rig<'a> {
             began: Instant::now(),
             opens_as_legacy: AtomicBool::new(false),
             processes_started: AtomicU32::new(0),
+            connections: Connections::default(),
             relisting: OnceLock::new(),
             clues: ClueBox::default(),
             anomalies: Mutex::default(),
@@ -73,9 +77,20 @@ impl<'a> Rig<'a> {
         self.began.elapsed() >= self.limits().evaluation.mul_f64(share)
     }
 
+    pub fn remote_url(&self) -> Option<&str> {
+        match &self.request.invocation.target {
+            Target::Remote { url } => Some(url),
+            _ => None,
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.remote_url().is_some()
+    }
+
     /// True when calls can reach a real service, where only reading is safe.
     pub fn holds_back_writes(&self) -> bool {
-        !self.request.allow_hosts.is_empty() && !self.request.allow_writes
+        (self.is_remote() || !self.request.allow_hosts.is_empty()) && !self.request.allow_writes
     }
 
     /// A fresh sandbox with the scene in place.

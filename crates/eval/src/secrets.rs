@@ -5,10 +5,11 @@ use verdict_report::Report;
 
 use crate::check::Request;
 use crate::json::{edit_leaves, pattern};
-use crate::target::Target;
+use crate::target::{Target, without_credentials};
 use crate::words::{Words, listed};
 
 const PLACEHOLDER: &str = "{secret}";
+const SHORTEST: usize = 4;
 
 /// The report with every secret of the request replaced, wherever the server repeated it.
 pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
@@ -93,10 +94,35 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
         && !words.ends_in("file path dir url type mode")
 }
 
-/// Also as a request would encode them, as in a Basic authorization header.
 fn secrets_in(request: &Request) -> Vec<String> {
+    let named = named_in(request).into_iter().map(|(_, secret)| secret);
+    forms_of(named.chain(for_http(request)).collect())
+}
+
+/// The credentials in the request's headers and URL.
+pub(crate) fn for_http(request: &Request) -> Vec<String> {
+    let mut secrets = match &request.invocation.target {
+        Target::Remote { url } => without_credentials(url).1,
+        _ => Vec::new(),
+    };
+    let headers = crate::server::headers_of(request).unwrap_or_else(|_| request.headers.clone());
+    for (name, value) in headers {
+        if names_a_secret(&name) || may_be_a_key(&value) {
+            // A server may repeat only the token after a scheme, or one cookie.
+            let parts =
+                value.split([' ', ';', '=']).skip(1).filter(|part| part.len() >= 2 * SHORTEST);
+            let token = value.split_once(' ').map(|(_, token)| token);
+            secrets.extend(parts.chain(token).chain([value.as_str()]).map(str::to_owned));
+        }
+    }
+    secrets.retain(|secret| secret.len() >= SHORTEST);
+    secrets
+}
+
+/// Longest first, and also as a request would encode them, as in a Basic authorization header.
+pub(crate) fn forms_of(mut secrets: Vec<String>) -> Vec<String> {
     const UNMISTAKABLE: usize = 8;
-    let forms = |(_, secret): (String, String)| {
+    let forms = |secret: String| {
         // A server often repeats a value inside JSON text.
         let quoted = Value::from(secret.as_str()).to_string();
         let escaped = quoted[1..quoted.len() - 1].to_owned();
@@ -110,13 +136,13 @@ fn secrets_in(request: &Request) -> Vec<String> {
         [crate::scene::disguises(&secret), vec![escaped, secret.bytes().map(escape).collect()]]
             .concat()
     };
-    named_in(request).into_iter().flat_map(forms).collect()
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.into_iter().flat_map(forms).collect()
 }
 
 /// Each secret after the name of its setting. Longest first, so that a secret inside another leaves
 /// nothing behind.
 pub(crate) fn named_in(request: &Request) -> Vec<(String, String)> {
-    const SHORTEST: usize = 4;
     let command = match &request.invocation.target {
         Target::Local { command, .. } => command.as_slice(),
         _ => &[],

@@ -1,17 +1,17 @@
-//! One sandbox with the server running in it, and the calls made to it.
+//! One sandbox with the server running in it, or a remote server, and the calls made to it.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use verdict_client::{Client, Exchange, OpenError, Opening, Options, Reply, Request, Session};
+use verdict_client::{Client, Exchange, Reply, Request, Session, TransportKind};
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Event, Exit, Process, Sandbox};
 
-use crate::diagnosis::{self, Remains, Tap};
+use crate::diagnosis::{self, Remains};
 use crate::error::{Error, Halt};
 use crate::journal::Moment;
 use crate::rig::Rig;
-use crate::scene::WORKSPACE;
+use crate::server::{EXIT_WAIT, Server, forget_session};
 
 /// Whether the tracer runs. It costs time, so calls are timed without it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,19 +25,11 @@ pub(crate) enum Watch {
 pub(crate) struct Stage<'a> {
     rig: &'a Rig<'a>,
     server: Server,
-    sandbox: Sandbox,
+    /// `None` for a remote server.
+    sandbox: Option<Arc<Sandbox>>,
     watch: Watch,
     /// What the sandbox saw before the first call.
     pub start_events: Vec<Event>,
-}
-
-struct Server {
-    client: Client,
-    process: Process,
-    number: u32,
-    session: Session,
-    startup: Duration,
-    is_usable: bool,
 }
 
 /// One call as it went.
@@ -52,29 +44,30 @@ pub(crate) struct Seen {
     pub exit: Option<Exit>,
     /// The end of its stderr, if it ended or hung.
     pub stderr: String,
+    pub transport: TransportKind,
 }
-
-/// A server closes its output a moment before its exit can be collected.
-const EXIT_WAIT: Duration = Duration::from_millis(500);
 
 impl Seen {
     /// Completes "The server …".
     pub fn ending(&self) -> String {
-        diagnosis::ending(self.exit)
+        match self.exit {
+            None if self.transport != TransportKind::Stdio => "dropped the connection".to_owned(),
+            exit => diagnosis::ending(exit),
+        }
     }
 }
 
 impl<'a> Stage<'a> {
     pub fn start(rig: &'a Rig<'a>, watch: Watch) -> Result<Self, Halt> {
-        let sandbox = rig.sandbox(watch)?;
+        let sandbox = if rig.is_remote() { None } else { Some(Arc::new(rig.sandbox(watch)?)) };
         // The relay to allowed hosts is the tracer's work.
         let watch = if watch == Watch::Unobserved && !rig.request.allow_hosts.is_empty() {
             Watch::Observed
         } else {
             watch
         };
-        let server = Server::start(rig, &sandbox, watch)?;
-        let start_events = sandbox.drain_events()?;
+        let server = Server::start(rig, sandbox.as_ref(), watch)?;
+        let start_events = drain(sandbox.as_deref())?;
         rig.journal.note(rig.scene, Moment::Start, &start_events);
         Ok(Self { rig, server, sandbox, watch, start_events })
     }
@@ -84,11 +77,15 @@ impl<'a> Stage<'a> {
     }
 
     pub fn sandbox(&self) -> Option<&Sandbox> {
-        Some(&self.sandbox)
+        self.sandbox.as_deref()
     }
 
     pub fn session(&self) -> &Session {
         &self.server.session
+    }
+
+    pub fn transport(&self) -> TransportKind {
+        self.server.client.transport()
     }
 
     pub fn process_number(&self) -> u32 {
@@ -105,12 +102,12 @@ impl<'a> Stage<'a> {
 
     /// False once it has ended or has left a call unanswered.
     pub fn is_usable(&mut self) -> bool {
-        self.server.is_usable && !self.server.client.is_closed()
+        self.server.is_usable && !self.server.is_gone()
     }
 
     /// Gives a delayed crash the time to happen.
     pub fn ends_within(&self, time: Duration) -> Option<Exit> {
-        self.server.process.wait(time)
+        self.server.process.as_ref()?.wait(time)
     }
 
     /// As `ends_within`, but returns as soon as the server is idle with no timer about to fire.
@@ -118,7 +115,8 @@ impl<'a> Stage<'a> {
         const GLANCE: Duration = Duration::from_millis(10);
         /// A timer's whole length is all that shows, not how much of it is left.
         const LONGEST_TIMER: Duration = Duration::from_secs(2);
-        let (process, began) = (&self.server.process, Instant::now());
+        let Some(process) = &self.server.process else { return false };
+        let began = Instant::now();
         while began.elapsed() < time && process.may_act_within(LONGEST_TIMER) {
             if process.wait(GLANCE).is_some() {
                 return true;
@@ -127,11 +125,12 @@ impl<'a> Stage<'a> {
         process.wait(Duration::ZERO).is_some()
     }
 
-    /// A new server process on the same files.
+    /// A new server process on the same files, or a new session with a remote server.
     pub fn restart(&mut self) -> Result<(), Halt> {
-        self.server.process.kill();
+        self.server.process.iter().for_each(Process::kill);
+        forget_session(self.rig);
         self.rig.note_anomalies(self.server.client.take_anomalies());
-        self.server = Server::start(self.rig, &self.sandbox, self.watch)?;
+        self.server = Server::start(self.rig, self.sandbox.as_ref(), self.watch)?;
         self.events()?;
         Ok(())
     }
@@ -142,7 +141,7 @@ impl<'a> Stage<'a> {
         events.extend(self.events()?);
         Ok(Remains {
             exit: self.ends_within(Duration::ZERO),
-            stderr: self.server.process.stderr(),
+            stderr: self.stderr(),
             stdout: String::new(),
             events,
         })
@@ -156,11 +155,11 @@ impl<'a> Stage<'a> {
     }
 
     fn drain(&self) -> Result<Vec<Event>, Error> {
-        Ok(if self.watch == Watch::Unobserved {
-            Vec::new()
-        } else {
-            self.sandbox.drain_events()?
-        })
+        drain(self.sandbox().filter(|_| self.watch != Watch::Unobserved))
+    }
+
+    fn stderr(&self) -> String {
+        self.server.process.as_ref().map(Process::stderr).unwrap_or_default()
     }
 
     pub fn call(&mut self, phase: Phase, request: &Request) -> Result<Seen, Error> {
@@ -204,12 +203,15 @@ impl<'a> Stage<'a> {
         // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
         self.server.is_usable &=
             !is_lost || (phase == Phase::Malformed && reply == Reply::TimedOut);
+        if !self.server.is_usable {
+            forget_session(self.rig);
+        }
         let exit = if reply == Reply::Closed { self.ends_within(EXIT_WAIT) } else { None };
-        let stderr =
-            if is_lost { diagnosis::end_of(&self.server.process.stderr()) } else { String::new() };
+        let stderr = if is_lost { diagnosis::end_of(&self.stderr()) } else { String::new() };
         // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
-        let events = if is_lost { self.sandbox.drain_events()? } else { self.drain()? };
-        let mut seen = Seen { id: 0, reply, elapsed, events, asked_us, exit, stderr };
+        let events = if is_lost { drain(self.sandbox())? } else { self.drain()? };
+        let transport = self.transport();
+        let mut seen = Seen { id: 0, reply, elapsed, events, asked_us, exit, stderr, transport };
         seen.id = self.rig.log.record(phase, self.server.number, request, &seen);
         self.rig.journal.note_call(self.rig.scene, (phase, self.server.number), request, &seen);
         self.rig.journal.pages().was_asked_for_roots |= self.server.client.was_asked_for_roots()
@@ -218,75 +220,12 @@ impl<'a> Stage<'a> {
     }
 }
 
+fn drain(sandbox: Option<&Sandbox>) -> Result<Vec<Event>, Error> {
+    Ok(sandbox.map(Sandbox::drain_events).transpose()?.unwrap_or_default())
+}
+
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
         self.rig.note_anomalies(self.server.client.take_anomalies());
     }
-}
-
-impl Server {
-    fn start(rig: &Rig, sandbox: &Sandbox, watch: Watch) -> Result<Self, Halt> {
-        let mut opening =
-            if rig.opens_as_legacy.load(Relaxed) { Opening::Legacy } else { Opening::Discover };
-        loop {
-            let began = Instant::now();
-            let mut process = match sandbox.spawn(&rig.command(watch)) {
-                Err(verdict_sandbox::Error::ProgramNotFound { program }) => {
-                    return Err(Halt::Obstacle(diagnosis::missing_program(&program).into()));
-                }
-                other => other?,
-            };
-            let number = rig.processes_started.fetch_add(1, Relaxed) + 1;
-            let stdout = Tap::default();
-            let mut client = connect(rig, &mut process, number, &stdout)?;
-            match client.open(opening, rig.limits().start) {
-                Ok(session) => {
-                    return Ok(Self {
-                        client,
-                        process,
-                        number,
-                        session,
-                        startup: began.elapsed(),
-                        is_usable: true,
-                    });
-                }
-                Err(OpenError::RestartAsLegacy) if opening == Opening::Discover => {
-                    rig.opens_as_legacy.store(true, Relaxed);
-                    opening = Opening::Legacy;
-                }
-                Err(error) => {
-                    let exit =
-                        process.wait(if client.is_closed() { EXIT_WAIT } else { Duration::ZERO });
-                    let remains = Remains {
-                        exit,
-                        stderr: process.stderr(),
-                        stdout: stdout.text(),
-                        events: sandbox.drain_events()?,
-                    };
-                    rig.journal.note(rig.scene, Moment::Start, &remains.events);
-                    return Err(Halt::Obstacle(
-                        diagnosis::failed_start(rig, &error, &remains).into(),
-                    ));
-                }
-            }
-        }
-    }
-}
-
-fn connect(rig: &Rig, process: &mut Process, number: u32, tap: &Tap) -> Result<Client, Error> {
-    let Some((stdin, stdout)) = process.stdin.take().zip(process.stdout.take()) else {
-        return Err(Error::Machine {
-            message: "the sandbox gave no pipes to the server".to_owned(),
-            hint: None,
-        });
-    };
-    let options = Options {
-        roots: vec![format!("file://{WORKSPACE}")],
-        transcript: rig
-            .transcript
-            .as_ref()
-            .map(|transcript| transcript.labelled(&format!("process {number}"))),
-        ..Options::new(rig.limits().client())
-    };
-    Ok(Client::over_stdio(stdin, tap.on(stdout), options))
 }

@@ -1,6 +1,7 @@
 import logging
 
 import anyio
+from listen import TRANSPORT, listen
 from mcp import types
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
@@ -46,9 +47,33 @@ async def call_tool(name, arguments):
     return [types.TextContent(type="text", text=str(await run(name, arguments)))]
 
 
+async def serve_sse(options):
+    from mcp.server.sse import SseServerTransport
+
+    sse = SseServerTransport("/messages/")
+
+    async def app(scope, receive, send):
+        if scope["path"] == "/messages/":
+            return await sse.handle_post_message(scope, receive, send)
+        async with sse.connect_sse(scope, receive, send) as (read, write):
+            await server.run(read, write, options)
+
+    await listen(app)
+
+
+async def serve_streamable():
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+    manager = StreamableHTTPSessionManager(server)
+    async with manager.run():
+        await listen(manager.handle_request)
+
+
 async def main():
     server.request_handlers[types.ListToolsRequest] = list_tools
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+    if TRANSPORT:
+        return await (serve_sse(options) if TRANSPORT == "sse" else serve_streamable())
     async with stdio_server() as (read, write):
         await server.run(read, write, options)
 

@@ -1,4 +1,5 @@
 import anyio
+from listen import TRANSPORT, listen
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -57,6 +58,8 @@ async def main():
         on_call_tool=call_tool,
         on_subscriptions_listen=ListenHandler(bus),
     )
+    if TRANSPORT:
+        return await listen(server.streamable_http_app(), lifespan="on")
     async with stdio_server() as (read, write):
         await server.run(read, write, server.create_initialization_options())
 

@@ -1,4 +1,5 @@
 // Usage: node v1.js PACKAGE, where PACKAGE is one of the installed 1.x SDKs.
+import { listen, transport } from "./listen.js";
 import { form, page, sampling, text } from "./tools.js";
 
 const sdk = process.argv[2];
@@ -35,4 +36,20 @@ server.setRequestHandler(types.ListToolsRequestSchema, ({ params }) => page(para
 server.setRequestHandler(types.CallToolRequestSchema, ({ params }, extra) =>
   tools[params.name](params.arguments, extra),
 );
-await server.connect(new StdioServerTransport());
+
+if (transport === "sse") {
+  const { SSEServerTransport } = await import(`${sdk}/server/sse.js`);
+  listen((request, response) => {
+    if (request.method === "GET") return server.connect(new SSEServerTransport("/messages", response));
+    if (request.url.startsWith("/messages")) return server.transport.handlePostMessage(request, response);
+    response.writeHead(404).end();
+  });
+} else if (transport) {
+  const { StreamableHTTPServerTransport } = await import(`${sdk}/server/streamableHttp.js`);
+  const settings = { sessionIdGenerator: () => "one", enableJsonResponse: transport === "json" };
+  const http = new StreamableHTTPServerTransport(settings);
+  await server.connect(http);
+  listen((request, response) => http.handleRequest(request, response));
+} else {
+  await server.connect(new StdioServerTransport());
+}

@@ -1,5 +1,7 @@
-import { Server, inputRequired } from "@modelcontextprotocol/server";
+import { Readable } from "node:stream";
+import { Server, createMcpHandler, inputRequired } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { listen, transport } from "./listen.js";
 import { form, page, sampling, text } from "./tools.js";
 
 let cancelled = false;
@@ -9,7 +11,7 @@ const asking = (request, read) => (_, { inputResponses }) =>
     ? text(read(inputResponses.question))
     : inputRequired({ inputRequests: { question: request } });
 
-serveStdio(() => {
+function build() {
   const server = new Server(
     { name: "sdk-server", version: "1.2.3" },
     { capabilities: { tools: { listChanged: true } } },
@@ -29,4 +31,21 @@ serveStdio(() => {
     tools[params.name](params.arguments, context.mcpReq),
   );
   return server;
-});
+}
+
+if (transport) {
+  const handler = createMcpHandler(build);
+  listen(async (request, response) => {
+    const hangUp = new AbortController();
+    response.on("close", () => hangUp.abort());
+    const { method, headers } = request;
+    const body = method === "POST" ? Readable.toWeb(request) : undefined;
+    const settings = { method, headers, body, duplex: "half", signal: hangUp.signal };
+    const reply = await handler.fetch(new Request(`http://localhost${request.url}`, settings));
+    response.writeHead(reply.status, Object.fromEntries(reply.headers));
+    for await (const chunk of reply.body ?? []) response.write(chunk);
+    response.end();
+  });
+} else {
+  serveStdio(build);
+}

@@ -1,13 +1,15 @@
 //! The client against servers made with the official SDKs, in `tests/sdk-servers`.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde_json::json;
-use verdict_client::{Client, ListKind, OpenError, Opening, Reply, Request};
+use verdict_client::{
+    Client, Endpoint, ListKind, OpenError, Opening, Reply, Request, Session, TransportKind,
+};
 
 use crate::fake::{LONG, ROOT, options};
 
@@ -74,6 +76,7 @@ fn rust() -> Command {
 struct Server {
     process: Child,
     client: Client,
+    _folder: Option<tempfile::TempDir>,
 }
 
 impl Drop for Server {
@@ -91,7 +94,7 @@ impl Server {
             process.stdout.take().unwrap(),
             options(),
         );
-        Self { process, client }
+        Self { process, client, _folder: None }
     }
 
     /// Opens a session as a caller should, and checks what every SDK can do.
@@ -102,7 +105,38 @@ impl Server {
             server = Self::spawn(&mut command);
             opened = server.client.open(Opening::Legacy, LONG);
         }
-        let session = opened.unwrap();
+        server.exercise(opened.unwrap(), revision)
+    }
+
+    /// The same over HTTP, through a socket in a folder that the sandbox shares.
+    fn listening(confined: Command, transport: &str, revision: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut words: Vec<_> = confined.get_args().collect();
+        let place = words.iter().position(|word| *word == "--setenv").unwrap();
+        let shared = [
+            "--setenv",
+            "TRANSPORT",
+            transport,
+            "--bind",
+            folder.path().to_str().unwrap(),
+            "/run/mcp",
+        ];
+        words.splice(place..place, shared.map(AsRef::as_ref));
+        let mut process = Command::new("bwrap").args(words).stdout(Stdio::piped()).spawn().unwrap();
+        let ready = BufReader::new(process.stdout.as_mut().unwrap()).lines().next();
+        assert_eq!(ready.unwrap().unwrap(), "ready");
+        let (url, socket) =
+            ("http://localhost:8000/mcp".into(), Some(folder.path().join("socket")));
+        let endpoint = Endpoint { url, socket, ..Endpoint::default() };
+        let client = Client::over_http(&endpoint, options()).unwrap();
+        let mut server = Self { process, client, _folder: Some(folder) };
+        let session = server.client.open(Opening::Discover, LONG).unwrap();
+        assert_eq!(server.client.transport() == TransportKind::Sse, transport == "sse");
+        server.exercise(session, revision)
+    }
+
+    fn exercise(self, session: Session, revision: &str) -> Self {
+        let mut server = self;
         assert_eq!(session.revision, revision);
         assert_eq!([session.name.unwrap(), session.version.unwrap()], ["sdk-server", "1.2.3"]);
         assert_eq!(server.client.list(ListKind::Tools, LONG).unwrap().len(), 8);
@@ -215,6 +249,36 @@ fn rust_sdk() {
         .assert_blameless();
 }
 
+#[test]
+fn typescript_over_http() {
+    let current = "@modelcontextprotocol/sdk";
+    Server::listening(node("v1.js", "sdk-1.0"), "sse", "2024-11-05")
+        .cancels()
+        .announces_changes()
+        .assert_blameless();
+    Server::listening(node("v1.js", "sdk-1.12"), "json", "2025-03-26")
+        .announces_changes()
+        .assert_blameless();
+    let server = Server::listening(node("v1.js", current), "streamable", "2025-11-25");
+    server.elicits().runs_tasks().cancels().announces_changes().assert_blameless();
+    Server::listening(node("v2.js", ""), "streamable", "2026-07-28")
+        .elicits()
+        .cancels()
+        .assert_blameless();
+}
+
+#[test]
+fn python_over_http() {
+    for (script, version, transport, revision) in [
+        ("v1.py", "1.30.0", "sse", "2025-11-25"),
+        ("v1.py", "1.30.0", "streamable", "2025-11-25"),
+        ("v2.py", "2.4.1", "streamable", "2026-07-28"),
+    ] {
+        let server = Server::listening(python(script, version), transport, revision);
+        server.elicits().cancels().announces_changes().assert_blameless();
+    }
+}
+
 /// Makes a server look slow to start: it reads the probes and `initialize` all at once.
 struct HeldBack(ChildStdin, Option<Vec<u8>>);
 
@@ -243,7 +307,7 @@ fn a_slow_starter_of_both_eras_gets_a_working_session() {
                     command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
                 let stdin = HeldBack(process.stdin.take().unwrap(), Some(Vec::new()));
                 let client = Client::over_stdio(stdin, process.stdout.take().unwrap(), options());
-                let mut server = Server { process, client };
+                let mut server = Server { process, client, _folder: None };
                 server.client.open(Opening::Discover, LONG).unwrap();
                 assert_eq!(server.client.list(ListKind::Tools, LONG).unwrap().len(), 8);
                 assert_eq!(server.call("cancelled"), "false");

@@ -3,6 +3,7 @@
 //! A failure is the server's only when nothing that we withheld explains it. `docs/launch.md` has the rules.
 
 pub(crate) mod drift;
+mod http;
 mod output;
 mod tap;
 mod withheld;
@@ -13,12 +14,14 @@ use verdict_client::{ListError, OpenError, Reply};
 use verdict_report::{Obstacle, ObstacleKind};
 use verdict_sandbox::{Event, Exit};
 
+pub(crate) use self::http::remote_remedy;
 pub(crate) use self::output::Output;
 pub(crate) use self::tap::Tap;
 use crate::judge::excerpt;
 use crate::rig::Rig;
 
 /// What a server left behind.
+#[derive(Default)]
 pub(crate) struct Remains {
     pub exit: Option<Exit>,
     pub stderr: String,
@@ -116,7 +119,7 @@ fn diagnose(
             format!("It was stopped at the limit of {limit}."),
             "Raise the limit if the server really needs more.",
         ),
-        None => withheld::find(rig, reply, remains, &output).unwrap_or_else(|| {
+        None => http::find(rig, fault, reply).or_else(|| withheld::find(rig, reply, remains, &output)).unwrap_or_else(|| {
             let cause = output.cause().map(|line| format!(": {line}")).unwrap_or_default();
             let (message, hint) = match reply {
                 Reply::Closed => (

@@ -187,14 +187,19 @@ impl Failure<'_> {
     }
 
     fn http(&self) -> Option<Obstacle> {
+        let denied = pattern!(r"(?i)listen EACCES|bind.{0,80}permission denied");
+        if let Some(quote) = self.plea(denied) {
+            let message = format!("It wants a port that only root may open: {quote}.");
+            return Some(obstacle(NeedsSettings, message, "Give it a port from 1024 up."));
+        }
         let port = self.remains.events.iter().find_map(|event| match event {
             Event::Listen { port } if *self.reply == Reply::TimedOut => Some(port),
             _ => None,
         })?;
         Some(obstacle(
             NeedsSettings,
-            format!("It listens on port {port}, and does not answer on stdio."),
-            "Give the argument that chooses stdio after `--`, such as `--transport stdio`.",
+            format!("It listens on port {port}, and answers MCP neither there nor on stdio."),
+            "Give its path with --endpoint, or the argument that chooses stdio after `--`.",
         ))
     }
 

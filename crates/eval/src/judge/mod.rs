@@ -4,6 +4,7 @@ mod answers;
 mod effects;
 mod emptiness;
 mod exceptions;
+mod http;
 pub(crate) mod needs;
 mod read_back;
 mod result;
@@ -16,6 +17,7 @@ use verdict_sandbox::Exit;
 
 pub(crate) use self::answers::check_answer;
 pub(crate) use self::effects::check_effect;
+pub(crate) use self::http::{from_afar, was_barred};
 pub(crate) use self::read_back::ReadBack;
 pub(crate) use self::result::text_of;
 pub(crate) use self::wording::{is_about_state, is_passing_trouble, is_rate_limit};
@@ -101,6 +103,10 @@ pub(crate) fn read(
             Cause::InvalidResult,
             format!("The reply is not valid JSON-RPC: {why}."),
         )),
+        (Reply::Http(how), _) => match http::read(how) {
+            Some(reading) => return reading,
+            None => failure(tool, arguments, text, true),
+        },
         (Reply::Error { .. }, _) => failure(tool, arguments, text, true),
         (Reply::Result(result), _) if result["isError"] == true => {
             failure(tool, arguments, text, true)

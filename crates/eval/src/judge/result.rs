@@ -20,6 +20,7 @@ pub(crate) fn text_of(reply: &Reply) -> String {
                 .trim()
                 .to_owned();
         }
+        Reply::Http(failure) => return failure.to_string(),
         _ => return String::new(),
     };
     let mut text = String::new();

@@ -56,8 +56,8 @@ impl<'a> Search<'a> {
             .and_then(|text| manifest::recipe(text, &installed.subject.name));
         let mut recipes: Vec<_> = declared.into_iter().chain(readme::recipes(installed)).collect();
         recipes.retain(|_| request.discovers);
-        if matches!(request.invocation.target, Target::Local { .. }) {
-            // A local command holds its own program and arguments.
+        if matches!(request.invocation.target, Target::Local { .. }) || request.endpoint.is_some() {
+            // A local command holds its own program and arguments, and a recipe's would choose stdio.
             recipes = recipes
                 .into_iter()
                 .map(|recipe| Recipe {
@@ -81,6 +81,9 @@ impl<'a> Search<'a> {
         trial: Trial,
     ) -> Result<(Launch, Evaluation), Error> {
         let first = self.first();
+        if matches!(self.request.invocation.target, Target::Remote { .. }) {
+            return trial(&first).map(|(evaluation, _)| (first, evaluation));
+        }
         match self.until_started(first, trial)? {
             Some(started) => self.or_more_useful(started, trial),
             None => Ok(self.verdict(options)),

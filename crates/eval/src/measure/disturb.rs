@@ -32,8 +32,11 @@ impl<'s> Measurer<'_, 's> {
             .iter()
             .find(|step| step.arguments.as_object().is_some_and(|map| !map.is_empty()));
         let victim = with_arguments.unwrap_or(first);
-        for (what, request) in malformed_calls(&self.tools[victim.tool], &victim.arguments) {
-            if !self.stage.rig().has_spent(1.0) {
+        let (rig, tool) = (self.stage.rig(), &self.tools[victim.tool]);
+        // Some SDKs go down on an unknown method, and a live service has other users.
+        let is_guarded = rig.is_remote() && rig.holds_back_writes();
+        for (what, request) in malformed_calls(tool, &victim.arguments) {
+            if !rig.has_spent(1.0) && (!is_guarded || request.params["name"] == tool.name) {
                 self.recover_from(what, &request, first)?;
             }
         }

@@ -105,7 +105,7 @@ fn marks(role: Role, attempts: &[Performed], troubles: &HashSet<String>) -> Vec<
         let is_state = is_about_state(text) && (!is_chance || role != Role::Read);
         match mark_of(attempt, is_unexplained && !is_state) {
             // A real quota does not lift between two calls in a row.
-            Mark::Explained if is_chance && is_rate_limit(text) => {
+            Mark::Explained if is_chance && is_rate_limit(text) && !attempt.was_barred => {
                 Mark::Bad(format!("It refused input that had worked: {text}"))
             }
             mark => mark,
@@ -116,6 +116,7 @@ fn marks(role: Role, attempts: &[Performed], troubles: &HashSet<String>) -> Vec<
 
 pub(super) fn mark_of(attempt: &Performed, refusal_is_bad: bool) -> Mark {
     match &attempt.reading {
+        _ if attempt.was_barred => Mark::Explained,
         Reading::Answer | Reading::Empty => Mark::Good,
         Reading::Fault(fault)
             if fault.cause == Cause::InternalError

@@ -69,6 +69,9 @@ fn options(request: &Request, report: &Report) -> Vec<String> {
         Some(value) if !value.contains(SECRET) => ("--env", format!("{name}={value}")),
         _ => ("--env", name.clone()),
     }));
+    let headers = request.headers.iter().chain(&request.invocation.headers);
+    flags.extend(headers.map(|(name, _)| ("--header", format!("{name}: {SECRET}"))));
+    flags.extend(request.endpoint.clone().map(|endpoint| ("--endpoint", endpoint)));
     flags.extend(request.mounts.iter().map(|path| ("--mount", path.display().to_string())));
     flags.extend(request.allow_hosts.iter().map(|host| ("--allow-host", host.clone())));
     flags.extend(super::scanners::flags(request));

@@ -2,6 +2,7 @@
 
 mod again;
 mod destination;
+mod http;
 mod limits;
 mod scanners;
 
@@ -9,13 +10,14 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use verdict_eval::Request;
-use verdict_eval::target::Invocation;
+use verdict_eval::target::{Invocation, Target};
 use verdict_report::{Grade, Report, terminal};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use destination::Destination;
+use http::HttpArgs;
 pub use limits::LimitArgs;
 use scanners::ScannerArgs;
 
@@ -26,13 +28,14 @@ const EXAMPLES: &str = "Examples:
   mcp-verdict check npm:@scope/server
   mcp-verdict check pypi:server==1.2.0 --min-grade B -- --root {workspace}
   mcp-verdict check -- node build/index.js
+  mcp-verdict check https://example.com/mcp --token-env MY_TOKEN
 
 In server arguments and --env values, {workspace} stands for a scratch folder of sample files.";
 
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub struct Args {
-    /// npm:NAME[@VERSION], pypi:NAME[==VERSION] or a package URL
+    /// npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a remote server's URL
     target: Option<String>,
     /// The server's arguments; with no target, a local command or an npx or uvx line
     #[arg(last = true, value_name = "SERVER_ARGS")]
@@ -90,10 +93,12 @@ pub struct Args {
     /// Let the server reach this host; only tools marked read-only are then called
     #[arg(long, value_name = "HOST", help_heading = "Server")]
     allow_host: Vec<String>,
-    /// With --allow-host, call the other tools too, which may change real data
+    /// On a remote server or with --allow-host, call the other tools too, which may change real data
     #[arg(long, help_heading = "Server")]
     allow_writes: bool,
 
+    #[command(flatten)]
+    http: HttpArgs,
     #[command(flatten)]
     scanners: ScannerArgs,
     #[command(flatten)]
@@ -158,7 +163,16 @@ impl Args {
         if self.output_file().is_some() && self.output == self.transcript {
             return Err(Failure::input("--output and --transcript name the same file"));
         }
+        let sets_up_a_sandbox = !(invocation.args.is_empty() && self.mount.is_empty())
+            || self.bin.is_some()
+            || self.http.endpoint.is_some();
+        if sets_up_a_sandbox && matches!(invocation.target, Target::Remote { .. }) {
+            let message = "a remote server takes no arguments, --bin, --mount or --endpoint";
+            return Err(Failure::input(message).with_hint("give its settings with --header"));
+        }
         Ok(Request {
+            headers: self.http.headers()?,
+            endpoint: self.http.endpoint.clone(),
             env: self.env.iter().map(|setting| variable(setting)).collect::<Result<_, _>>()?,
             mounts: self.mount.clone(),
             as_of: self.as_of,

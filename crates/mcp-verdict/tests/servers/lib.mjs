@@ -74,8 +74,9 @@ function problem(args, { properties = {}, required = [] }) {
 /**
  * Options: `name`, `instructions`, `capabilities`, `validate: false` to skip the argument check, and
  * `methods`, which adds or replaces handlers; each takes the params and returns a result or a reply.
+ * Returns a function from a request to its response.
  */
-export function serve(tools, options = {}) {
+export function responder(tools, options = {}) {
   const { name = "fixture", instructions, capabilities = { tools: {} }, validate = true } = options;
   const methods = {
     initialize: () => ({
@@ -101,6 +102,16 @@ export function serve(tools, options = {}) {
     },
     ...options.methods,
   };
+  return async (request) => {
+    const handler = methods[request.method] ?? (() => rpcError(-32601, "Method not found"));
+    const answer = await handler(request.params, request);
+    return { jsonrpc: "2.0", id: request.id, ...(answer instanceof Reply ? answer.body : { result: answer }) };
+  };
+}
+
+/** Serves a `responder` on stdio. */
+export function serve(tools, options) {
+  const respond = responder(tools, options);
   createInterface({ input: process.stdin }).on("line", async (line) => {
     let request;
     try {
@@ -109,8 +120,6 @@ export function serve(tools, options = {}) {
       return send({ id: null, error: { code: -32700, message: "Parse error" } });
     }
     if (request?.id === undefined || request.method === undefined) return;
-    const handler = methods[request.method] ?? (() => rpcError(-32601, "Method not found"));
-    const answer = await handler(request.params, request);
-    send({ id: request.id, ...(answer instanceof Reply ? answer.body : { result: answer }) });
+    send(await respond(request));
   });
 }

@@ -53,7 +53,8 @@ impl Events {
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
-            let followed_return = std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
+            let followed_return =
+                std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
             match piece {
                 b"\n" if followed_return => {}
                 [text @ .., b'\r' | b'\n'] => {

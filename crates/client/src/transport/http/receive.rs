@@ -62,7 +62,11 @@ impl Link {
         Err(HttpFailure::Status { status: status.as_u16(), text: start_of(&body) }.into())
     }
 
-    async fn receive_stream(self: &Arc<Self>, id: u64, mut response: Response) -> Result<(), Reply> {
+    async fn receive_stream(
+        self: &Arc<Self>,
+        id: u64,
+        mut response: Response,
+    ) -> Result<(), Reply> {
         let mut events = Events::new(self.inbox.limits.message_bytes);
         loop {
             while let Ok(Some(chunk)) = response.chunk().await {
@@ -178,7 +182,8 @@ impl Link {
             let names_metadata = challenges
                 .any(|text| text.to_str().is_ok_and(|text| text.contains("resource_metadata")));
             let is_opening = self.inbox.state().revision.is_none();
-            let wants_oauth = names_metadata || (is_opening && self.wire.has_oauth_metadata().await);
+            let wants_oauth =
+                names_metadata || (is_opening && self.wire.has_oauth_metadata().await);
             return HttpFailure::Unauthorized { wants_oauth };
         }
         let text = if status.is_success() || kind.contains("html") {

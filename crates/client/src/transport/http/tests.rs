@@ -13,7 +13,8 @@ fn parse(stream: &[u8], piece: usize, most: usize) -> Vec<Event> {
 }
 
 fn any_stream() -> impl Strategy<Value = Vec<u8>> {
-    let words = ["data:", "data", "event:", "endpoint", "id:", ":", " ", "\n", "\r", "\u{feff}", "x"];
+    let words =
+        ["data:", "data", "event:", "endpoint", "id:", ":", " ", "\n", "\r", "\u{feff}", "x"];
     let word = prop::sample::select(words.to_vec()).prop_map(|word| word.as_bytes().to_vec());
     let piece = prop_oneof![9 => word, 1 => prop::collection::vec(any::<u8>(), 0..20)];
     prop::collection::vec(piece, 0..80).prop_map(|pieces| pieces.concat())

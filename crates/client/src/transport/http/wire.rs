@@ -73,9 +73,12 @@ impl Wire {
         for (name, value) in &endpoint.headers {
             let name: HeaderName = name.parse().map_err(|_| EndpointError::Header)?;
             let value = HeaderValue::from_bytes(value.as_bytes());
-            headers.try_append(name, value.map_err(|_| EndpointError::Header)?).map_err(|_| EndpointError::Header)?;
+            headers
+                .try_append(name, value.map_err(|_| EndpointError::Header)?)
+                .map_err(|_| EndpointError::Header)?;
         }
         // It fails only when a provider is there already.
+        #[allow(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("mcp-verdict/", env!("CARGO_PKG_VERSION")))
@@ -157,7 +160,8 @@ impl Wire {
     /// Whether the origin publishes the metadata of a resource that OAuth protects.
     pub async fn has_oauth_metadata(&self) -> bool {
         let url = self.url();
-        let place = format!("{}/.well-known/oauth-protected-resource", url.origin().ascii_serialization());
+        let place =
+            format!("{}/.well-known/oauth-protected-resource", url.origin().ascii_serialization());
         for path in [url.path().trim_end_matches('/'), ""] {
             let request = self.http.get(format!("{place}{path}")).timeout(Duration::from_secs(3));
             if let Ok(mut response) = request.send().await
