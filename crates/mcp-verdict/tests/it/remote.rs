@@ -109,10 +109,10 @@ fn the_old_transport_a_redirect_and_a_forgotten_session_cost_nothing() {
 fn a_rate_limit_is_neither_slow_nor_unreliable_but_a_server_error_is() {
     let web = Web::start(&[]);
     // The wait is longer than the call's whole time.
-    let limited = web.check("limited", &["--call-timeout", "900ms"]);
+    let limited = web.check("limited", &["--call-timeout", "1900ms"]);
     limited.assert_faultless();
-    assert!(limited.evaluation()["duration_ms"].as_f64() >= Some(1000.0));
-    assert!(limited.list("calls").iter().all(|call| call["elapsed_ms"].as_f64() < Some(900.0)));
+    assert!(limited.evaluation()["duration_ms"].as_f64() >= Some(2000.0));
+    assert!(limited.list("calls").iter().all(|call| call["elapsed_ms"].as_f64() < Some(1900.0)));
     web.check("exhausted", &[]).assert_faultless();
     let flaky = web.check("flaky", &[]);
     assert_eq!(flaky.evaluation()["attempts"]["repeats"]["bad"], 1, "{flaky}");

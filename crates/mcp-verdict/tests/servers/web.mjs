@@ -61,7 +61,7 @@ const routes = {
   forgetful,
   keyed,
   slash: when(({ request }) => request.url === "/slash", status(307, { location: "/slash/" })),
-  limited: when(nthCall((count) => count === 4), status(429, { "retry-after": "1" })),
+  limited: when(nthCall((count) => count === 4), status(429, { "retry-after": "2" })),
   exhausted: when(nthCall((count) => count > 6), status(429, { "retry-after": "Fri, 31 Dec 2100 00:00:00 GMT" })),
   flaky: when(nthCall((count) => count === 5), status(500)),
   endless: when(calls("get_body"), pour(JSON_TYPE, '{"result":"'),

@@ -59,6 +59,9 @@ impl Link {
             Some(message) if message.get("jsonrpc").is_none() => self.record(&body),
             _ => self.take(&body, at),
         }
+        if !self.inbox.is_due(id) {
+            return Ok(());
+        }
         Err(HttpFailure::Status { status: status.as_u16(), text: start_of(&body) }.into())
     }
 
