@@ -179,7 +179,12 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
     for item in evaluation.graded_items().filter(|item| item.outcome == Outcome::Untested) {
         causes.entry(item.cause.unwrap_or(Cause::NoValidInput)).or_default().push(item);
     }
-    let Some((cause, items)) = causes.iter().max_by_key(|(_, items)| items.len()) else {
+    // When nothing works, a missing service explains the refused input too.
+    let is_of_a_service = |cause: Cause| {
+        counts.judged() == 0 && matches!(cause, Cause::NeedsCredentials | Cause::NeedsNetwork)
+    };
+    let main = causes.iter().max_by_key(|(cause, items)| (is_of_a_service(**cause), items.len()));
+    let Some((cause, items)) = main else {
         let hint = "Check that it was started with the arguments that make it offer them.";
         return obstacle(
             ObstacleKind::TooLittleTested,
@@ -194,9 +199,12 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
         _ => ObstacleKind::TooLittleTested,
     };
     let what = if evaluation.tools.is_empty() { "resources and prompts" } else { "tools" };
+    let judged = match counts.judged() {
+        0 => "None".to_owned(),
+        few => format!("Only {few}"),
+    };
     let message = format!(
-        "Only {} of {} {what} could be judged, and a grade takes half; the main cause: {}.",
-        counts.judged(),
+        "{judged} of {} {what} could be judged, and a grade takes half; the main cause: {}.",
         counts.total(),
         cause.label()
     );

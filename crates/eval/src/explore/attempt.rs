@@ -80,9 +80,8 @@ impl Explorer<'_> {
                 Reading::Refusal { .. } => {
                     let is_progress = search.refused(&draft, &performed.text);
                     let refusal = &mut self.findings[index].refusal;
-                    let quotes_us = crate::json::strings(&draft.arguments)
-                        .any(|own| performed.text.contains(own));
-                    let plausibility = if quotes_us { 0 } else { depth + 1 };
+                    let is_about_us = is_about_our_value(&draft.arguments, &performed.text);
+                    let plausibility = if is_about_us { 0 } else { depth + 1 };
                     if refusal
                         .as_ref()
                         .is_none_or(|old| is_progress && plausibility > old.plausibility)
@@ -323,6 +322,16 @@ impl Explorer<'_> {
         self.script.push(Step { is_best: true, ..step });
         Ok(())
     }
+}
+
+/// A refusal that quotes a value of ours, or minds a path, says less of the tool than any other.
+fn is_about_our_value(arguments: &Value, refusal: &str) -> bool {
+    let file_name =
+        |own: &'_ str| own.rsplit('/').next().is_some_and(|name| refusal.contains(name));
+    crate::json::strings(arguments).any(file_name)
+        || ["EISDIR", "ENOTDIR", "ENOENT", "Is a directory"]
+            .iter()
+            .any(|sign| refusal.contains(sign))
 }
 
 /// Later tools count on the samples. They may gain content, but not lose it or their names.

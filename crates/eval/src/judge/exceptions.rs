@@ -47,8 +47,17 @@ fn undeclared_arguments(tool: &Callable, error: &str) -> Option<Fault> {
         return None;
     }
     let names: Vec<String> = missing_names(error).iter().map(|name| format!("`{name}`")).collect();
-    let detail = format!("Its schema lists no arguments, yet it demands {}.", names.join(", "));
-    (!names.is_empty()).then(|| Fault::certain(Cause::UndeclaredArguments, detail))
+    // A validator that wants one of several shapes names no property.
+    let wants_a_shape = mentions(error, &["invalid argument", "input validation", "invalid param"])
+        && mentions(error, &["discriminator", "invalid_union", "received undefined"]);
+    let detail = match &names[..] {
+        [] if wants_a_shape => {
+            format!("Its schema lists no arguments, yet it demands some: {}", excerpt(error))
+        }
+        [] => return None,
+        _ => format!("Its schema lists no arguments, yet it demands {}.", names.join(", ")),
+    };
+    Some(Fault::certain(Cause::UndeclaredArguments, detail))
 }
 
 /// It lists a tool that it then does not know.
@@ -131,6 +140,16 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_empty_schema_is_blamed_only_when_a_validator_demands_arguments() {
+        let definition = json!({"name": "edit", "inputSchema": {"type": "object"}});
+        let tool = Callable::new(Kind::Tool, definition).unwrap();
+        let is_blamed = |error| undeclared_arguments(&tool, error).is_some();
+        assert!(is_blamed("Invalid arguments: Invalid discriminator value. Expected 'a' | 'b'"));
+        assert!(!is_blamed("Config validation failed: expected string, received undefined"));
+        assert!(!is_blamed("The service answered: invalid argument"));
+    }
 
     #[test]
     fn an_exception_is_the_servers_only_when_our_input_does_not_explain_it() {
