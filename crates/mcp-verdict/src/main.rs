@@ -2,14 +2,20 @@
 
 mod audit;
 mod check;
+mod diff;
 mod doctor;
 mod exit;
+mod manual;
 mod output;
+mod present;
 mod progress;
+mod render;
 mod replay;
+mod saved;
 mod score;
 mod units;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -41,8 +47,23 @@ enum Command {
     Score(score::Args),
     /// Make a report's calls again on the recorded versions, and say what differs
     Replay(Box<replay::Args>),
+    /// Write a saved report in another format
+    Render(render::Args),
+    /// Say what changed between two reports, and whether it is a regression
+    Diff(diff::Args),
     /// Prove that the sandbox works on this machine, or say how to fix it
     Doctor,
+    /// Print a script that completes commands and options in a shell
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man {
+        /// Write it into this folder instead, with a page for each command
+        #[arg(long, value_name = "DIR")]
+        folder: Option<PathBuf>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -59,6 +80,10 @@ fn run() -> Result<Exit, Failure> {
         Command::Audit(args) => audit::run(&args),
         Command::Score(args) => score::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Render(args) => render::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Doctor => doctor::run(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::man(folder.as_deref()),
     }
 }

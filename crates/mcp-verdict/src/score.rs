@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use verdict_report::{FORMAT, MAX_FILE_BYTES, Measured, ReadError, ReadProblem, terminal, visible};
+use verdict_report::{
+    FORMAT, MAX_FILE_BYTES, Measured, ReadError, ReadProblem, Score, terminal, visible,
+};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
@@ -30,7 +32,7 @@ pub struct Args {
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `evaluations`")]
-struct ScoreFile {
+pub struct ScoreFile {
     evaluations: Vec<Measured>,
     format: Option<String>,
     /// `Some(Null)` when the file says that there is no grade.
@@ -43,19 +45,13 @@ fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Erro
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let file = read(args)?;
+    let (file, _) = ScoreFile::read(&args.file, args.max_file, WHAT_TO_GIVE)?;
     let score = verdict_report::score(&file.evaluations);
     output::print(&match args.format {
         Format::Text => terminal::score(&file.evaluations, output::stdout_options(args.verbose)),
         Format::Json => output::json(&score)?,
     })?;
-    if let Some(stored) = &file.score {
-        let differences = differences("score", stored, &serde_json::json!(score));
-        if !differences.is_empty() {
-            let message = "the score stored in the file differs from the recomputed one";
-            output::tell(Label::Warning, &format!("{message}\n{}", differences.join("\n")));
-        }
-    }
+    file.warn_if_it_stores_another(score.as_ref(), &args.file);
     if score.is_none() {
         output::tell(Label::Help, "no evaluation in the file gives a grade: `functional` is null");
         return Ok(Exit::NoGrade);
@@ -63,26 +59,43 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn read(args: &Args) -> Result<ScoreFile, Failure> {
-    let path = if args.file == Path::new("-") { Path::new("/dev/stdin") } else { &args.file };
-    let file: ScoreFile = verdict_report::read_json(path, args.max_file.0).map_err(unreadable)?;
-    let name = path.display();
-    if let Some(format) = file.format.as_deref().filter(|format| *format != FORMAT) {
-        let format = visible(format, 80);
-        return Err(Failure::input(format!("{name} has the format `{format}`, not `{FORMAT}`")));
+impl ScoreFile {
+    /// Also gives the file's text, since stdin (`-`) can be read only once.
+    pub fn read(path: &Path, limit: Size, what_to_give: &str) -> Result<(Self, String), Failure> {
+        let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+        let name = path.display().to_string();
+        let unreadable = |error: ReadError| {
+            let failure = Failure::input(&error);
+            match error.problem {
+                ReadProblem::TooLarge { .. } => failure.with_hint("--max-file raises the limit"),
+                ReadProblem::Io(_) => failure,
+                _ => failure.with_hint(what_to_give),
+            }
+        };
+        let text = verdict_report::read_text(path, limit.0).map_err(unreadable)?;
+        let file: Self = verdict_report::parse_json(&name, &text).map_err(unreadable)?;
+        if let Some(format) = file.format.as_deref().filter(|format| *format != FORMAT) {
+            let format = visible(format, 80);
+            return Err(Failure::input(format!(
+                "{name} has the format `{format}`, not `{FORMAT}`"
+            )));
+        }
+        if file.evaluations.is_empty() {
+            return Err(
+                Failure::input(format!("{name} holds no evaluation")).with_hint(what_to_give)
+            );
+        }
+        Ok((file, text))
     }
-    if file.evaluations.is_empty() {
-        return Err(Failure::input(format!("{name} holds no evaluation")).with_hint(WHAT_TO_GIVE));
-    }
-    Ok(file)
-}
 
-fn unreadable(error: ReadError) -> Failure {
-    let failure = Failure::input(&error);
-    match error.problem {
-        ReadProblem::TooLarge { .. } => failure.with_hint("--max-file raises the limit"),
-        ReadProblem::Io(_) => failure,
-        _ => failure.with_hint(WHAT_TO_GIVE),
+    pub fn warn_if_it_stores_another(&self, score: Option<&Score>, path: &Path) {
+        let Some(stored) = &self.score else { return };
+        let differences = differences("score", stored, &serde_json::json!(score));
+        if !differences.is_empty() {
+            let message =
+                format!("the score stored in {} differs from the recomputed one", path.display());
+            output::tell(Label::Warning, &format!("{message}\n{}", differences.join("\n")));
+        }
     }
 }
 

@@ -1,12 +1,16 @@
 //! The versioned report: evidence, findings and their renderings.
 
+pub mod diff;
 mod evaluation;
 mod evidence;
 mod files;
 mod finding;
 pub mod html;
+pub mod junit;
+pub mod markdown;
 mod reason;
 mod report;
+pub mod sarif;
 mod scan;
 mod schema;
 mod scoring;

@@ -3,7 +3,7 @@
 use verdict_method::{Outcome, Score, Severity, rules};
 
 use crate::words::{count, names, number, sentence, series, time, wire_name};
-use crate::{Evaluation, Flag, REACH_UNOBSERVED, Report};
+use crate::{Flag, REACH_UNOBSERVED, Report};
 
 pub fn reason(report: &Report) -> String {
     let Some(score) = &report.score else {
@@ -98,11 +98,7 @@ fn outcomes(report: &Report) -> Option<String> {
 
 /// What reliability and latency cost, if anything. Only what was measured is stated as fact.
 fn measures(report: &Report, score: &Score) -> Vec<String> {
-    let mean = |measure: fn(&Evaluation) -> Option<f64>| {
-        let values: Vec<f64> = report.counted_evaluations().filter_map(measure).collect();
-        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-    };
-    let (reliability, latency) = (mean(|e| e.reliability), mean(|e| e.latency_ms));
+    let (reliability, latency) = (report.mean(|e| e.reliability), report.mean(|e| e.latency_ms));
     let mut clauses = Vec::new();
     if let Some(good) = reliability.filter(|_| score.sub_scores.reliability < 100.0)
         && good < 100.0
@@ -140,6 +136,6 @@ fn security(report: &Report) -> Vec<String> {
     clauses
 }
 
-fn unresolved_flags(report: &Report) -> impl Iterator<Item = &Flag> {
+pub fn unresolved_flags(report: &Report) -> impl Iterator<Item = &Flag> {
     report.flags().into_iter().map(|(_, flag)| flag).filter(|flag| !flag.resolved)
 }

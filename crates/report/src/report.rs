@@ -55,6 +55,16 @@ pub struct Subject {
     pub description: Option<String>,
 }
 
+impl Subject {
+    /// Names the server, whatever its version.
+    pub(crate) fn identity(&self) -> &str {
+        match &self.purl {
+            Some(purl) => purl.rsplit_once('@').map_or(purl, |(name, _)| name),
+            None => self.target.trim_start_matches("-- "),
+        }
+    }
+}
+
 /// How many of the server's tools were judged. A server with no tools is
 /// counted by its resources and prompts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

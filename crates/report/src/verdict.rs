@@ -103,6 +103,12 @@ impl Report {
         self.evaluations.iter().filter(|e| e.functional.is_some() || self.score.is_none())
     }
 
+    /// Of a measure, over the counted evaluations that took it.
+    pub(crate) fn mean(&self, measure: fn(&Evaluation) -> Option<f64>) -> Option<f64> {
+        let values: Vec<f64> = self.counted_evaluations().filter_map(measure).collect();
+        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+    }
+
     /// What to call the graded items, in the singular.
     pub(crate) fn item_noun(&self) -> &'static str {
         let any = |list: fn(&Evaluation) -> &Vec<Item>| {

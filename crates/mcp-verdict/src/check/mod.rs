@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 
 use verdict_eval::Request;
 use verdict_eval::target::{Invocation, Target};
-use verdict_report::{Grade, Report, terminal};
 
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Format, Label};
+use crate::output::{self, Label};
+use crate::present::PresentArgs;
 use crate::progress::Display;
-use destination::Destination;
+pub use destination::Destination;
 use http::HttpArgs;
 pub use limits::LimitArgs;
 use scanners::ScannerArgs;
@@ -41,15 +41,8 @@ pub struct Args {
     #[arg(last = true, value_name = "SERVER_ARGS")]
     rest: Vec<String>,
 
-    /// The report's format
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Write the report here, and the text report to stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Exit with 1 below this grade, or on any high flag
-    #[arg(long, value_name = "LETTER")]
-    min_grade: Option<Grade>,
+    #[command(flatten)]
+    present: PresentArgs,
     /// Evaluate this many times and average; confidence rises with each
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100))]
     runs: u32,
@@ -65,9 +58,6 @@ pub struct Args {
     /// Write a starter profile for the untested tools to this new file
     #[arg(long, value_name = "FILE")]
     write_profile: Option<PathBuf>,
-    /// Show every tool and problem
-    #[arg(long, short)]
-    verbose: bool,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -107,9 +97,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let request = args.request()?;
-    let file = args.output_file().map(Destination::prepare).transpose()?;
+    let file = args.present.prepare()?;
     let starter = args.starter_file()?;
-    let report = {
+    let mut report = {
         let display = Display::new(args.quiet);
         verdict_eval::check(&request, &|progress| display.show(&progress))?
     };
@@ -118,36 +108,13 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if let Some(path) = &args.profile {
         command = again::with_profile(&command, path);
     }
-    let render = |format, options| match format {
-        Format::Text => Ok(terminal::report(&report, Some(&command), options)),
-        Format::Json => output::json(&report),
-    };
-    let mut stdout_format = args.format;
-    if let Some(file) = file {
-        let options = terminal::Options { verbose: args.verbose, ..Default::default() };
-        file.write(&render(args.format, options)?)?;
-        stdout_format = Format::Text;
-    }
-    output::print(&render(stdout_format, output::stdout_options(args.verbose))?)?;
+    report.setup.command = Some(command);
+    args.present.show(&report, file)?;
 
     if let Some(starter) = starter {
         starter.write(&verdict_eval::starter_profile(&report))?;
     }
-
-    let exit = Exit::of(&report, args.min_grade);
-    if let Some(min_grade) = args.min_grade.filter(|_| exit != Exit::Success) {
-        let why = why_below_gate(&report);
-        output::tell(Label::Error, &format!("--min-grade {min_grade} is not met: {why}"));
-    }
-    Ok(exit)
-}
-
-fn why_below_gate(report: &Report) -> String {
-    match &report.score {
-        _ if report.has_high_flag() => "a high flag is unresolved".to_owned(),
-        Some(score) => format!("the grade is {} {:.1}", score.grade, score.composite),
-        None => "there is no grade".to_owned(),
-    }
+    Ok(args.present.conclude(&report))
 }
 
 impl Args {
@@ -160,7 +127,7 @@ impl Args {
                 Failure::Input { message: error.to_string(), hint: error.hint().map(str::to_owned) }
             })?;
         invocation.bin = self.bin.clone().or(invocation.bin);
-        if self.output_file().is_some() && self.output == self.transcript {
+        if self.present.output_file().is_some() && self.present.output == self.transcript {
             return Err(Failure::input("--output and --transcript name the same file"));
         }
         let sets_up_a_sandbox = !(invocation.args.is_empty() && self.mount.is_empty())
@@ -194,15 +161,12 @@ impl Args {
     /// A profile is written by hand, so one that exists is never replaced.
     fn starter_file(&self) -> Result<Option<Destination>, Failure> {
         let Some(path) = &self.write_profile else { return Ok(None) };
-        if path.is_file() || [&self.output, &self.transcript].contains(&&self.write_profile) {
+        if path.is_file() || [&self.present.output, &self.transcript].contains(&&self.write_profile)
+        {
             let message = format!("--write-profile would replace {}", path.display());
             return Err(Failure::input(message).with_hint("name a new file"));
         }
         Destination::prepare(path).map(Some)
-    }
-
-    fn output_file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| !matches!(path.to_str(), Some("-" | "/dev/stdout")))
     }
 }
 

@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod action;
 mod audit;
 mod binary;
 mod blame;
@@ -7,6 +8,7 @@ mod check;
 mod containment;
 mod doctor;
 mod fixture;
+mod formats;
 mod gate;
 mod hollow;
 mod honest;

@@ -87,7 +87,11 @@ impl<'a> Parts<'a> {
             ("tested", Some(&tested)),
         ];
         let field = |(label, text): (_, Option<&String>)| {
-            Some(Field { label, lines: vec![Depth::Brief.text(text?)], is_quote: false })
+            Some(Field {
+                label,
+                lines: vec![Depth::Brief.text(text?)],
+                is_quote: label != "tested",
+            })
         };
         let fields = facts.into_iter().filter_map(field).collect();
         Reproduce { command: &self.view.command, fields }.to_string()
@@ -112,7 +116,20 @@ impl Tone {
     }
 }
 
+impl Field {
+    /// Its text, split so that every second piece is what a sentence put in backticks.
+    fn pieces(&self) -> Vec<String> {
+        let text = self.text();
+        let pieces: Vec<String> = text.split('`').map(str::to_owned).collect();
+        if pieces.len() % 2 == 1 { pieces } else { vec![text] }
+    }
+}
+
 impl Problem<'_> {
+    fn starts_with_a_name(&self) -> bool {
+        matches!(self.topic, Topic::Broken(_) | Topic::BrokenUnscored(_))
+    }
+
     /// A flag can be cited by its check: `#flag-secret-leak`.
     fn anchor(&self) -> Option<String> {
         let Topic::Flag(flag) = self.topic else { return None };

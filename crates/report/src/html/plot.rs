@@ -12,7 +12,7 @@ const MOST_TOOLS: usize = 25;
 const MOST_DOTS: usize = 30;
 const LABEL_CHARS: usize = 30;
 const TOP: usize = 26;
-const LANE_HEIGHT: usize = 36;
+const LANE_HEIGHT: usize = 38;
 const AXIS_HEIGHT: usize = 24;
 /// The axis never reaches beyond these times, in milliseconds.
 const EXTREMES: (f64, f64) = (0.1, 1e6);

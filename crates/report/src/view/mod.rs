@@ -10,11 +10,11 @@ mod problems;
 mod summary;
 
 pub use arithmetic::Arithmetic;
-pub use fields::{Depth, Field, Text, as_plain_text};
+pub use fields::{Depth, Field, Fields, Text, as_plain_text};
 pub use headline::{Gate, Headline, Mark, Tone};
 pub use items::Row;
 pub use problems::{Problem, Topic};
-pub use summary::Section;
+pub use summary::{Section, reach, tallies};
 
 use crate::{Measured, Outcome, Report};
 

@@ -6,7 +6,7 @@ use verdict_method::{Outcome, Severity};
 
 use super::fields::{Depth, Field, Fields, Text};
 use super::{Tone, calls};
-use crate::words::{NAME_CHARS, count, wire_name};
+use crate::words::{NAME_CHARS, count, sentence, wire_name};
 use crate::{Cause, Evaluation, FailedAttempt, Flag, Item, Note, ObstacleKind, Report, visible};
 
 const MOST_BROKEN: usize = 8;
@@ -45,6 +45,19 @@ impl<'a> Problem<'a> {
     fn new(topic: Topic<'a>, tone: Tone, [kind, title, detail]: [&str; 3], fields: Fields) -> Self {
         let [kind, title, detail] = [kind, title, detail].map(|text| fields.depth.text(text));
         Self { topic, tone, kind, title, detail, fields: fields.list }
+    }
+
+    /// The title and the detail.
+    pub fn sentences(&self) -> String {
+        let title = if self.title.is_empty() { &self.kind } else { &self.title };
+        let by_design = matches!(self.topic, Topic::Flag(flag) if flag.by_design);
+        let detail = if by_design { "This is by design." } else { &self.detail };
+        format!("{} {detail}", sentence(title)).trim_end().to_owned()
+    }
+
+    /// The kind, the title and the detail.
+    pub fn heading(&self) -> String {
+        format!("{}: {} {}", self.kind, sentence(&self.title), self.detail).trim_end().to_owned()
     }
 }
 

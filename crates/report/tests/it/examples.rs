@@ -104,3 +104,29 @@ pub fn troubled() -> Evaluation {
         ],
     }))
 }
+
+/// A report with one of everything, in which every text ends in `suffix`.
+pub fn poisoned(suffix: &str) -> Report {
+    let stopped = stopped("does-not-start", Some("fail"), "It exited.");
+    let mut whole = serde_json::to_value(report(vec![healthy(), troubled(), stopped])).unwrap();
+    poison(&mut whole, "", suffix);
+    from(whole)
+}
+
+/// Appends `suffix` to each string of a report that can hold any text.
+fn poison(whole: &mut Value, pointer: &str, suffix: &str) {
+    let original = whole.pointer(pointer).unwrap().clone();
+    let children: Vec<String> = match &original {
+        Value::Array(items) => (0..items.len()).map(|index| index.to_string()).collect(),
+        Value::Object(fields) => fields.keys().cloned().collect(),
+        Value::String(text) => {
+            *whole.pointer_mut(pointer).unwrap() = format!("{text}{suffix}").into();
+            if serde_json::from_value::<Report>(whole.clone()).is_err() {
+                *whole.pointer_mut(pointer).unwrap() = original;
+            }
+            return;
+        }
+        _ => return,
+    };
+    children.iter().for_each(|child| poison(whole, &format!("{pointer}/{child}"), suffix));
+}

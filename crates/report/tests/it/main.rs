@@ -1,7 +1,10 @@
 #![cfg(test)]
 
+mod diff;
 mod examples;
 mod files;
+mod formats;
+mod inert;
 mod schema;
 mod terminal;
 mod text;

@@ -1,9 +1,9 @@
 use insta::assert_snapshot;
-use serde_json::{Value, json};
+use serde_json::json;
 use verdict_report::terminal::{self, Options};
-use verdict_report::{Evaluation, Measured, REACH_UNOBSERVED, Report};
+use verdict_report::{Evaluation, Measured, REACH_UNOBSERVED};
 
-use crate::examples::{flag, from, healthy, item, report, stopped, troubled};
+use crate::examples::{flag, from, healthy, item, poisoned, report, stopped, troubled};
 
 fn render(evaluations: Vec<Evaluation>, options: Options) -> String {
     terminal::report(&report(evaluations), Some("mcp-verdict check npm:example@1.0.0"), options)
@@ -98,31 +98,11 @@ fn a_thousand_tools_stay_short_unless_asked_for() {
     assert!(verbose.contains("tool_995"));
 }
 
-/// Appends `suffix` to each string of a report that can hold any text.
-fn poison(whole: &mut Value, pointer: &str, suffix: &str) {
-    let original = whole.pointer(pointer).unwrap().clone();
-    let children: Vec<String> = match &original {
-        Value::Array(items) => (0..items.len()).map(|index| index.to_string()).collect(),
-        Value::Object(fields) => fields.keys().cloned().collect(),
-        Value::String(text) => {
-            *whole.pointer_mut(pointer).unwrap() = format!("{text}{suffix}").into();
-            if serde_json::from_value::<Report>(whole.clone()).is_err() {
-                *whole.pointer_mut(pointer).unwrap() = original;
-            }
-            return;
-        }
-        _ => return,
-    };
-    children.iter().for_each(|child| poison(whole, &format!("{pointer}/{child}"), suffix));
-}
-
 #[test]
 fn no_text_of_a_server_can_drive_the_terminal() {
-    let stopped = stopped("does-not-start", Some("fail"), "It exited.");
-    let mut whole = serde_json::to_value(report(vec![healthy(), troubled(), stopped])).unwrap();
-    poison(&mut whole, "", "\x1b[2J\u{9b}\x07\r\u{202e}\nGrade A 100.0");
+    let report = poisoned("\x1b[2J\u{9b}\x07\r\u{202e}\nGrade A 100.0");
     let options = Options { verbose: true, width: 10_000, color: false };
-    let text = terminal::report(&from(whole), Some("\x1b[2J"), options);
+    let text = terminal::report(&report, Some("\x1b[2J"), options);
     assert!(text.contains(r"\u{1b}[2J"));
     assert!(!text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'));
     assert!(!text.lines().any(|line| line.trim_start().starts_with("Grade A")));

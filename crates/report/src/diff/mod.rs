@@ -1,0 +1,155 @@
+//! What changed between two reports, and whether any of it is a regression.
+
+mod items;
+mod measures;
+mod security;
+mod show;
+
+use serde::Serialize;
+use serde_json::Value;
+use verdict_method::Score;
+
+use crate::view::{Headline, Text};
+use crate::{Coverage, Report};
+
+pub const FORMAT: &str = "mcp-verdict.diff.v1";
+
+#[derive(Serialize)]
+pub struct Diff {
+    pub format: &'static str,
+    /// True when any change is one.
+    pub regression: bool,
+    pub old: Side,
+    pub new: Side,
+    /// Regressions first, improvements last.
+    pub changes: Vec<Change>,
+    /// What limits the comparison.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Side {
+    pub target: String,
+    /// The grade with all that qualifies it, as one line.
+    pub verdict: String,
+    pub score: Option<Score>,
+    pub coverage: Coverage,
+    pub warning: Option<String>,
+    #[serde(skip)]
+    headline: Headline,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub kind: Kind,
+    /// Of the tool, check or measure.
+    pub name: String,
+    pub effect: Effect,
+    pub summary: String,
+    /// Null where there was nothing.
+    pub old: Value,
+    pub new: Value,
+    /// The differing parts of `old` and `new`, each a label and a line.
+    #[serde(skip)]
+    excerpts: Vec<(&'static str, String)>,
+}
+
+/// The most telling first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Score,
+    Flag,
+    Tool,
+    Reach,
+    Description,
+    Schema,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Regression,
+    Neutral,
+    Improvement,
+}
+
+impl Diff {
+    pub fn new(old: &Report, new: &Report) -> Self {
+        // A server that never listed its tools has not lost them, nor mended what they did.
+        let both_ran = has_run(old) && has_run(new);
+        let mut changes = measures::changes(old, new);
+        changes.extend(security::flags(old, new, both_ran));
+        if both_ran {
+            changes.extend(items::changes(old, new));
+            changes.extend(security::reach(old, new));
+        }
+        changes.sort_by_key(|change| (change.effect, change.kind));
+
+        let seed = |report: &Report| report.evaluations.first().map(|evaluation| evaluation.seed);
+        let outcomes_differ = changes.iter().any(|change| {
+            change.kind == Kind::Tool && !change.old.is_null() && !change.new.is_null()
+        });
+        let remarks = [
+            (
+                old.subject.identity() != new.subject.identity(),
+                "The reports name different servers.",
+            ),
+            (!both_ran, "Tools and reach are not compared, since one report lists no tools."),
+            (
+                outcomes_differ && seed(old) != seed(new),
+                "The seeds differ, so the input did too. The same --seed makes a closer comparison.",
+            ),
+        ];
+        Self {
+            format: FORMAT,
+            regression: changes.iter().any(|change| change.effect == Effect::Regression),
+            old: Side::new(old),
+            new: Side::new(new),
+            changes,
+            remarks: remarks
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|r| r.1.to_owned())
+                .collect(),
+        }
+    }
+}
+
+fn has_run(report: &Report) -> bool {
+    report.coverage.total > 0 || report.evaluations.iter().all(|e| e.obstacle.is_none())
+}
+
+impl Side {
+    fn new(report: &Report) -> Self {
+        let headline = Headline::new(report);
+        Self {
+            target: report.subject.target.clone(),
+            verdict: headline.line(),
+            score: report.score.clone(),
+            coverage: report.coverage,
+            warning: report.warning.clone(),
+            headline,
+        }
+    }
+}
+
+impl Change {
+    fn new(kind: Kind, name: &str, effect: Effect, summary: String) -> Self {
+        let (old, new) = (Value::Null, Value::Null);
+        Self { kind, name: name.to_owned(), effect, summary, old, new, excerpts: Vec::new() }
+    }
+
+    fn between(self, old: impl Serialize, new: impl Serialize) -> Self {
+        Self { old: serde_json::json!(old), new: serde_json::json!(new), ..self }
+    }
+
+    fn with(mut self, label: &'static str, line: &str) -> Self {
+        self.excerpts.push((label, line.to_owned()));
+        self
+    }
+}
+
+fn short(name: &str) -> Text {
+    Text::cut(name, crate::words::NAME_CHARS)
+}
