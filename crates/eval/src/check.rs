@@ -100,6 +100,8 @@ pub enum Progress {
 pub(crate) type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report, Error> {
+    let declared = request.invocation.manifest.as_ref().and_then(|manifest| manifest.endpoint());
+    let request = &Request { endpoint: request.endpoint.clone().or(declared), ..request.clone() };
     match &request.profile {
         Some(profile) => profile.check(request, progress),
         None => check_as_asked(request, progress),

@@ -84,7 +84,7 @@ impl Limits {
     }
 }
 
-fn size(bytes: u64) -> String {
+pub(crate) fn size(bytes: u64) -> String {
     [(1024 * MIB, "GiB"), (MIB, "MiB"), (1024, "KiB")]
         .iter()
         .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit))

@@ -54,6 +54,13 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
         .map_err(|problem| ReadError { name: path.display().to_string(), problem })
 }
 
+/// As [`read_text`], for bytes that came out of an archive. Errors call them `name`.
+pub fn decode_text(name: &str, bytes: Vec<u8>, limit: u64) -> Result<String, ReadError> {
+    let is_within = bytes.len() as u64 <= limit;
+    let text = if is_within { decode(bytes) } else { Err(ReadProblem::TooLarge { limit }) };
+    text.map_err(|problem| ReadError { name: name.to_owned(), problem })
+}
+
 /// Reads a file as [`read_text`] does, and parses it as [`parse_json`] does.
 pub fn read_json<T: DeserializeOwned>(path: &Path, limit: u64) -> Result<T, ReadError> {
     parse_json(&path.display().to_string(), &read_text(path, limit)?)

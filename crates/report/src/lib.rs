@@ -14,6 +14,7 @@ pub mod sarif;
 mod scan;
 mod schema;
 mod scoring;
+pub mod server_json;
 pub mod terminal;
 mod text;
 mod verdict;
@@ -22,7 +23,9 @@ mod words;
 
 pub use evaluation::*;
 pub use evidence::*;
-pub use files::{MAX_FILE_BYTES, ReadError, ReadProblem, parse_json, read_json, read_text};
+pub use files::{
+    MAX_FILE_BYTES, ReadError, ReadProblem, decode_text, parse_json, read_json, read_text,
+};
 pub use finding::*;
 pub use report::*;
 pub use scan::*;

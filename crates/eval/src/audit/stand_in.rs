@@ -99,8 +99,7 @@ impl<'a> StandIns<'a> {
             } else {
                 return value.to_owned();
             };
-        self.are_made_up |= values::is_dummy(&stand_in)
-            || pattern!(r"\{workspace\}/(?:given|config|store)\.").is_match(&stand_in);
+        self.are_made_up |= values::is_stand_in(&stand_in);
         stand_in
     }
 

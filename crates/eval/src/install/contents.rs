@@ -78,10 +78,14 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
 }
 
 pub fn sha256_of_file(path: &Path) -> Option<String> {
+    file_digest(path).map(|digest| hex(&digest))
+}
+
+pub fn file_digest(path: &Path) -> Option<Vec<u8>> {
     let (mut file, mut hasher, mut buffer) = (File::open(path).ok()?, Sha256::new(), [0; 1 << 14]);
     loop {
         match file.read(&mut buffer).ok()? {
-            0 => return Some(hex(&hasher.finalize())),
+            0 => return Some(hasher.finalize().to_vec()),
             count => hasher.update(&buffer[..count]),
         }
     }

@@ -3,6 +3,7 @@
 //! A package is installed in two phases: the user's npm or uv fetches it with none of its code running,
 //! then its scripts and source builds run in the sandbox. `docs/install.md` has the rules.
 
+mod bundle;
 mod cache;
 mod contents;
 mod error;
@@ -29,6 +30,7 @@ pub(crate) use self::host::children;
 pub(crate) use self::local::MANIFESTS;
 pub(crate) use self::runtime::is_system;
 pub(crate) use self::scripts::MOST_EVENTS as MOST_SCRIPT_EVENTS;
+use crate::launch::Declared;
 use crate::target::{Invocation, Target};
 
 /// Where an installed package appears in the sandbox.
@@ -86,6 +88,9 @@ pub struct Installed {
     pub package_folder: Option<PathBuf>,
     pub readme: Option<String>,
     pub server_json: Option<String>,
+    /// The settings of a manifest that is itself the target.
+    #[serde(skip)]
+    pub(crate) declared: Option<Declared>,
     /// The dependencies as the package declares them.
     pub requirements: Vec<String>,
     /// Why the runtime may not do. If the server then fails, that is not its fault.
@@ -136,12 +141,13 @@ pub fn install(
 ) -> Result<Installed, InstallError> {
     invocation.validate()?;
     let job = Job { invocation, options, progress, deadline: Deadline::after(options.timeout) };
-    match &invocation.target {
+    let mut installed = match &invocation.target {
         Target::Npm { name, version } => npm::install(&job, name, version.as_deref()),
         Target::Pypi { name, extras, version } => {
             pypi::install(&job, name, extras, version.as_deref())
         }
         Target::Local { command, folder } => local::prepare(&job, command, folder),
+        Target::Bundle { file, folder } => bundle::install(&job, file, folder),
         Target::Remote { .. } => Ok(Installed {
             subject: Subject {
                 target: invocation.target.to_string(),
@@ -151,7 +157,11 @@ pub fn install(
             programs: vec![Program { name: String::new(), argv: Vec::new() }],
             ..Installed::default()
         }),
+    }?;
+    if let Some(package) = invocation.manifest.as_ref().and_then(|file| file.package.as_ref()) {
+        installed.declared = Some(Declared::of(package));
     }
+    Ok(installed)
 }
 
 /// The day on which the target's version was published, if its registry says.
@@ -163,7 +173,7 @@ pub fn release_date(target: &Target) -> Result<Option<Date>, InstallError> {
         Target::Pypi { name, version, .. } => {
             pypi::release_date(name, version.as_deref(), deadline)
         }
-        Target::Local { .. } | Target::Remote { .. } => Ok(None),
+        Target::Local { .. } | Target::Bundle { .. } | Target::Remote { .. } => Ok(None),
     }
 }
 

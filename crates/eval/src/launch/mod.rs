@@ -14,6 +14,7 @@ use std::path::{Component, Path};
 use verdict_sandbox::Entry;
 
 pub(crate) use self::asked::variables_asked_for;
+pub(crate) use self::manifest::{Declared, Setting};
 pub(crate) use self::readme::unlisted_tools;
 pub(crate) use self::search::{Search, can_start};
 pub(crate) use self::values::may_set;
@@ -41,7 +42,11 @@ pub(crate) struct Launch {
 impl Launch {
     pub fn as_given(request: &Request, installed: &Installed) -> Result<Self, Error> {
         let program = installed.program(request.invocation.bin.as_deref())?;
-        Ok(Self::of(request, program))
+        let mut launch = Self::of(request, program);
+        if let Some(declared) = &installed.declared {
+            declared.add_to(&mut launch, request.allow_hosts.is_empty());
+        }
+        Ok(launch)
     }
 
     /// What the user asked for, when there is no program to start.

@@ -20,8 +20,13 @@ pub(super) enum Purpose {
     Alters,
 }
 
-pub(crate) fn is_dummy(value: &str) -> bool {
+pub(super) fn is_dummy(value: &str) -> bool {
     value.contains(DUMMY) || value.contains(NOWHERE)
+}
+
+/// True for a value that cannot do a real one's work: a dummy, or a file that is not there.
+pub(crate) fn is_stand_in(value: &str) -> bool {
+    is_dummy(value) || pattern!(r"\{workspace\}/(?:given|config|store)\.").is_match(value)
 }
 
 /// False for a variable that steers the runtime, and not the server.
@@ -105,6 +110,14 @@ pub(crate) fn made_up(name: &str, placeholder: &str) -> String {
     match adapt(name, placeholder) {
         (Purpose::Alters, _) => DUMMY.to_owned(),
         (_, value) => value,
+    }
+}
+
+/// A value for a required setting of which only the name is known.
+pub(crate) fn made_up_for(name: &str, is_secret: bool) -> String {
+    match made_up(name, "<value>") {
+        value if is_secret && !is_dummy(&value) => DUMMY.to_owned(),
+        value => value,
     }
 }
 

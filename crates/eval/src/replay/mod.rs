@@ -116,7 +116,8 @@ fn request(
     let folder = options.local_folder.clone().unwrap_or_default();
     let mut invocation = Invocation::parse(Some(target), &[], &folder)
         .map_err(|error| refusal(format!("the report's target: {error}"), DAMAGED))?;
-    if matches!(invocation.target, Target::Npm { .. } | Target::Pypi { .. }) {
+    let is_package = matches!(invocation.target, Target::Npm { .. } | Target::Pypi { .. });
+    if is_package && invocation.manifest.is_none() {
         invocation.bin = Some(launch.bin.clone()).filter(|bin| !bin.is_empty());
         invocation.with.clone_from(&setup.beside);
     } else if !matches!(invocation.target, Target::Local { .. }) {

@@ -1,6 +1,7 @@
 //! What to evaluate: a package, a local command or a URL, however the user wrote it.
 
 mod launcher;
+mod manifest;
 mod package;
 mod remote;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use launcher::program_name;
+pub use manifest::Manifest;
 pub(crate) use package::{is_requirement, normalize_pypi_name};
 pub use remote::parse_header;
 pub(crate) use remote::{looks_like_key, without_credentials};
@@ -23,6 +25,8 @@ pub enum Target {
     Pypi { name: String, extras: Vec<String>, version: Option<String> },
     /// A whole command, and the folder that it runs in. An empty path stands for the workspace.
     Local { command: Vec<String>, folder: PathBuf },
+    /// An `.mcpb` file as the user named it, and the folder that the name starts from.
+    Bundle { file: String, folder: PathBuf },
     /// As given, credentials and all. It displays without them.
     Remote { url: String },
 }
@@ -41,6 +45,7 @@ pub struct Invocation {
     pub python: Option<String>,
     /// The headers of an `mcp-remote` line. `${NAME}` in a value stands for one of the request's variables.
     pub headers: Vec<(String, String)>,
+    pub manifest: Option<Box<Manifest>>,
 }
 
 /// A target that cannot be understood.
@@ -53,7 +58,8 @@ pub struct TargetError {
     quotation: usize,
 }
 
-const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a URL, or -- COMMAND";
+const FORMS: &str =
+    "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a URL, server.json, FILE.mcpb or -- COMMAND";
 
 impl TargetError {
     fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -92,6 +98,7 @@ impl From<Target> for Invocation {
             with: Vec::new(),
             python: None,
             headers: Vec::new(),
+            manifest: None,
         }
     }
 }
@@ -119,6 +126,12 @@ impl Invocation {
                 words.extend_from_slice(rest);
                 return Self::of_command(&words, folder);
             }
+            _ if has_ending(target, ".mcpb") || has_ending(target, ".dxt") => {
+                Target::Bundle { file: target.to_owned(), folder: folder.to_owned() }
+            }
+            _ if has_ending(target, ".json") || has_ending(target, ".jsonc") => {
+                return Ok(Self { args: rest.to_vec(), ..manifest::read(target, folder)? });
+            }
             _ => return Err(not_a_target(target, folder)),
         };
         Ok(Self { args: rest.to_vec(), ..package.into() })
@@ -139,7 +152,7 @@ impl Invocation {
         let parse = match &self.target {
             Target::Npm { .. } => package::npm,
             Target::Pypi { .. } => package::pypi,
-            Target::Local { .. } => return Ok(()),
+            Target::Local { .. } | Target::Bundle { .. } => return Ok(()),
             Target::Remote { url } => return remote::url(url).map(drop),
         };
         let written = self.target.to_string();
@@ -156,6 +169,7 @@ impl fmt::Display for Target {
             Self::Pypi { name, extras, version } => {
                 write!(f, "pypi:{}", pypi_requirement(name, extras, version.as_deref()))
             }
+            Self::Bundle { file, .. } => f.write_str(file),
             Self::Remote { url } => f.write_str(&without_credentials(url).0),
             Self::Local { command, .. } => {
                 f.write_str("--")?;
@@ -219,11 +233,11 @@ fn quoted(text: &str) -> String {
     format!("`{shown}{}`", if text.chars().count() > 80 { "…" } else { "" })
 }
 
+fn has_ending(file: &str, ending: &str) -> bool {
+    file.to_ascii_lowercase().ends_with(ending)
+}
+
 fn not_a_target(text: &str, folder: &Path) -> TargetError {
-    let lower = text.to_ascii_lowercase();
-    if lower.ends_with(".json") || lower.ends_with(".mcpb") {
-        return TargetError::new("server.json and .mcpb files cannot be checked yet", FORMS);
-    }
     let hint = suggestion(text, folder).map_or(FORMS.to_owned(), |s| format!("did you mean {s}?"));
     TargetError::new(format!("{} is not a target", quoted(text)), hint)
 }

@@ -128,3 +128,40 @@ fn a_mistyped_target_gets_a_suggestion() {
     }
     assert!(!target("npm:\u{1b}[2J").unwrap_err().to_string().contains('\u{1b}'));
 }
+
+fn manifest(document: serde_json::Value) -> Result<Invocation, TargetError> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("server.json"), document.to_string()).unwrap();
+    Invocation::parse(Some("server.json"), &[], folder.path())
+}
+
+#[test]
+fn a_server_json_stands_for_the_best_thing_in_it_that_can_run() {
+    use serde_json::json;
+    let image = json!({"registryType": "oci", "identifier": "a/b:1"});
+    let serving = json!({
+        "registryType": "npm", "identifier": "a", "version": "1.0.0",
+        "transport": {"type": "streamable-http", "url": "http://{host}:{port}/rpc"},
+        "packageArguments": [{"type": "named", "name": "--port", "default": "3001"}],
+    });
+    let plain = json!({"registry_name": "pypi", "name": "b", "version": "2.0"});
+    let remotes = json!([{
+        "type": "sse", "url": "https://{zone}.example/sse", "variables": {"zone": {"default": "eu"}},
+        "headers": [{"name": "A", "value": "b"}, {"name": "Key", "value": "Bearer {key}"}],
+    }]);
+    let read = |packages| manifest(json!({"packages": packages, "remotes": remotes})).unwrap();
+    assert_eq!(read(json!([image, serving, plain])).target.to_string(), "pypi:b==2.0");
+    let over_http = read(json!([image, serving]));
+    assert_eq!(over_http.target.to_string(), "npm:a@1.0.0");
+    assert_eq!(over_http.manifest.unwrap().endpoint().unwrap(), "http://localhost:3001/rpc");
+    let remote = read(json!([image]));
+    assert_eq!(remote.target.to_string(), "https://eu.example/sse");
+    assert_eq!(remote.headers, [("A".to_owned(), "b".to_owned())]);
+
+    for refused in [
+        json!({"registryType": "npm", "identifier": "--global"}),
+        json!({"registryType": "npm", "identifier": "a", "registryBaseUrl": "https://npm.example"}),
+    ] {
+        assert!(manifest(json!({"packages": [refused]})).is_err(), "{refused}");
+    }
+}

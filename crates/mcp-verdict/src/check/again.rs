@@ -24,9 +24,14 @@ pub fn command(request: &Request, report: &Report) -> String {
 
     let mut words = vec!["mcp-verdict", "check"];
     // Arguments that the user did not give will be found again in the same way.
-    let args = if invocation.args.is_empty() { Vec::new() } else { strs(&launch.args) };
-    if invocation.with.is_empty() && invocation.python.is_none() {
-        words.push(target);
+    let mut args = if invocation.args.is_empty() { Vec::new() } else { strs(&launch.args) };
+    let file = invocation.manifest.as_ref().map(|manifest| &manifest.file);
+    if file.is_some() || matches!(invocation.target, Target::Bundle { .. }) {
+        // A manifest's own arguments come first.
+        args.drain(..args.len().saturating_sub(invocation.args.len()));
+    }
+    if file.is_some() || (invocation.with.is_empty() && invocation.python.is_none()) {
+        words.push(file.unwrap_or(target));
         words.extend(invocation.bin.iter().flat_map(|bin| ["--bin", bin]));
         words.extend(strs(&options));
         words.extend((!args.is_empty()).then_some("--"));

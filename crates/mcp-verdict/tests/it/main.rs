@@ -15,6 +15,7 @@ mod honest;
 mod http;
 mod launch;
 mod limits;
+mod manifests;
 mod obstacles;
 mod profile;
 mod quirks;

@@ -6,6 +6,7 @@ mod files;
 mod formats;
 mod inert;
 mod schema;
+mod server_json;
 mod terminal;
 mod text;
 mod verdict;

@@ -13,6 +13,7 @@ use serde_json::json;
 use verdict_report::{ObstacleKind, Subject};
 
 use self::cli::{Failure, Npm};
+pub(super) use self::range::satisfies;
 use self::tree::{Package, Tree};
 use super::cache::{self, Built, Site};
 use super::error::one_line;

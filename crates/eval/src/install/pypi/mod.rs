@@ -1,5 +1,6 @@
 //! Installs from PyPI.
 
+mod bundled;
 mod environment;
 mod source;
 mod uv;
@@ -13,6 +14,7 @@ use pep440_rs::{Version, VersionSpecifiers};
 use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::Event;
 
+pub(super) use self::bundled::make_environment;
 use self::environment::{distributions, headers, site_packages};
 use self::source::Builds;
 use self::uv::{Release, Unresolved, Uv};

@@ -1,0 +1,227 @@
+//! Installs an MCP bundle: a zip with a manifest, a server and its dependencies.
+
+mod archive;
+mod manifest;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use verdict_report::{ObstacleKind, Subject, decode_text, parse_json};
+
+use self::archive::Archive;
+use self::manifest::{Manifest, Start};
+use super::cache::{self, Built, Site};
+use super::error::one_line;
+use super::runtime::Kind;
+use super::{InstallError, Installed, Job, Program, SERVER_FOLDER, contents, host, npm, pypi};
+use crate::json::pattern;
+use crate::target::{Invocation, Target, program_name};
+
+/// Where the bundle's own files appear in the sandbox.
+const FOLDER: &str = "/opt/server/bundle";
+const LARGEST_MANIFEST: u64 = 4 << 20;
+
+pub fn install(job: &Job, file: &str, folder: &Path) -> Result<Installed, InstallError> {
+    let path = folder.join(file);
+    let mut archive = Archive::open(&path, file, job.options.sandbox_limits.scratch_bytes)?;
+    let manifest = read_manifest(&mut archive, file)?;
+    let start = manifest.start().ok_or_else(|| {
+        InstallError::input(format!("the manifest of {file} names no command and no entry point"))
+    })?;
+    let digest = contents::file_digest(&path)
+        .ok_or_else(|| InstallError::input(format!("cannot read {file} to its end")))?;
+    let digest = format!("sha256-{}", STANDARD.encode(digest));
+    let subject = Subject {
+        target: file.to_owned(),
+        name: manifest.name.clone(),
+        version: manifest.version.clone(),
+        description: manifest.description.clone(),
+        digest: Some(digest.clone()),
+        ..Subject::default()
+    };
+    let bundle = Bundle { job, manifest: &manifest, start: &start, subject: &subject };
+    bundle.check_it_can_run_here()?;
+    let pinned = Target::Bundle { file: digest, folder: PathBuf::new() };
+    let mut installed = cache::get_or_build(job, &pinned, &subject, |site| {
+        (job.progress)("Unpacking the bundle");
+        let files = archive.unpack(&site.root.join("bundle"))?;
+        bundle.build(site, &files).map(Some)
+    })?;
+    installed.env.extend(start.env);
+    Ok(Installed { subject, declared: Some(start.declared), ..installed })
+}
+
+fn read_manifest(archive: &mut Archive, file: &str) -> Result<Manifest, InstallError> {
+    let name = format!("manifest.json in {file}");
+    let bytes = archive.head("manifest.json", LARGEST_MANIFEST + 1)?.ok_or_else(|| {
+        InstallError::input(format!("{file} has no manifest.json at its top"))
+            .with_hint("zip the folder's contents, not the folder")
+    })?;
+    decode_text(&name, bytes, LARGEST_MANIFEST)
+        .and_then(|text| parse_json(&name, &text))
+        .map_err(|error| InstallError::input(error.to_string()))
+}
+
+struct Bundle<'a> {
+    job: &'a Job<'a>,
+    manifest: &'a Manifest,
+    start: &'a Start,
+    subject: &'a Subject,
+}
+
+impl Bundle<'_> {
+    fn lacks_runtime(&self, message: impl AsRef<str>) -> InstallError {
+        InstallError::obstacle(self.subject, ObstacleKind::NeedsRuntime, message, "")
+    }
+
+    fn check_it_can_run_here(&self) -> Result<(), InstallError> {
+        let platforms = &self.manifest.compatibility.platforms;
+        if !platforms.is_empty() && !platforms.iter().any(|platform| platform == "linux") {
+            return Err(self.lacks_runtime(format!("It runs only on {}.", platforms.join(", "))));
+        }
+        match Invocation::parse(None, &self.start.command, Path::new("/")) {
+            Ok(Invocation { target: Target::Local { .. }, .. }) | Err(_) => Ok(()),
+            Ok(Invocation { target, .. }) => {
+                let message = "The bundle holds no server, and fetches one when it starts.";
+                Err(InstallError::obstacle(self.subject, ObstacleKind::NeedsNetwork, message, "")
+                    .with_hint(format!("Check `{target}` itself.")))
+            }
+        }
+    }
+
+    fn build(&self, site: &Site, files: &[PathBuf]) -> Result<Built, InstallError> {
+        let folder = site.root.join("bundle");
+        let anchored = |word: &String| match word.trim_start_matches("./") {
+            file if files.iter().any(|known| known == Path::new(file)) => {
+                format!("{FOLDER}/{file}")
+            }
+            _ => word.clone(),
+        };
+        let mut argv: Vec<_> = self.start.command.iter().map(anchored).collect();
+        let mut installed = Installed {
+            subject: self.subject.clone(),
+            package_folder: Some("bundle".into()),
+            readme: contents::readme(&folder),
+            unmet_runtime: foreign_code(&folder, files),
+            ..Installed::default()
+        };
+        let program = program_name(&argv[0]);
+        let runtime = if pattern!(r"^(?:uv|py|python[0-9.]*)$").is_match(&program) {
+            self.equip_python(site, files, &mut argv, &mut installed)?
+        } else {
+            self.equip_other(&folder, &mut argv, &mut installed)?
+        };
+        installed.programs = vec![Program { name: self.manifest.name.clone(), argv }];
+        Ok(Built { installed, runtime, ran_scripts: false })
+    }
+
+    /// Node, or a program of the bundle's own, which may be a script for Node.
+    fn equip_other(
+        &self,
+        folder: &Path,
+        argv: &mut [String],
+        installed: &mut Installed,
+    ) -> Result<PathBuf, InstallError> {
+        if let Some(own) = argv[0].strip_prefix(FOLDER).map(|own| own.trim_start_matches('/')) {
+            let start = contents::read(folder, own).unwrap_or_default();
+            if !start.starts_with("\x7fELF") && !start.starts_with("#!") {
+                return Err(self.lacks_runtime(format!("It has no `{own}` that Linux can run.")));
+            }
+            // An archive made on Windows has no modes. `read` proved that the path lies inside.
+            let path = folder.join(own);
+            fs::set_permissions(&path, Permissions::from_mode(0o755))
+                .map_err(InstallError::writing(&path))?;
+        }
+        let range = self.manifest.compatibility.runtimes.get("node").map_or("*", String::as_str);
+        let suits = |version: &semver::Version| npm::satisfies(version, range) != Some(false);
+        let default = Kind::Node.default_runtime();
+        let suitable = default.clone().filter(|node| suits(&node.version));
+        let suitable =
+            suitable.or_else(|| Kind::Node.all().into_iter().find(|node| suits(&node.version)));
+        let is_node = program_name(&argv[0]) == "node";
+        let Some(node) = suitable.or(default) else {
+            return match is_node {
+                true => Err(InstallError::machine("Node is not installed")),
+                false => Ok("/bin/sh".into()),
+            };
+        };
+        node.equip(installed, format!("{FOLDER}/node_modules/.bin"));
+        if is_node {
+            argv[0] = host::text(&node.executable);
+            if !suits(&node.version) {
+                let unmet = format!("needs Node {range}; this is {}", node.version);
+                installed.unmet_runtime = Some(one_line(&unmet));
+            }
+        }
+        Ok(node.executable)
+    }
+
+    /// A `uv` bundle declares its dependencies, and a `python` one carries them.
+    fn equip_python(
+        &self,
+        site: &Site,
+        files: &[PathBuf],
+        argv: &mut Vec<String>,
+        installed: &mut Installed,
+    ) -> Result<PathBuf, InstallError> {
+        let is_uv = program_name(&argv[0]) == "uv";
+        let project = contents::read(&site.root.join("bundle"), "pyproject.toml").filter(|_| is_uv);
+        let project: serde_json::Value =
+            project.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let project = &project["project"];
+        let compiled_for = files.iter().find_map(|file| {
+            let tag = pattern!(r"\.cpython-3([0-9]+)-.*linux.*\.so$").captures(file.to_str()?)?;
+            Some(format!("==3.{}.*", &tag[1]))
+        });
+        let stated = self.manifest.compatibility.runtimes.get("python").map(String::as_str);
+        let range = compiled_for.as_deref().or(project["requires-python"].as_str()).or(stated);
+        let requirements = project["dependencies"].as_array().into_iter().flatten();
+        installed.requirements = requirements.map(crate::json::as_text).collect();
+        let python = pypi::make_environment(self.job, site, range.unwrap_or_default(), installed)?;
+
+        let has_packages = files.iter().any(|file| {
+            file.iter().any(|part| ["lib", "site-packages", "vendor"].iter().any(|n| part == *n))
+        });
+        if !has_packages && installed.requirements.is_empty() {
+            let unmet = "brings no Python packages, and may rely on a user's own";
+            installed.unmet_runtime.get_or_insert(unmet.to_owned());
+        }
+        argv[0] = format!("{SERVER_FOLDER}/bin/python");
+        if is_uv {
+            installed.env.insert("PYTHONPATH".into(), format!("{FOLDER}:{FOLDER}/src"));
+            let run = |(at, word): (usize, &String)| {
+                let words = match project["scripts"][word].as_str().and_then(|s| s.split_once(':'))
+                {
+                    Some((module, function)) => {
+                        vec!["-c".into(), format!("import {module}; {module}.{function}()")]
+                    }
+                    None if word == "-m" || word.ends_with(".py") => vec![word.clone()],
+                    None => return None,
+                };
+                Some((at, words))
+            };
+            let entry = vec![format!("{FOLDER}/{}", self.manifest.server.entry_point)];
+            let (at, words) =
+                argv.iter().enumerate().find_map(run).unwrap_or((argv.len() - 1, entry));
+            argv.splice(1..=at, words);
+        }
+        Ok(python)
+    }
+}
+
+/// A bundle packed on macOS or Windows often holds native libraries for that system alone.
+fn foreign_code(folder: &Path, files: &[PathBuf]) -> Option<String> {
+    let is_native = |file: &&PathBuf| {
+        file.extension().is_some_and(|e| ["so", "node", "pyd", "dylib"].iter().any(|n| e == *n))
+    };
+    let native: Vec<_> = files.iter().filter(is_native).collect();
+    let is_linux =
+        |file: &&PathBuf| contents::head(&folder.join(file), 4).as_deref() == Some("\x7fELF");
+    (!native.is_empty() && !native.iter().any(is_linux))
+        .then(|| "holds native code for another system, and none for Linux".to_owned())
+}

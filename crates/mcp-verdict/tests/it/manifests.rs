@@ -1,0 +1,71 @@
+//! `server.json` and `.mcpb` files as targets.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::binary::{run, verdict};
+use crate::fixture::{Checked, SERVERS};
+
+fn check_bundle(server: Value, platforms: &[&str]) -> Checked {
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = json!({
+        "manifest_version": "0.3", "name": "greeter", "version": "1.2.0", "server": server,
+        "compatibility": {"platforms": platforms},
+        "user_config": {
+            "folder": {"type": "directory", "required": true},
+            "greeting": {"type": "string", "default": "hello"},
+        },
+    });
+    let mut zip = ZipWriter::new(File::create(folder.path().join("a.mcpb")).unwrap());
+    let own = ["configured.mjs", "lib.mjs"];
+    let own = own.map(|name| (name, fs::read_to_string(format!("{SERVERS}/{name}")).unwrap()));
+    for (name, text) in own.into_iter().chain([("manifest.json", format!("\u{feff}{manifest}"))]) {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap();
+    let mut command = verdict(&["check", "a.mcpb", "--format", "json", "--seed", "1"]);
+    command.current_dir(&folder).env("MCP_VERDICT_CACHE", folder.path().join("cache"));
+    Checked::new("a.mcpb", run(&mut command))
+}
+
+#[test]
+fn a_bundle_runs_with_the_settings_of_its_manifest() {
+    let config = json!({
+        "command": "node",
+        "args": ["${__dirname}/configured.mjs", "${user_config.folder}"],
+        "env": {"GREETING": "${user_config.greeting}"},
+    });
+    let checked = check_bundle(json!({"type": "node", "mcp_config": config}), &[]);
+    checked.assert_faultless();
+    assert!(checked.ran.stdout.contains("The greeting is hello, in /home/sandbox/workspace"));
+    let subject = &checked.report["subject"];
+    assert_eq!((&subject["name"], &subject["version"]), (&json!("greeter"), &json!("1.2.0")));
+    assert!(subject["digest"].as_str().unwrap().starts_with("sha256-"));
+}
+
+#[test]
+fn a_bundle_for_another_system_gets_no_grade() {
+    let node = json!({"type": "node", "entry_point": "configured.mjs"});
+    check_bundle(node, &["darwin"]).assert_ungraded("needs_runtime");
+    let binary = json!({"type": "binary", "entry_point": "lib.mjs"});
+    check_bundle(binary, &[]).assert_ungraded("needs_runtime");
+}
+
+#[test]
+fn a_manifest_that_cannot_be_checked_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text, cause) in [
+        ("server.json", "{\n\"packages\": 3}", "line 2"),
+        ("server.json", r#"{"mcpServers": {}}"#, "mcp-verdict audit"),
+        ("server.json", r#"{"packages": [{"registryType": "oci"}]}"#, "`oci` packages"),
+        ("a.mcpb", "text", "not a zip archive"),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+        run(verdict(&["check", name]).current_dir(&folder)).assert_refused(2, cause);
+    }
+}
