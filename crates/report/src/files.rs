@@ -32,6 +32,8 @@ pub enum ReadProblem {
     TooLarge { limit: u64 },
     #[error("line {line} is not valid {encoding} text")]
     Encoding { line: usize, encoding: &'static str },
+    #[error("line 1 is a Markdown fence (```); remove it, and the one at the end")]
+    Fenced,
     #[error("it is empty")]
     Empty,
     #[error("line {line}, column {column}: {}", visible(.cause, 300))]
@@ -51,6 +53,7 @@ impl ReadProblem {
 pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
     read_bytes(path, limit)
         .and_then(decode)
+        .and_then(|text| if text.starts_with("```") { Err(ReadProblem::Fenced) } else { Ok(text) })
         .map_err(|problem| ReadError { name: path.display().to_string(), problem })
 }
 
@@ -128,15 +131,18 @@ fn to_strict_json(text: &str) -> Result<Vec<u8>, ReadProblem> {
     let mut depth = 0_usize;
     let mut after_value = false;
     let mut trailing_comma = None;
+    let mut end = 0;
     while let Some(token) = scanner
         .scan()
         .map_err(|error| problem_at(error.range().start, error.kind().to_string().to_lowercase()))?
     {
         let start = scanner.token_start();
+        // Text copied from a web page is often indented with no-break spaces.
+        blank(&mut strict[end..start]);
+        end = scanner.token_end();
         match token {
             Token::CommentLine(_) | Token::CommentBlock(_) => {
-                let comment = &mut strict[start..scanner.token_end()];
-                comment.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+                blank(&mut strict[start..end]);
                 continue;
             }
             Token::OpenBrace | Token::OpenBracket if depth == MAX_NESTING => {
@@ -156,7 +162,12 @@ fn to_strict_json(text: &str) -> Result<Vec<u8>, ReadProblem> {
         after_value =
             !matches!(token, Token::OpenBrace | Token::OpenBracket | Token::Comma | Token::Colon);
     }
+    blank(&mut strict[end..]);
     if strict.trim_ascii().is_empty() { Err(ReadProblem::Empty) } else { Ok(strict) }
+}
+
+fn blank(bytes: &mut [u8]) {
+    bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
 }
 
 fn located(error: serde_json::Error) -> ReadProblem {

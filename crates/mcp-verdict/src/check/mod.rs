@@ -35,7 +35,7 @@ In server arguments and --env values, {workspace} stands for a scratch folder of
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub struct Args {
-    /// npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a remote server's URL
+    /// npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL, a URL, a server.json or an .mcpb
     target: Option<String>,
     /// The server's arguments; with no target, a local command or an npx or uvx line
     #[arg(last = true, value_name = "SERVER_ARGS")]

@@ -51,9 +51,9 @@ fn a_bundle_runs_with_the_settings_of_its_manifest() {
 #[test]
 fn a_bundle_for_another_system_gets_no_grade() {
     let node = json!({"type": "node", "entry_point": "configured.mjs"});
-    check_bundle(node, &["darwin"]).assert_ungraded("needs_runtime");
+    check_bundle(node, &["darwin"]).assert_ungraded("needs-runtime");
     let binary = json!({"type": "binary", "entry_point": "lib.mjs"});
-    check_bundle(binary, &[]).assert_ungraded("needs_runtime");
+    check_bundle(binary, &[]).assert_ungraded("needs-runtime");
 }
 
 #[test]

@@ -32,6 +32,13 @@ fn comments_and_trailing_commas_are_allowed_and_strings_are_untouched() {
 }
 
 #[test]
+fn text_pasted_from_a_page_is_read_or_its_fault_named() {
+    let spaced = "{\n\u{a0}\u{a0}\"a\":\u{a0}\"\u{a0}\"}\u{a0}";
+    assert_eq!(read(spaced.as_bytes()).unwrap(), json!({"a": "\u{a0}"}));
+    assert!(problem(b"```json\n{}\n```").starts_with("line 1 is a Markdown fence"));
+}
+
+#[test]
 fn errors_give_the_line_and_the_cause() {
     assert_eq!(
         problem(b"/* a\nb */ {\n\"a\": 1 \"b\": 2}"),
