@@ -62,7 +62,7 @@ impl Seeker<'_> {
             Some(Way::Stdio) => Ok(on_stdio()),
             None if self.rig.request.endpoint.is_none() => thread::scope(|scope| {
                 let (sender, stdio) = mpsc::channel();
-                scope.spawn(move || sender.send(on_stdio()));
+                scope.spawn(move || sender.send(on_stdio()).is_ok());
                 let outcome = self.watch_ports(Some(&stdio));
                 if !matches!(outcome, Ok(Ok(Opened { http: None, .. }))) {
                     pipes.stop_waiting();
@@ -76,16 +76,21 @@ impl Seeker<'_> {
     /// Tries each port that it opens, until that or `stdio` gives a session or the time is up.
     fn watch_ports(&self, stdio: Option<&Receiver<Outcome>>) -> Result<Outcome, Error> {
         let deadline = Instant::now() + self.rig.limits().start;
-        let mut listens_since = None;
+        let (mut listens_since, mut has_knocked) = (None, false);
         let mut next_round = if stdio.is_some() { HEAD_START } else { Duration::ZERO };
         let unheard = HttpFailure::Unreachable("it opened no port".to_owned());
         let mut refusal = OpenError::Failed(unheard.into());
         loop {
             match stdio.map(|stdio| stdio.recv_timeout(GLANCE)) {
+                // Our knocking may have ended it, so it gets a start with none.
+                Some(Ok(Err(OpenError::Failed(Reply::Closed)))) if has_knocked => {
+                    self.rig.connections.way.get_or_init(|| Way::Stdio);
+                    return Ok(Err(OpenError::RestartAsLegacy));
+                }
                 Some(Ok(outcome)) => return Ok(outcome),
                 None if self.process.wait(GLANCE).is_some() => {
                     return Ok(Err(match self.opening {
-                        Opening::Discover if listens_since.is_some() => OpenError::RestartAsLegacy,
+                        Opening::Discover if has_knocked => OpenError::RestartAsLegacy,
                         _ => OpenError::Failed(Reply::Closed),
                     }));
                 }
@@ -105,6 +110,7 @@ impl Seeker<'_> {
                 Ok(opened) => return Ok(Ok(opened)),
                 Err(refusal) => refusal,
             };
+            has_knocked = true;
             next_round = listened * 2 + GLANCE * 4;
             let is_last_word = listened >= PATIENCE || Instant::now() + listened > deadline;
             match status_of(&refusal) {

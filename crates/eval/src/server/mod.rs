@@ -68,7 +68,7 @@ impl Server {
             || self.beside.as_mut().is_some_and(|(_, pipes)| pipes.is_closed() && has_exited())
     }
 
-    /// `None` when the opening probe may have harmed it.
+    /// `None` when our way of opening may have harmed it.
     fn spawn(
         rig: &Rig,
         sandbox: &Arc<Sandbox>,
@@ -107,7 +107,7 @@ impl Server {
                     is_usable: true,
                 }))
             }
-            Err(OpenError::RestartAsLegacy) if opening == Opening::Discover => Ok(None),
+            Err(OpenError::RestartAsLegacy) => Ok(None),
             Err(error) => {
                 let remains = Remains {
                     exit: process.wait(if pipes.is_closed() { EXIT_WAIT } else { Duration::ZERO }),

@@ -38,6 +38,13 @@ fn an_endpoint_that_cannot_be_guessed_can_be_given() {
     assert_eq!(found.evaluation()["server"]["transport"], "sse");
 }
 
+#[test]
+fn a_slow_stdio_server_is_not_blamed_when_a_request_to_its_other_port_ends_it() {
+    let checked = check("needy.mjs touchy");
+    checked.assert_faultless();
+    assert_eq!(checked.evaluation()["server"]["transport"], "stdio");
+}
+
 /// The server and the binary together in a sandbox with no network, which sees only them.
 fn everything_by_url() -> Command {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

@@ -122,6 +122,13 @@ fn a_rate_limit_is_neither_slow_nor_unreliable_but_a_server_error_is() {
 }
 
 #[test]
+fn a_tool_that_always_fails_in_http_is_broken() {
+    let faulty = Web::start(&[]).check("faulty", &[]);
+    assert_eq!(faulty.tools("broken"), ["get_dropped", "get_failed"], "{faulty}");
+    assert_eq!(faulty.evaluation()["reliability"], 100.0, "{faulty}");
+}
+
+#[test]
 fn our_files_and_our_limits_are_not_its_fault() {
     let web = Web::start(&[]);
     let files = web.check("files", &[]);

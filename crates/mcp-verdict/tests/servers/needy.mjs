@@ -20,6 +20,7 @@ variant({
   },
   subcommand: () => (args[0] === "mcp" ? start() : console.log("Acme 1.0\n\nUsage: needy [command]\n\nCommands:\n  build  Build\n  mcp    Serve")),
   http: () => createServer().listen(8123, "127.0.0.1"),
+  touchy: () => (createServer(() => quit("Bad callback")).listen(8123, "127.0.0.1"), setTimeout(start, 1400)),
   display: () => quit("Error: cannot open display :0"),
   outside: () => readFileSync("/etc/acme/acme.conf"),
   picky: () => (process.env.ACME_KEY ? null.decode() : quit("ACME_KEY is required")),

@@ -64,6 +64,8 @@ const routes = {
   limited: when(nthCall((count) => count === 4), status(429, { "retry-after": "2" })),
   exhausted: when(nthCall((count) => count > 6), status(429, { "retry-after": "Fri, 31 Dec 2100 00:00:00 GMT" })),
   flaky: when(nthCall((count) => count === 5), status(500)),
+  faulty: when(calls("get_dropped"), ({ response }) => response.destroy(),
+    when(calls("get_failed"), status(500), mcp([add, other("get_dropped"), other("get_failed")]))),
   endless: when(calls("get_body"), pour(JSON_TYPE, '{"result":"'),
     when(calls("get_stream"), pour(STREAM_TYPE, 'data: {"result":"'), mcp([add, other("get_body"), other("get_stream")]))),
   oauth: status(401, { "www-authenticate": 'Bearer resource_metadata="/metadata"' }),
