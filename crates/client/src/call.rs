@@ -91,7 +91,7 @@ enum Step {
 impl<'a> Call<'a> {
     fn start(client: &'a Client, request: &'a Request) -> Self {
         let mut params = request.params.clone();
-        if request.as_task && !client.modern {
+        if request.as_task && !client.is_modern() {
             set(&mut params, "task", json!({}));
         }
         let started = Instant::now();
@@ -135,7 +135,7 @@ impl<'a> Call<'a> {
 
     /// The next stage, or the final reply.
     fn follow(&mut self, step: Step, result: Value) -> Result<Stage, Reply> {
-        let modern = self.client.modern;
+        let modern = self.client.is_modern();
         match step {
             Step::Request if modern && result["resultType"] == "input_required" => {
                 self.repeat(result)

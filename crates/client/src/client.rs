@@ -30,8 +30,6 @@ impl Options {
 pub struct Client {
     pub(crate) transport: Arc<dyn Transport>,
     pub(crate) inbox: Arc<Inbox>,
-    /// Whether requests carry the metadata of the stateless revision.
-    pub(crate) modern: bool,
 }
 
 impl Client {
@@ -42,14 +40,14 @@ impl Client {
     ) -> Self {
         let inbox = Arc::new(Inbox::new(options.limits, options.roots));
         let transport = Arc::new(Stdio::start(stdin, stdout, &inbox, options.transcript));
-        Self { transport, inbox, modern: false }
+        Self { transport, inbox }
     }
 
     /// Nothing is sent until it is opened.
     pub fn over_http(endpoint: &Endpoint, options: Options) -> Result<Self, EndpointError> {
         let inbox = Arc::new(Inbox::new(options.limits, options.roots));
         let transport = Arc::new(Http::start(endpoint, &inbox, options.transcript)?);
-        Ok(Self { transport, inbox, modern: false })
+        Ok(Self { transport, inbox })
     }
 
     pub fn transport(&self) -> TransportKind {
@@ -103,9 +101,13 @@ impl Client {
         Instant::now() + timeout.min(Duration::from_secs(u32::MAX.into()))
     }
 
+    pub(crate) fn is_modern(&self) -> bool {
+        self.inbox.state().is_modern
+    }
+
     /// Sends a request and returns its id.
     pub(crate) fn post(&self, method: &str, mut params: Value) -> u64 {
-        if self.modern {
+        if self.is_modern() {
             opening::add_metadata(&mut params);
         }
         let id = self.inbox.expect();

@@ -204,7 +204,7 @@ impl Client {
     }
 
     fn start_modern(&mut self, result: Value) -> Session {
-        self.modern = true;
+        self.inbox.state().is_modern = true;
         let info = result["_meta"]["io.modelcontextprotocol/serverInfo"].clone();
         let session = self.start(MODERN.to_owned(), &info, result);
         if session.capabilities["tools"]["listChanged"] == true {
@@ -222,7 +222,7 @@ impl Client {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         Session {
             revision,
-            modern: self.modern,
+            modern: state.is_modern,
             name: text(&info["name"]),
             version: text(&info["version"]),
             instructions: text(&result["instructions"]),

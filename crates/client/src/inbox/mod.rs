@@ -41,6 +41,8 @@ pub(crate) struct State {
     pub asked_for_roots: bool,
     pub list_changed: bool,
     pub revision: Option<String>,
+    /// Whether requests carry the metadata of the stateless revision.
+    pub is_modern: bool,
     /// We sent something that the server may fail to parse, so an error with no id is in order.
     pub expects_idless_errors: bool,
     /// The ids inside raw lines, which the server may answer.

@@ -125,6 +125,10 @@ fn add_cells(wanted: &Wanted, found: &mut Candidates) {
         {
             &["H2", "H20", "P2", "H2:J6"]
         }
+        // Of the size of the grids that we draft.
+        () if name.ends_in("range") && wanted.siblings.any("value style") => {
+            &["H2:I3", "H2:H2", "A1:C5", "B2:B5"]
+        }
         () if name.ends_in("source range") => &["A1:C5", "B2:C5", "E2:E5", "B2:B5", "A1:A5"],
         () if name.ends_in("value category") && opening.any("range cell") => &["B2:B5", "A2:A5"],
         () => &[],
@@ -262,8 +266,11 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let subject = name.without(is_carrier);
     let row = |word: &str| BY_NAME.iter().find(|(names, _)| listed(names, word));
     // A bare `name` or `target` takes its meaning from the tool: a table's name, a branch to compare.
-    let implied =
-        if name.only("name target source base ref") { wanted.tool.nouns.head() } else { "" };
+    let implied = match () {
+        () if name.only("from to") && wanted.about.len() <= 3 => wanted.about.head(),
+        () if name.only("name target source base ref") => wanted.tool.nouns.head(),
+        () => "",
+    };
     let turn = usize::from(wanted.is_second()) + wanted.nth;
     let is_about_versions =
         wanted.siblings.any("repo repository") || wanted.about.any("commit branch");

@@ -40,7 +40,7 @@ pub fn fingerprint(target: &Target) -> String {
 }
 
 /// The registries that the user has named for npm.
-pub fn npm_registries() -> Vec<String> {
+fn npm_registries() -> Vec<String> {
     let user_file = ["npm_config_userconfig", "NPM_CONFIG_USERCONFIG"]
         .into_iter()
         .find_map(host::path_variable);
@@ -68,7 +68,7 @@ pub fn npm_registries() -> Vec<String> {
 }
 
 /// The indexes that the user has named for uv or pip.
-pub fn uv_sources() -> Vec<String> {
+fn uv_sources() -> Vec<String> {
     let config = uv_config();
     let from_files =
         UV_SOURCE_KEYS.iter().filter_map(|key| Some(format!("{key}={}", config.get(*key)?)));

@@ -26,6 +26,13 @@ fn a_boolean_schema_is_tested_and_warned_of() {
 }
 
 #[test]
+fn a_stateless_server_gets_its_metadata_on_every_request() {
+    let checked = check("quirky.mjs stateless");
+    checked.assert_faultless();
+    assert_eq!(checked.evaluation()["server"]["revision"], "2026-07-28");
+}
+
+#[test]
 fn a_banner_is_reported_once_with_a_sample() {
     let checked = check("quirky.mjs banner");
     checked.assert_faultless();

@@ -1,5 +1,5 @@
 // Servers with the quirks that have tripped up other checkers.
-import { failure, never, number, rpcError, serve, string, tool, variant } from "./lib.mjs";
+import { failure, never, number, responder, rpcError, serve, string, tool, variant } from "./lib.mjs";
 
 const add = tool("add", "Add two numbers", { a: number, b: number }, ({ a, b }) => a + b);
 const shout = tool("shout", "Convert text to upper case", { text: string }, ({ text }) => text.toUpperCase());
@@ -8,6 +8,10 @@ const point = { type: "object", properties: { x: number, y: number }, required: 
 const isPoint = (value) => typeof value?.x === "number" && typeof value?.y === "number";
 const size = (node) => 1 + (node.children ?? []).reduce((sum, child) => sum + size(child), 0);
 const paged = (page) => serve([add, shout], { methods: { "tools/list": (params) => page(params?.cursor) } });
+const stateless = (handler) => async (params) => {
+  const result = params?._meta?.["io.modelcontextprotocol/protocolVersion"] && (await handler(params));
+  return result ? { resultType: "complete", ...result } : rpcError(-32602, "Invalid params");
+};
 
 variant({
   references: () => serve([
@@ -33,6 +37,14 @@ variant({
     methods: Object.fromEntries(["resources/list", "resources/templates/list", "prompts/list"].map((method) => [method, () => process.exit(1)])),
   }),
   leaves: () => serve([add, shout, tool("shutdown", "Stop the server", {}, () => (setTimeout(process.exit, 300), "Goodbye"))]),
+  stateless: () => serve([], {
+    methods: {
+      "server/discover": stateless(() => ({ supportedVersions: ["2026-07-28"], capabilities: { tools: {} } })),
+      initialize: () => rpcError(-32601, "Method not found"),
+      "tools/list": stateless(() => ({ tools: [add], ttlMs: 0, cacheScope: "private" })),
+      "tools/call": stateless(async (params) => (await responder([add])({ method: "tools/call", params })).result),
+    },
+  }),
   mute: () => process.stdin.resume(),
   unlisted: () => serve([], { methods: { "tools/list": () => rpcError(-32601, "Method not found") } }),
   stuck: () => serve([], { methods: { "tools/list": never } }),

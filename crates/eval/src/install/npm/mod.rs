@@ -18,9 +18,7 @@ use self::tree::{Package, Tree};
 use super::cache::{self, Built, Site};
 use super::error::one_line;
 use super::runtime::{Kind, Runtime};
-use super::{
-    Deadline, InstallError, Installed, Job, Program, SERVER_FOLDER, contents, host, settings,
-};
+use super::{Deadline, InstallError, Installed, Job, Program, SERVER_FOLDER, contents, host};
 use crate::target::{Invocation, Target, split_npm_spec};
 
 pub fn install(job: &Job, name: &str, wanted: Option<&str>) -> Result<Installed, InstallError> {
@@ -145,15 +143,14 @@ fn explain(job: &Job, npm: &Npm, subject: &Subject, failure: Failure) -> Install
             let cause = missing.unwrap_or(&failure.summary).trim_end_matches('.');
             let message = format!("its dependencies cannot be installed: {cause}");
             // A proxy that lacks a package looks just like a registry that never had it.
-            let may_be_a_gap = missing.is_some()
-                || (failure.code != "ERESOLVE" && !settings::npm_registries().is_empty());
+            let may_be_a_gap = failure.code != "ERESOLVE";
             if job.is_narrowed() {
                 InstallError::input(format!("with the date or packages given, {message}"))
             } else if failure.summary.contains(".tgz") {
                 failure.into_machine()
             } else if may_be_a_gap {
                 obstacle(ObstacleKind::NeedsNetwork, &message)
-                    .with_hint("your mirror may lack what the public registry has")
+                    .with_hint("a mirror or proxy may lack what the public registry has")
             } else {
                 obstacle(ObstacleKind::DoesNotInstall, &message)
             }

@@ -21,7 +21,7 @@ use self::uv::{Release, Unresolved, Uv};
 use super::cache::{self, Built, Site};
 use super::error::one_line;
 use super::runtime::{Kind, Runtime};
-use super::{Deadline, InstallError, Installed, Job, SERVER_FOLDER, host, settings};
+use super::{Deadline, InstallError, Installed, Job, SERVER_FOLDER, host};
 use crate::target::{Target, is_pypi_pin, is_requirement, normalize_pypi_name, pypi_requirement};
 
 const GET_PYTHON: &str = "install another Python, for example with `uv python install 3.13`";
@@ -283,9 +283,9 @@ impl Pin<'_> {
             obstacle(ObstacleKind::NeedsSettings).with_hint(
                 "name the pre-release that it needs: -- uvx --with NAME==VERSION PACKAGE",
             )
-        } else if why.lacks_version() && !settings::uv_sources().is_empty() {
+        } else if why.lacks_version() {
             obstacle(ObstacleKind::NeedsNetwork)
-                .with_hint("your mirror may lack what the public index has")
+                .with_hint("a mirror or proxy may lack what the public index has")
         } else {
             obstacle(ObstacleKind::DoesNotInstall)
         }
