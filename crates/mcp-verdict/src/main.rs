@@ -9,6 +9,7 @@ mod manual;
 mod output;
 mod present;
 mod progress;
+mod registry;
 mod render;
 mod replay;
 mod saved;
@@ -51,6 +52,13 @@ enum Command {
     Render(render::Args),
     /// Say what changed between two reports, and whether it is a regression
     Diff(diff::Args),
+    /// Run the registry, with a worker inside
+    Serve(Box<registry::serve::Args>),
+    /// Add servers and reviewers to a registry, list its entries, and back it up
+    Admin(Box<registry::admin::Args>),
+    /// `check` for a registry's worker: it ends when its stdin does
+    #[command(hide = true)]
+    Evaluate(Box<check::Args>),
     /// Prove that the sandbox works on this machine, or say how to fix it
     Doctor,
     /// Print a script that completes commands and options in a shell
@@ -82,6 +90,9 @@ fn run() -> Result<Exit, Failure> {
         Command::Replay(args) => replay::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Serve(args) => registry::serve::run(&args),
+        Command::Admin(args) => registry::admin::run(&args),
+        Command::Evaluate(args) => registry::evaluator::run(&args),
         Command::Doctor => doctor::run(),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man(folder.as_deref()),

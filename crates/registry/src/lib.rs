@@ -1,1 +1,47 @@
 //! The registry: store, queue, review, disclosure, site and API. It never runs a server.
+//!
+//! Every operation is a method of [`Registry`]. What the public may read is in [`published`], and
+//! comes only from the tables that `publish` writes. Anything else needs a [`Reviewer`] or a
+//! maintainer's [`Link`], or is for the operator and the workers.
+
+#[macro_use]
+mod store;
+
+pub mod accounts;
+mod cache;
+mod category;
+mod clock;
+pub mod disclosure;
+mod docket;
+mod error;
+pub mod http;
+mod input;
+mod log;
+pub mod mail;
+pub mod maintainer;
+pub mod operator;
+mod publish;
+pub mod published;
+pub mod queue;
+mod registry;
+pub mod review;
+mod search;
+mod settings;
+mod site;
+mod standing;
+pub mod submissions;
+mod target;
+mod throttle;
+mod token;
+pub mod wire;
+
+pub use accounts::Reviewer;
+pub use category::Category;
+pub use clock::Clock;
+pub use error::{Error, Result};
+pub use maintainer::Link;
+pub use registry::Registry;
+pub use settings::{Settings, limits};
+pub use target::{Launch, Target};
+pub use throttle::Client;
+pub use uuid::Uuid;

@@ -19,7 +19,7 @@ pub mod terminal;
 mod text;
 mod verdict;
 mod view;
-mod words;
+pub mod words;
 
 pub use evaluation::*;
 pub use evidence::*;

@@ -1,0 +1,42 @@
+//! The registry's commands, and what they share.
+
+pub mod admin;
+pub mod evaluator;
+pub mod serve;
+mod worker;
+
+use std::path::PathBuf;
+
+use verdict_registry::Settings;
+
+use crate::exit::Failure;
+
+/// Where the registry keeps its data.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Store")]
+pub struct StoreArgs {
+    /// The folder for the SQLite file and the outbox
+    #[arg(long, value_name = "DIR", env = "MCP_VERDICT_DATA", default_value = "mcp-verdict-data", global = true)]
+    data: PathBuf,
+    /// A postgres:// or sqlite:// URL to use in place of that file
+    #[arg(long, value_name = "URL", env = "MCP_VERDICT_DATABASE", hide_env_values = true, global = true)]
+    database: Option<String>,
+}
+
+impl StoreArgs {
+    fn settings(&self) -> Settings {
+        Settings { database: self.database.clone(), ..Settings::new(&self.data) }
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    let runtime = tokio::runtime::Runtime::new()
+        .map_err(|error| Failure::machine(format!("cannot start threads: {error}")))?;
+    runtime.block_on(work)
+}
+
+impl From<verdict_registry::Error> for Failure {
+    fn from(error: verdict_registry::Error) -> Self {
+        if error.is_ours() { Self::machine(error) } else { Self::input(error) }
+    }
+}

@@ -1,0 +1,119 @@
+//! `serve`: the registry, with workers inside.
+
+use std::net::SocketAddr;
+
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tracing::Level;
+use verdict_registry::{Registry, Settings, http, limits};
+
+use super::{StoreArgs, block_on, worker};
+use crate::exit::{Exit, Failure};
+use crate::output;
+use crate::units::Size;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to listen on; port 0 takes a free one
+    #[arg(long, value_name = "ADDR", env = "MCP_VERDICT_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// Where people reach the site, for links in mail [default: the address listened on]
+    #[arg(long, value_name = "URL", env = "MCP_VERDICT_PUBLIC_URL")]
+    public_url: Option<reqwest::Url>,
+    /// How many evaluations to run at once
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    workers: u8,
+    /// Take a client's address from the last X-Forwarded-For value
+    #[arg(long)]
+    behind_proxy: bool,
+    /// The bearer token that opens /metrics/queue
+    #[arg(long, value_name = "TOKEN", env = "MCP_VERDICT_OPERATOR_TOKEN", hide_env_values = true)]
+    operator_token: Option<String>,
+    /// The least that is logged: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log: Level,
+
+    /// The mail server: smtps://USER:PASSWORD@HOST, or smtp://HOST:PORT[?tls=required]
+    /// [default: write to the outbox folder]
+    #[arg(long, value_name = "URL", env = "MCP_VERDICT_SMTP", hide_env_values = true, requires = "mail_from", help_heading = "Mail")]
+    smtp: Option<String>,
+    /// The sender of notices to maintainers
+    #[arg(long, value_name = "ADDRESS", env = "MCP_VERDICT_MAIL_FROM", help_heading = "Mail")]
+    mail_from: Option<String>,
+
+    /// The size of a form post or a JSON body
+    #[arg(long, value_name = "SIZE", default_value_t = Size(limits::FORM_BYTES as u64), help_heading = "Limits")]
+    max_form: Size,
+    /// Submissions an hour from one address
+    #[arg(long, value_name = "N", default_value_t = limits::SUBMISSIONS_PER_HOUR, help_heading = "Limits")]
+    max_submissions: u32,
+
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Failure> {
+    if args.public_url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
+        return Err(Failure::input("--public-url must begin with http:// or https://"));
+    }
+    tracing_subscriber::fmt().json().flatten_event(true).with_max_level(args.log).with_writer(std::io::stderr).init();
+    block_on(serve(args))
+}
+
+async fn serve(args: &Args) -> Result<Exit, Failure> {
+    let stop_signal = stop_signal().map_err(Failure::machine)?;
+    let listener = TcpListener::bind(&args.listen).await.map_err(|error| {
+        Failure::input(format!("cannot listen on {}: {error}", args.listen))
+            .with_hint("give --listen a free HOST:PORT")
+    })?;
+    let address = listener.local_addr().map_err(Failure::machine)?;
+    let registry = Registry::open(args.settings(address)).await?;
+
+    let (stop, stopping) = watch::channel(false);
+    let mut workers = JoinSet::new();
+    for _ in 0..args.workers {
+        workers.spawn(worker::work(registry.clone(), stopping.clone()));
+    }
+    tracing::info!(%address, workers = args.workers, "listening");
+    output::print(&format!("http://{address}\n"))?;
+    let server = http::serve(registry.clone(), listener, async {
+        stop_signal.await;
+        tracing::info!("stopping");
+        stop.send_replace(true);
+    });
+    tokio::select! {
+        served = server => served.map_err(Failure::machine)?,
+        () = registry.keep_current() => {}
+    }
+    workers.join_all().await;
+    registry.close().await;
+    Ok(Exit::Success)
+}
+
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+impl Args {
+    fn settings(&self, address: SocketAddr) -> Settings {
+        let base = self.store.settings();
+        Settings {
+            public_url: self.public_url.as_ref().map_or(format!("http://{address}"), |url| url.to_string()),
+            smtp: self.smtp.clone(),
+            mail_from: self.mail_from.clone().unwrap_or(base.mail_from),
+            behind_proxy: self.behind_proxy,
+            operator_token: self.operator_token.clone().filter(|token| !token.is_empty()),
+            form_bytes: usize::try_from(self.max_form.0).unwrap_or(usize::MAX),
+            submissions_per_hour: self.max_submissions,
+            ..base
+        }
+    }
+}

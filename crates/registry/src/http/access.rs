@@ -1,0 +1,105 @@
+//! Keeps each route to its audience, and tells a handler who is asking.
+
+use std::net::SocketAddr;
+
+use axum::RequestExt;
+use axum::body::{Body, to_bytes};
+use axum::extract::{ConnectInfo, FromRequestParts, RawPathParams, Request, State};
+use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, COOKIE};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::Audience;
+use crate::{Client, Error, Link, Registry, Result, Reviewer, token};
+
+/// Where the site serves the reviewers' sign-in page.
+pub const SIGN_IN_PATH: &str = "/review/sign-in";
+
+pub async fn guard(
+    State((registry, audience)): State<(Registry, Audience)>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    match audience {
+        Audience::Public => return Ok(next.run(request).await),
+        Audience::Reviewer => {
+            let cookies = values(request.headers(), COOKIE).join(";");
+            let Some(reviewer) = registry.reviewer(&cookies).await? else {
+                return Ok(Redirect::to(SIGN_IN_PATH).into_response());
+            };
+            if !request.method().is_safe() {
+                request = check_csrf(request, &reviewer).await?;
+            }
+            request.extensions_mut().insert(reviewer);
+        }
+        Audience::Maintainer => {
+            let params = request.extract_parts::<RawPathParams>().await.map_err(Error::invalid)?;
+            let secret = params.iter().find(|(name, _)| *name == "token").unwrap_or_default().1;
+            let link = registry.link(secret).await?;
+            request.extensions_mut().insert(link);
+        }
+        Audience::Operator => {
+            let given = values(request.headers(), AUTHORIZATION).join(",");
+            let secret = registry.settings().operator_token.as_ref();
+            if !secret.is_some_and(|secret| token::matches(&given, &format!("Bearer {secret}"))) {
+                return Err(Error::Denied("this needs the operator's token".to_owned()));
+            }
+        }
+    }
+    let mut response = next.run(request).await;
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert("x-robots-tag", HeaderValue::from_static("noindex"));
+    Ok(response)
+}
+
+async fn check_csrf(request: Request, reviewer: &Reviewer) -> Result<Request> {
+    let (parts, body) = request.into_parts();
+    // The front has already read the body and held it to the limit.
+    let form = to_bytes(body, usize::MAX).await.map_err(Error::invalid)?;
+    let mut fields = url::form_urlencoded::parse(&form);
+    if !fields.any(|(name, value)| name == "csrf" && token::matches(&value, &reviewer.csrf_token())) {
+        return Err(Error::Denied("the form is from another session; load its page again".to_owned()));
+    }
+    Ok(Request::from_parts(parts, Body::from(form)))
+}
+
+fn values(headers: &HeaderMap, name: HeaderName) -> Vec<&str> {
+    headers.get_all(name).iter().filter_map(|value| value.to_str().ok()).collect()
+}
+
+fn proof<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T> {
+    let proof = parts.extensions.get().cloned();
+    proof.ok_or_else(|| Error::internal("a handler asks for more than its route's audience proves"))
+}
+
+impl FromRequestParts<Registry> for Reviewer {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
+        proof(parts)
+    }
+}
+
+impl FromRequestParts<Registry> for Link {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
+        proof(parts)
+    }
+}
+
+impl FromRequestParts<Registry> for Client {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, registry: &Registry) -> Result<Self> {
+        let ConnectInfo(peer) = proof::<ConnectInfo<SocketAddr>>(parts)?;
+        // Only the last value is the proxy's own; a client can write the others.
+        let forwarded = values(&parts.headers, HeaderName::from_static("x-forwarded-for"))
+            .last()
+            .and_then(|list| list.rsplit(',').next()?.trim().parse().ok())
+            .filter(|_| registry.settings().behind_proxy);
+        Ok(Self(forwarded.unwrap_or(peer.ip())))
+    }
+}

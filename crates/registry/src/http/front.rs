@@ -1,0 +1,167 @@
+//! What every request passes through: limits, headers, ETags, the log and the counts.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
+use axum::http::header::*;
+use axum::http::{Method, StatusCode};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Router};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::csrf::CsrfLayer;
+
+use super::errors;
+use super::operations::Counts;
+use crate::cache::Ready;
+use crate::{Registry, limits, token};
+
+/// No script runs, and nothing is loaded from elsewhere.
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; \
+                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+#[derive(Clone)]
+struct Front {
+    registry: Registry,
+    counts: Arc<Counts>,
+}
+
+pub fn wrap(routes: Router<Registry>, registry: Registry) -> Router {
+    let counts = Arc::new(Counts::default());
+    let routes = routes
+        .layer(CatchPanicLayer::new())
+        .layer(CsrfLayer::new())
+        .layer(DefaultBodyLimit::disable())
+        .layer(Extension(counts.clone()))
+        .layer(from_fn(log))
+        .with_state(registry.clone());
+    Router::new().fallback_service(routes).layer(from_fn_with_state(Front { registry, counts }, front))
+}
+
+async fn front(State(front): State<Front>, request: Request, next: Next) -> Response {
+    let is_api = request.uri().path().starts_with("/api/");
+    let is_read = matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS);
+    let known = request.headers().get(IF_NONE_MATCH).cloned();
+    let mut response = match cached_score(&front.registry, &request) {
+        Some(ready) => ready.into_response(),
+        // Boxed, so that a cached look-up does not pay for the size of this future.
+        None => Box::pin(answer(&front.registry, request, next, is_api)).await,
+    };
+    if known.is_some_and(|known| is_current(&known, response.headers())) {
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+        *response.body_mut() = Body::empty();
+        response.headers_mut().remove(CONTENT_LENGTH);
+    }
+    front.counts.add(response.status());
+
+    let headers = response.headers_mut();
+    let mut set = |name, value| drop(headers.entry(name).or_insert(HeaderValue::from_static(value)));
+    set(CONTENT_SECURITY_POLICY, POLICY);
+    set(X_CONTENT_TYPE_OPTIONS, "nosniff");
+    set(CACHE_CONTROL, "no-cache");
+    if is_api && is_read {
+        set(ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        set(ACCESS_CONTROL_EXPOSE_HEADERS, "etag");
+    } else {
+        // A private link must not travel to another site.
+        set(REFERRER_POLICY, "same-origin");
+    }
+    response
+}
+
+/// The commonest request skips routing and the database.
+fn cached_score(registry: &Registry, request: &Request) -> Option<Ready> {
+    let id = request.uri().path().strip_prefix("/api/scores/")?.parse().ok()?;
+    let is_plain = request.method() == Method::GET && request.uri().query().is_none();
+    is_plain.then(|| registry.cache().get(id))?
+}
+
+async fn answer(registry: &Registry, request: Request, next: Next, is_api: bool) -> Response {
+    let method = request.method().clone();
+    let asked = request.headers().get(ACCESS_CONTROL_REQUEST_METHOD);
+    if is_api && method == Method::OPTIONS && asked.is_some() {
+        let allowed = [(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"), (ACCESS_CONTROL_ALLOW_HEADERS, "*")];
+        return (StatusCode::NO_CONTENT, allowed).into_response();
+    }
+    let work = async {
+        match admit(request, registry.settings().form_bytes).await {
+            Ok(request) => next.run(request).await,
+            Err(refusal) => refusal.into_response(),
+        }
+    };
+    let response = tokio::time::timeout(limits::REQUEST_TIME.unsigned_abs(), work).await;
+    let response = response.unwrap_or_else(|_| {
+        let message = format!("the request is over the limit of {:#}", limits::REQUEST_TIME);
+        (StatusCode::REQUEST_TIMEOUT, message).into_response()
+    });
+    let is_untagged = response.status() == StatusCode::OK && !response.headers().contains_key(ETAG);
+    match method == Method::GET && is_api && is_untagged {
+        true => tagged(response).await,
+        false => errors::dress(response, is_api).await,
+    }
+}
+
+/// Holds the address and the body to their limits, and reads the body.
+async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCode, String)> {
+    let address = request.uri().path_and_query().map_or("", |address| address.as_str());
+    if address.len() > limits::ADDRESS_BYTES {
+        let message = format!("the address is over the limit of {} bytes", limits::ADDRESS_BYTES);
+        return Err((StatusCode::URI_TOO_LONG, message));
+    }
+    if address.contains("%00") {
+        return Err((StatusCode::BAD_REQUEST, "the address holds a NUL character".to_owned()));
+    }
+    let too_large = || {
+        let size = verdict_report::words::size(most_bytes as u64);
+        (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {size}, or is cut short"))
+    };
+    let (parts, body) = request.into_parts();
+    let body = to_bytes(body, most_bytes).await.map_err(|_| too_large())?;
+    Ok(Request::from_parts(parts, body.into()))
+}
+
+async fn tagged(response: Response) -> Response {
+    let (mut parts, body) = response.into_parts();
+    let Ok(body) = to_bytes(body, usize::MAX).await else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    parts.headers.insert(ETAG, etag(&body));
+    Response::from_parts(parts, body.into())
+}
+
+pub fn etag(body: &[u8]) -> HeaderValue {
+    HeaderValue::try_from(format!("\"{:.22}\"", token::hash(body))).expect("base64 is ASCII")
+}
+
+fn is_current(known: &HeaderValue, headers: &HeaderMap) -> bool {
+    let mut known = known.to_str().unwrap_or_default().split(',').map(str::trim);
+    headers.get(ETAG).is_some_and(|etag| known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag))
+}
+
+impl IntoResponse for Ready {
+    fn into_response(self) -> Response {
+        let mut response = Response::new(Body::from(self.body));
+        let headers = response.headers_mut();
+        headers.reserve(8);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(ETAG, self.etag);
+        response
+    }
+}
+
+/// Logs the route's pattern and not the path, which may hold a private link.
+async fn log(request: Request, next: Next) -> Response {
+    let (method, began) = (request.method().clone(), Instant::now());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let response = next.run(request).await;
+    tracing::info!(
+        %method,
+        route = route.as_ref().map(MatchedPath::as_str),
+        status = response.status().as_u16(),
+        ms = began.elapsed().as_millis() as u64,
+        "request"
+    );
+    response
+}

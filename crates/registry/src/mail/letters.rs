@@ -1,0 +1,109 @@
+//! The words of each message. All are plain text.
+
+use std::time::UNIX_EPOCH;
+
+use jiff::Timestamp;
+use lettre::message::header::ContentType;
+use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
+use lettre::{Address, Message};
+use uuid::Uuid;
+use verdict_report::{Report, terminal, to_json, visible};
+
+use crate::disclosure::Stage;
+use crate::docket::Case;
+use crate::{Error, Result, limits};
+
+const WIDTH: usize = 76;
+
+pub struct Letter {
+    pub subject: String,
+    text: String,
+    report_json: Option<String>,
+}
+
+/// The whole evaluation and the verdict.
+pub fn notice(case: &Case, report: &Report, window_days: u32, link: &str) -> Result<Letter> {
+    let title = case.title();
+    let verdict = case.docket.current_verdict().map_or("", |verdict| &verdict.text);
+    let options = terminal::Options { width: WIDTH, color: false, verbose: true };
+    let text = format!(
+        "MCP Verdict has tested {title}, and the result is one that we tell a\n\
+         maintainer about before we publish it.\n\n\
+         It stays private for at least {window_days} days from the delivery of this message.\n\
+         {}\n\
+         THE REVIEWER'S VERDICT\n\n{}\n\n\
+         THE EVALUATION\n\n{}\n\
+         The attached report.json holds every call and reply. `mcp-verdict replay\n\
+         report.json` makes the same calls on your own machine.\n",
+        invitation(link),
+        quoted(verdict),
+        terminal::report(report, None, options),
+    );
+    Ok(Letter {
+        subject: format!("Before we publish: our evaluation of {title}"),
+        text,
+        report_json: Some(to_json(report).map_err(Error::internal)?),
+    })
+}
+
+pub fn link(case: &Case, link: &str) -> Letter {
+    let title = case.title();
+    Letter {
+        subject: format!("Your private link to our evaluation of {title}"),
+        text: format!("MCP Verdict has tested {title}.\n{}", invitation(link)),
+        report_json: None,
+    }
+}
+
+/// A reviewer `did` something that the maintainer is waiting to hear of.
+pub fn update(case: &Case, did: &str, reason: &str) -> Letter {
+    let title = case.title();
+    let next = match case.docket.disclosure.stage {
+        Stage::Window { ends_at } => format!("It will not be published before {ends_at}.\n"),
+        Stage::Clear => String::new(),
+        _ => "It will not be published until you have had a new notice.\n".to_owned(),
+    };
+    Letter {
+        subject: format!("About our evaluation of {title}"),
+        text: format!(
+            "A reviewer has {did} on {title}:\n\n{}\n\n{next}Your private link shows where it stands.\n",
+            quoted(reason)
+        ),
+        report_json: None,
+    }
+}
+
+fn invitation(link: &str) -> String {
+    format!(
+        "With this private link you can read the result, reply, dispute it, ask for\n\
+         more time, or have a fixed version tested. You need no account.\n\n{link}\n"
+    )
+}
+
+fn quoted(text: &str) -> String {
+    let lines = text.lines().map(|line| format!("  {}", visible(line, 10 * limits::ESSAY_CHARS)));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+impl Letter {
+    /// As it goes on the wire, or into an `.eml` file.
+    pub fn format(self, id: Uuid, from: &Mailbox, to: &Address, now: Timestamp) -> Result<String> {
+        let head = Message::builder()
+            .from(from.clone())
+            .to(to.clone().into())
+            .subject(self.subject)
+            .date(UNIX_EPOCH + now.as_duration().unsigned_abs())
+            .message_id(Some(format!("<{id}@{}>", from.email.domain())));
+        let text = SinglePart::plain(self.text);
+        let message = match self.report_json {
+            None => head.singlepart(text),
+            Some(json) => {
+                let kind = ContentType::parse("application/json").map_err(Error::internal)?;
+                let report = Attachment::new("report.json".to_owned()).body(json, kind);
+                head.multipart(MultiPart::mixed().singlepart(text).singlepart(report))
+            }
+        };
+        let message = message.map_err(|error| Error::Invalid(format!("cannot write to that address: {error}")))?;
+        String::from_utf8(message.formatted()).map_err(Error::internal)
+    }
+}

@@ -1,0 +1,48 @@
+//! Decides whether the rerun of a later version shows that a flag is fixed.
+
+use std::collections::BTreeSet;
+
+use verdict_report::Outcome;
+
+use crate::docket::Case;
+use crate::log::{Deed, REGISTRY};
+use crate::standing::Standing;
+use crate::store::Tx;
+use crate::wire::{Decision, Ruling, Statement};
+use crate::{Result, publish};
+
+/// Resolves each high flag of the `flawed` version that the `fixed` one is shown not to have.
+pub async fn verify(tx: &mut Tx, flawed: &str, fixed: &Case, rerun: &Standing) -> Result<()> {
+    let is_later = fixed.target.compare(&fixed.version, flawed).is_some_and(|order| order.is_gt());
+    // A ruling names the fixed version in public, so that must be public itself.
+    if !is_later || !fixed.docket.disclosure.may_publish() || rerun.report.score.is_none() {
+        return Ok(());
+    }
+    let mut case = Case::load(tx.db(), fixed.entry, flawed).await?;
+    let standing = Standing::load(tx.db(), &case).await?;
+    let checks: BTreeSet<_> = standing.open_high_flags().map(|flag| flag.check.clone()).collect();
+    for check in checks {
+        let tools = standing.tools_flagged(&check);
+        if !shows_fix(rerun, &check, &tools) {
+            continue;
+        }
+        let text = format!("A rerun shows that it is fixed in {}.", fixed.version);
+        let deed = Deed::new(REGISTRY, format!("resolved the flag {check}"));
+        deed.because(text.clone()).record_on(tx, &case).await?;
+        let reason = Statement { text, by: REGISTRY.to_owned(), at: tx.now };
+        let fixed_in = Some(fixed.version.clone());
+        case.docket.rule(Ruling { check, decision: Decision::Resolve, tools, reason, fixed_in });
+    }
+    // The verdict is still true of the version that it was written for.
+    let left = Standing::load(tx.db(), &case).await?.findings();
+    let was_standing = standing.findings();
+    case.docket.verdict_rests_on.retain(|finding| left.contains(finding) || !was_standing.contains(finding));
+    publish::settle(tx, &mut case).await.map(drop)
+}
+
+/// A tool that could not be tested proves nothing: each must now work, or be gone.
+fn shows_fix(rerun: &Standing, check: &str, tools: &[String]) -> bool {
+    let items = rerun.report.items();
+    !rerun.flags().any(|flag| flag.check == check)
+        && items.iter().all(|(_, item)| item.outcome == Outcome::Worked || !tools.contains(&item.name))
+}

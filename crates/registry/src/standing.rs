@@ -1,0 +1,189 @@
+//! Where a version stands now: its evidence with the rulings applied, scored afresh.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use sqlx::AnyConnection;
+use uuid::Uuid;
+use verdict_report::{Functional, Grade, Report, Severity};
+
+use crate::clock::from_stored;
+use crate::disclosure::{EXPLOITABLE_WINDOW_DAYS, WINDOW_DAYS};
+use crate::docket::Case;
+use crate::store::{decode, decode_id};
+use crate::wire::{self, Decision, Release, Ruling, Run};
+use crate::{Error, Launch, Result};
+
+/// The findings that are not flags. A flag's finding is the name of its check.
+const FAILING_GRADE: &str = "a grade of F";
+const FUNCTIONAL_FAIL: &str = "a functional fail";
+
+pub struct Standing {
+    /// Of every evaluation that counts, without their calls.
+    pub report: Report,
+    pub runs: Vec<Run>,
+    /// How the latest evaluation was started, pinned to this version.
+    pub launch: Launch,
+    rulings: Vec<Ruling>,
+}
+
+impl Standing {
+    pub async fn load(db: &mut AnyConnection, case: &Case) -> Result<Self> {
+        let rows = rows!(
+            (String, String, i64, String, Option<String>),
+            "SELECT id, launch, finished_at, summary, void_reason FROM evaluations
+             WHERE entry_id = $1 AND version = $2 ORDER BY finished_at, seq",
+            case.entry.to_string(),
+            &case.version
+        );
+        let (mut runs, mut counted, mut latest) = (Vec::new(), Vec::new(), None);
+        for (id, launch, finished_at, summary, voided) in rows.fetch_all(db).await? {
+            let (summary, mut launch): (Report, Launch) = (decode(summary)?, decode(launch)?);
+            launch.target = launch.target.at(&case.version).unwrap_or(launch.target);
+            let evaluation = summary.evaluations.first();
+            let measured = evaluation.filter(|_| voided.is_none());
+            runs.push(Run {
+                evaluation_id: decode_id(&id)?,
+                finished_at: from_stored(finished_at),
+                functional: measured.and_then(|e| e.functional),
+                reliability: measured.and_then(|e| e.reliability),
+                latency_ms: measured.and_then(|e| e.latency_ms),
+                command: launch.command(evaluation.map(|e| e.seed)),
+                voided: voided.clone(),
+            });
+            latest = Some((launch, summary.subject.clone()));
+            counted.extend(voided.is_none().then_some(summary));
+        }
+        let (launch, subject) = latest.ok_or(Error::no_such("version"))?;
+        let rulings = case.docket.rulings.clone();
+        let mut report = combine(counted, &rulings);
+        if report.evaluations.is_empty() {
+            report.subject = subject;
+        }
+        Ok(Self { report, runs, launch, rulings })
+    }
+
+    /// The report with every call in it.
+    pub async fn whole_report(&self, db: &mut AnyConnection) -> Result<Report> {
+        let mut reports = Vec::new();
+        for run in self.runs.iter().filter(|run| run.voided.is_none()) {
+            let id = run.evaluation_id.to_string();
+            let report = column!(String, "SELECT report FROM evidence WHERE evaluation_id = $1", id);
+            reports.push(decode(report.fetch_one(&mut *db).await?)?);
+        }
+        Ok(Report { subject: self.report.subject.clone(), ..combine(reports, &self.rulings) })
+    }
+
+    /// What must be disclosed before it is published.
+    pub fn findings(&self) -> BTreeSet<String> {
+        let report = &self.report;
+        let is_f = report.score.as_ref().is_some_and(|score| score.grade == Grade::F);
+        let fails = report.evaluations.iter().any(|e| e.functional == Some(Functional::Fail));
+        let others = [is_f.then_some(FAILING_GRADE), fails.then_some(FUNCTIONAL_FAIL)];
+        let flags = self.open_high_flags().map(|flag| flag.check.as_str());
+        flags.chain(others.into_iter().flatten()).map(str::to_owned).collect()
+    }
+
+    pub fn window_days(&self) -> u32 {
+        match self.open_high_flags().any(|flag| !flag.by_design) {
+            true => EXPLOITABLE_WINDOW_DAYS,
+            false => WINDOW_DAYS,
+        }
+    }
+
+    pub fn flags(&self) -> impl Iterator<Item = &verdict_report::Flag> {
+        self.report.evaluations.iter().flat_map(|evaluation| &evaluation.flags)
+    }
+
+    pub fn open_high_flags(&self) -> impl Iterator<Item = &verdict_report::Flag> {
+        self.flags().filter(|flag| flag.severity == Severity::High && !flag.resolved)
+    }
+
+    /// Every tool that a check has flagged in any evaluation.
+    pub fn tools_flagged(&self, check: &str) -> Vec<String> {
+        let tools = self.flags().filter(|flag| flag.check == check).flat_map(|flag| &flag.tools);
+        tools.cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// What publishing it would show.
+    pub fn release(&self, case: &Case, computed_at: Timestamp) -> Release {
+        let report = &self.report;
+        let verdict = case.docket.current_verdict().cloned();
+        let verdict_report::Coverage { judged, total, provisional } = report.coverage;
+        let coverage = wire::Coverage { judged, total, provisional };
+        let score = report.score.as_ref().map(|score| {
+            let verdict_method::SubScores { functional, reliability, latency, security } = score.sub_scores;
+            wire::Score {
+                entry_id: case.entry,
+                composite: score.composite,
+                grade: score.grade,
+                sub_scores: wire::SubScores { functional, reliability, latency, security },
+                confidence: score.confidence,
+                methodology_version: score.methodology_version.clone(),
+                last_computed_at: computed_at,
+                version: case.version.clone(),
+                purl: report.subject.purl.clone(),
+                capped: score.capped,
+                warning: report.warning.clone(),
+                coverage,
+                security_tested: !self.flags().any(|flag| flag.check == verdict_report::REACH_UNOBSERVED),
+                reviewed: verdict.is_some(),
+                fixed_in: self.rulings.iter().rev().find_map(|ruling| ruling.fixed_in.clone()),
+            }
+        });
+        let tools = report.items().into_iter();
+        let flags = report.flags().into_iter().map(|(_, flag)| wire::Flag {
+            check: flag.check.clone(),
+            severity: flag.severity,
+            resolved: flag.resolved,
+            by_design: flag.by_design,
+            summary: flag.summary.clone(),
+            tools: flag.tools.clone(),
+        });
+        Release {
+            entry_id: case.entry,
+            version: case.version.clone(),
+            purl: report.subject.purl.clone(),
+            digest: report.subject.digest.clone(),
+            description: report.subject.description.clone(),
+            score,
+            reason: report.reason.clone(),
+            warning: report.warning.clone(),
+            coverage,
+            verdict,
+            reply: case.docket.reply.clone(),
+            tools: tools.map(|(_, item)| wire::Tool { name: item.name.clone(), outcome: item.outcome }).collect(),
+            flags: flags.collect(),
+            rulings: self.rulings.clone(),
+            evaluations: self.runs.clone(),
+        }
+    }
+
+    pub fn counted(&self) -> impl Iterator<Item = Uuid> {
+        self.runs.iter().filter(|run| run.voided.is_none()).map(|run| run.evaluation_id)
+    }
+}
+
+/// One report from several of the same version, oldest first, with the rulings applied.
+pub fn combine(mut reports: Vec<Report>, rulings: &[Ruling]) -> Report {
+    let mut evaluations: Vec<_> =
+        reports.iter_mut().flat_map(|report| std::mem::take(&mut report.evaluations)).collect();
+    for flag in evaluations.iter_mut().flat_map(|evaluation| &mut evaluation.flags) {
+        // A later run that flags another tool has found something that nobody has ruled on.
+        let ruling = rulings.iter().find(|ruling| {
+            ruling.check == flag.check && flag.tools.iter().all(|tool| ruling.tools.contains(tool))
+        });
+        match ruling.map(|ruling| ruling.decision) {
+            Some(Decision::Dismiss | Decision::Resolve) => flag.resolved = true,
+            Some(Decision::ConfirmHigh) => flag.severity = Severity::High,
+            Some(Decision::Confirm) | None => {}
+        }
+    }
+    match reports.pop() {
+        Some(latest) => Report::new(latest.subject, latest.setup, evaluations, latest.created_at),
+        None => Report {
+            reason: "Every evaluation of this version was voided.".to_owned(),
+            ..Report::new(Default::default(), Default::default(), evaluations, Timestamp::default())
+        },
+    }
+}

@@ -1,0 +1,237 @@
+//! The public formats. They are stored as they are served, so a new field needs a default.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+use verdict_report::{Functional, Grade, Outcome, Severity};
+
+use crate::Category;
+
+/// The score of one version of a server.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Score {
+    #[schema(value_type = String, format = "uuid")]
+    pub entry_id: Uuid,
+    /// From 0 to 100. Show it with the grade.
+    pub composite: f64,
+    #[schema(value_type = String, pattern = "^[ABCDF]$")]
+    pub grade: Grade,
+    pub sub_scores: SubScores,
+    /// From 0.5 after one evaluation, rising to 0.95.
+    pub confidence: f64,
+    pub methodology_version: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub last_computed_at: Timestamp,
+    pub version: String,
+    /// Null for a remote server.
+    pub purl: Option<String>,
+    /// True while a high flag is unresolved.
+    pub capped: bool,
+    /// Present while a high flag is unresolved.
+    pub warning: Option<String>,
+    pub coverage: Coverage,
+    /// False when the server could not be watched. Show that beside the grade.
+    pub security_tested: bool,
+    /// False until a reviewer has written the verdict.
+    pub reviewed: bool,
+    /// The later version that fixed a high flag of this one. Install that one.
+    pub fixed_in: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SubScores {
+    pub functional: f64,
+    pub reliability: f64,
+    pub latency: f64,
+    pub security: f64,
+}
+
+/// How many of the server's tools were judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Coverage {
+    pub judged: usize,
+    pub total: usize,
+    /// True when a grade rests on under three quarters of the tools.
+    pub provisional: bool,
+}
+
+/// A server, at its newest published version.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Entry {
+    #[schema(value_type = String, format = "uuid")]
+    pub entry_id: Uuid,
+    pub name: String,
+    pub vendor: Option<String>,
+    pub category: Category,
+    /// Its purl without a version, or its URL.
+    pub locator: String,
+    /// In the package's own words.
+    pub description: Option<String>,
+    pub version: String,
+    /// Null when there is no grade.
+    pub score: Option<Score>,
+    /// One sentence: why this grade, or why there is none.
+    pub reason: String,
+    /// Present while a high flag is unresolved, with or without a grade.
+    pub warning: Option<String>,
+}
+
+/// Entries from the highest score down.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Page {
+    pub entries: Vec<Entry>,
+    /// The `cursor` of the next page. Null on the last.
+    pub next_cursor: Option<String>,
+}
+
+/// What is known of one version.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Release {
+    #[schema(value_type = String, format = "uuid")]
+    pub entry_id: Uuid,
+    pub version: String,
+    pub purl: Option<String>,
+    /// Of the archive that was installed, in Subresource Integrity form.
+    pub digest: Option<String>,
+    pub description: Option<String>,
+    /// Null when there is no grade.
+    pub score: Option<Score>,
+    pub reason: String,
+    pub warning: Option<String>,
+    pub coverage: Coverage,
+    /// A reviewer's words. Null until they are written.
+    pub verdict: Option<Statement>,
+    /// The maintainer's words.
+    pub reply: Option<Statement>,
+    pub tools: Vec<Tool>,
+    pub flags: Vec<Flag>,
+    pub rulings: Vec<Ruling>,
+    /// Oldest first.
+    pub evaluations: Vec<Run>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Statement {
+    /// Untrusted text.
+    pub text: String,
+    pub by: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Tool {
+    pub name: String,
+    #[schema(value_type = String, pattern = "^(worked|broken|untested)$")]
+    pub outcome: Outcome,
+}
+
+/// The gravest finding of one check, after any ruling.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Flag {
+    pub check: String,
+    #[schema(value_type = String, pattern = "^(info|low|medium|high)$")]
+    pub severity: Severity,
+    pub resolved: bool,
+    pub by_design: bool,
+    pub summary: String,
+    pub tools: Vec<String>,
+}
+
+/// What was decided about a flag, for the tools that it affected then.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Ruling {
+    pub check: String,
+    pub decision: Decision,
+    pub tools: Vec<String>,
+    pub reason: Statement,
+    /// The version whose rerun showed the fix.
+    pub fixed_in: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    /// It stands as raised.
+    Confirm,
+    /// It came from a text match or an outside scanner, and is a high flag.
+    ConfirmHigh,
+    /// It was wrong, and costs nothing.
+    Dismiss,
+    /// It was right, has been dealt with, and costs nothing.
+    Resolve,
+}
+
+/// One evaluation in brief. Of a voided one, only the reason is given.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Run {
+    #[schema(value_type = String, format = "uuid")]
+    pub evaluation_id: Uuid,
+    #[schema(value_type = String, format = DateTime)]
+    pub finished_at: Timestamp,
+    #[schema(value_type = Option<String>, pattern = "^(pass|partial|fail)$")]
+    pub functional: Option<Functional>,
+    pub reliability: Option<f64>,
+    pub latency_ms: Option<f64>,
+    /// The shell line that runs it again.
+    pub command: String,
+    /// Why it does not count.
+    pub voided: Option<String>,
+}
+
+/// An entry with the whole of one version.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Details {
+    #[serde(flatten)]
+    pub entry: Entry,
+    /// The version that was asked for, or else the newest.
+    pub release: Release,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct History {
+    /// Every published version, newest first.
+    pub versions: Vec<String>,
+    /// Every score that was published, oldest first.
+    pub changes: Vec<Change>,
+}
+
+/// A version was first published, or its score moved.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Change {
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    pub version: String,
+    /// Null when there is no grade.
+    pub score: Option<Score>,
+}
+
+/// One line of the append-only log.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Act {
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    /// A reviewer's name, or `maintainer`, `operator` or `registry`.
+    pub by: String,
+    /// Null when it concerns the whole entry.
+    pub version: Option<String>,
+    /// What was done, in words that follow `by`.
+    pub did: String,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Log {
+    /// Oldest first.
+    pub acts: Vec<Act>,
+}
+
+/// The body of every error.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    /// A stable word, such as `not_found` or `ungraded`.
+    pub error: String,
+    /// The cause, for a person.
+    pub message: String,
+}
