@@ -40,6 +40,8 @@ packages_for() {
     apt-get:venv) echo python3-venv ;;
     *:venv) echo python3 ;;
     *:rg) echo ripgrep ;;
+    dnf:postgres | zypper:postgres) echo postgresql-server ;;
+    *:postgres) echo postgresql ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
     *) echo "$2" ;;
     esac

@@ -43,7 +43,10 @@ impl Registry {
             ))
         })?;
         if password.chars().count() < limits::SHORTEST_PASSWORD {
-            return Err(Error::Invalid(format!("a password has at least {} characters", limits::SHORTEST_PASSWORD)));
+            return Err(Error::Invalid(format!(
+                "a password has at least {} characters",
+                limits::SHORTEST_PASSWORD
+            )));
         }
         let password = password.to_owned();
         let hash = hashing(move || Argon2::default().hash_password(password.as_bytes())).await?;
@@ -77,7 +80,8 @@ impl Registry {
     /// Starts a session. Send the reviewer `session_cookie`.
     pub async fn sign_in(&self, client: Client, name: &str, password: &str) -> Result<Reviewer> {
         let name = account_name(name).unwrap_or_default();
-        let throttle = |what, whose, most| Throttle { what, whose, most, period: limits::SIGN_IN_PERIOD };
+        let throttle =
+            |what, whose, most| Throttle { what, whose, most, period: limits::SIGN_IN_PERIOD };
         let throttles = [
             throttle("failed sign-ins", client.network(), limits::SIGN_INS_PER_ADDRESS),
             throttle("failed sign-ins to one account", name.clone(), limits::SIGN_INS_PER_NAME),
@@ -117,13 +121,16 @@ impl Registry {
 
     pub async fn sign_out(&self, reviewer: &Reviewer) -> Result<()> {
         let mut tx = self.begin().await?;
-        sql!("DELETE FROM sessions WHERE token_hash = $1", token::hash(&reviewer.session)).execute(tx.db()).await?;
+        sql!("DELETE FROM sessions WHERE token_hash = $1", token::hash(&reviewer.session))
+            .execute(tx.db())
+            .await?;
         self.commit(tx).await
     }
 
     /// The `Set-Cookie` value that keeps a session, or with `None` drops it.
     pub fn session_cookie(&self, reviewer: Option<&Reviewer>) -> String {
-        let (value, seconds) = reviewer.map_or(("", 0), |r| (&r.session, limits::SESSION.as_secs()));
+        let (value, seconds) =
+            reviewer.map_or(("", 0), |r| (&r.session, limits::SESSION.as_secs()));
         let secure = if self.settings().public_url.starts_with("https:") { "; Secure" } else { "" };
         format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}")
     }

@@ -41,7 +41,11 @@ impl Cache {
     }
 
     /// Keeps what `load` gives, unless something was published while it ran.
-    pub async fn fill(&self, entry: Uuid, load: impl Future<Output = Result<Ready>>) -> Result<Ready> {
+    pub async fn fill(
+        &self,
+        entry: Uuid,
+        load: impl Future<Output = Result<Ready>>,
+    ) -> Result<Ready> {
         let generation = self.replies.read().unwrap_or_else(PoisonError::into_inner).generation;
         let ready = load.await?;
         let mut replies = self.replies.write().unwrap_or_else(PoisonError::into_inner);

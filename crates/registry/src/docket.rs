@@ -61,7 +61,12 @@ impl Case {
             version
         );
         let (locator, docket) = row.fetch_optional(db).await?.ok_or(Error::no_such("version"))?;
-        Ok(Self { entry, target: locator.parse()?, version: version.to_owned(), docket: decode(docket)? })
+        Ok(Self {
+            entry,
+            target: locator.parse()?,
+            version: version.to_owned(),
+            docket: decode(docket)?,
+        })
     }
 
     pub async fn load_or_create(tx: &mut Tx, entry: Uuid, version: &str) -> Result<Self> {
@@ -93,7 +98,8 @@ impl Case {
     }
 
     pub fn apply(&mut self, event: Event, now: Timestamp) -> Result<()> {
-        self.docket.disclosure = self.docket.disclosure.after(event, now).map_err(Error::conflict)?;
+        self.docket.disclosure =
+            self.docket.disclosure.after(event, now).map_err(Error::conflict)?;
         Ok(())
     }
 

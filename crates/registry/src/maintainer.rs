@@ -48,7 +48,8 @@ impl Registry {
             self.now().as_millisecond()
         );
         let unknown = || Error::NotFound("this link is unknown or has expired".to_owned());
-        let (entry, version, expires_at) = row.fetch_optional(self.db()).await?.ok_or_else(unknown)?;
+        let (entry, version, expires_at) =
+            row.fetch_optional(self.db()).await?.ok_or_else(unknown)?;
         let path = format!("{PATH}/{secret}");
         Ok(Link { entry: decode_id(&entry)?, version, path, expires_at: from_stored(expires_at) })
     }
@@ -70,7 +71,7 @@ impl Registry {
     /// Pauses publication until a reviewer rules. The grounds stay private.
     pub async fn dispute(&self, link: &Link, grounds: &str) -> Result<()> {
         let grounds = input::required("the dispute", grounds, limits::ESSAY_CHARS)?;
- self.object(link, Event::Disputed, "disputed the result", grounds).await
+        self.object(link, Event::Disputed, "disputed the result", grounds).await
     }
 
     /// Asks for a longer window. Like a dispute, it pauses publication until a reviewer answers.
@@ -89,7 +90,9 @@ impl Registry {
         );
         let most = limits::RERUNS_OF_A_FIX;
         if asked.fetch_one(tx.db()).await? >= most {
-            return Err(Error::Conflict(format!("the limit of {most} reruns is reached; a reviewer can run more")));
+            return Err(Error::Conflict(format!(
+                "the limit of {most} reruns is reached; a reviewer can run more"
+            )));
         }
         let did = queue_rerun(&mut tx, &case, Some(fixed_version)).await?;
         self.conclude(tx, case, Deed::new(MAINTAINER, did)).await
@@ -110,11 +113,22 @@ impl Registry {
 }
 
 /// Gives the link's address. Links that were sent to anyone else stop working.
-pub(crate) async fn issue_link(registry: &Registry, tx: &mut Tx, case: &Case, recipient: &Address) -> Result<String> {
-    let (entry, recipient, secret) = (case.entry.to_string(), recipient.to_string(), token::secret());
-    sql!("DELETE FROM links WHERE entry_id = $1 AND version = $2 AND recipient <> $3", &entry, &case.version, &recipient)
-        .execute(tx.db())
-        .await?;
+pub(crate) async fn issue_link(
+    registry: &Registry,
+    tx: &mut Tx,
+    case: &Case,
+    recipient: &Address,
+) -> Result<String> {
+    let (entry, recipient, secret) =
+        (case.entry.to_string(), recipient.to_string(), token::secret());
+    sql!(
+        "DELETE FROM links WHERE entry_id = $1 AND version = $2 AND recipient <> $3",
+        &entry,
+        &case.version,
+        &recipient
+    )
+    .execute(tx.db())
+    .await?;
     let insert = sql!(
         "INSERT INTO links (token_hash, entry_id, version, recipient, expires_at) VALUES ($1, $2, $3, $4, $5)",
         token::hash(&secret),
@@ -128,14 +142,21 @@ pub(crate) async fn issue_link(registry: &Registry, tx: &mut Tx, case: &Case, re
 }
 
 /// Queues the version again, or a later one, started the same way. Gives the words for the log.
-pub(crate) async fn queue_rerun(tx: &mut Tx, case: &Case, fixed_version: Option<&str>) -> Result<&'static str> {
+pub(crate) async fn queue_rerun(
+    tx: &mut Tx,
+    case: &Case,
+    fixed_version: Option<&str>,
+) -> Result<&'static str> {
     let launch = Standing::load(tx.db(), case).await?.launch;
     let Some(fixed) = fixed_version.map(str::trim) else {
         return queue::enqueue(tx, &launch, None).await.map(|()| "asked for a rerun");
     };
     let is_later = case.target.compare(fixed, &case.version).is_some_and(|order| order.is_gt());
     if !is_later && !matches!(case.target, Target::Remote { .. }) {
-        return Err(Error::Invalid(format!("name a released version that is later than {}", case.version)));
+        return Err(Error::Invalid(format!(
+            "name a released version that is later than {}",
+            case.version
+        )));
     }
     let launch = Launch { target: launch.target.at(fixed)?, ..launch };
     // The log leaves out which version, since that one may be held.

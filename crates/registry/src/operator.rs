@@ -54,7 +54,8 @@ impl Registry {
     pub async fn add_new(&self, servers: &[Starter]) -> Result<Vec<Uuid>> {
         let mut added = Vec::new();
         for Starter { launch, category } in servers {
-            let known = sql!("SELECT 1 FROM entries WHERE id = $1", launch.target.entry_id().to_string());
+            let known =
+                sql!("SELECT 1 FROM entries WHERE id = $1", launch.target.entry_id().to_string());
             if known.fetch_optional(self.db()).await?.is_none() {
                 added.push(self.add(launch, *category).await?);
             }
@@ -77,7 +78,9 @@ impl Registry {
             self.now().as_millisecond()
         );
         let mut entries = Vec::new();
-        for (id, locator, running, unfinished, held, trouble, published) in rows.fetch_all(self.db()).await? {
+        for (id, locator, running, unfinished, held, trouble, published) in
+            rows.fetch_all(self.db()).await?
+        {
             let published: Option<wire::Entry> = published.map(decode).transpose()?;
             let (state, reason) = match published {
                 _ if running > 0 => (State::Running, None),
@@ -86,7 +89,12 @@ impl Registry {
                 Some(entry) if entry.score.is_some() => (State::Published, None),
                 entry => (State::Ungraded, entry.map(|entry| entry.reason)),
             };
-            entries.push(Listed { entry_id: decode_id(&id)?, state, locator, reason: trouble.or(reason) });
+            entries.push(Listed {
+                entry_id: decode_id(&id)?,
+                state,
+                locator,
+                reason: trouble.or(reason),
+            });
         }
         Ok(entries)
     }

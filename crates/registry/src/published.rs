@@ -26,7 +26,11 @@ fn unpublished() -> Error {
 
 impl Registry {
     pub async fn entry(&self, id: Uuid) -> Result<Entry> {
-        let entry = column!(String, "SELECT document FROM published_entries WHERE entry_id = $1", id.to_string());
+        let entry = column!(
+            String,
+            "SELECT document FROM published_entries WHERE entry_id = $1",
+            id.to_string()
+        );
         decode(entry.fetch_optional(self.db()).await?.ok_or_else(unpublished)?)
     }
 
@@ -47,7 +51,9 @@ impl Registry {
     pub async fn score(&self, id: Uuid, version: Option<&str>) -> Result<Score> {
         let (score, reason) = match version {
             None => self.entry(id).await.map(|entry| (entry.score, entry.reason))?,
-            Some(_) => self.details(id, version).await.map(|d| (d.release.score, d.release.reason))?,
+            Some(_) => {
+                self.details(id, version).await.map(|d| (d.release.score, d.release.reason))?
+            }
         };
         score.ok_or(Error::Ungraded(reason))
     }
@@ -78,15 +84,26 @@ impl Registry {
             id.to_string()
         );
         Ok(History {
-            changes: changes.fetch_all(&mut *db).await?.iter().map(decode).collect::<Result<_>>()?,
+            changes: changes
+                .fetch_all(&mut *db)
+                .await?
+                .iter()
+                .map(decode)
+                .collect::<Result<_>>()?,
             versions: versions_newest_first(&mut db, &target, id).await?,
         })
     }
 
     pub async fn log(&self, id: Uuid) -> Result<Log> {
         self.entry(id).await?;
-        let acts = column!(String, "SELECT document FROM published_acts WHERE entry_id = $1 ORDER BY act", id.to_string());
-        Ok(Log { acts: acts.fetch_all(self.db()).await?.iter().map(decode).collect::<Result<_>>()? })
+        let acts = column!(
+            String,
+            "SELECT document FROM published_acts WHERE entry_id = $1 ORDER BY act",
+            id.to_string()
+        );
+        Ok(Log {
+            acts: acts.fetch_all(self.db()).await?.iter().map(decode).collect::<Result<_>>()?,
+        })
     }
 
     async fn published_evidence(&self, id: Uuid) -> Result<(Uuid, String, Report)> {
@@ -96,7 +113,8 @@ impl Registry {
              JOIN evidence e ON e.evaluation_id = p.evaluation_id WHERE p.evaluation_id = $1",
             id.to_string()
         );
-        let (entry, version, report) = row.fetch_optional(self.db()).await?.ok_or_else(unpublished)?;
+        let (entry, version, report) =
+            row.fetch_optional(self.db()).await?.ok_or_else(unpublished)?;
         Ok((decode_id(&entry)?, version, decode(report)?))
     }
 }

@@ -70,7 +70,9 @@ impl Registry {
             let any = sql!(sqlx::AssertSqlSafe(format!("SELECT 1 {expired} LIMIT 1")), now);
             if any.fetch_optional(self.db()).await?.is_some() {
                 let mut tx = self.begin().await?;
-                sql!(sqlx::AssertSqlSafe(format!("DELETE {expired}")), now).execute(tx.db()).await?;
+                sql!(sqlx::AssertSqlSafe(format!("DELETE {expired}")), now)
+                    .execute(tx.db())
+                    .await?;
                 self.commit(tx).await?;
             }
         }

@@ -33,13 +33,17 @@ fn first_place(composite: f64) -> i64 {
 pub fn terms(entry: &Entry, tools: &[Tool]) -> BTreeSet<String> {
     let mut terms = BTreeSet::from([category_term(entry.category)]);
     let locator = entry.locator.replace("%40", "");
-    for word in [&entry.name, &locator].into_iter().chain(&entry.vendor).flat_map(|text| words(text)) {
+    for word in
+        [&entry.name, &locator].into_iter().chain(&entry.vendor).flat_map(|text| words(text))
+    {
         let ends = word.char_indices().map(|(at, _)| at).skip(SHORTEST_PREFIX);
         terms.extend(ends.map(|end| singular(&word[..end])));
         terms.insert(singular(&word));
     }
     let prose = entry.description.iter().chain(tools.iter().map(|tool| &tool.name));
-    terms.extend(prose.flat_map(|text| words(text)).take(WORDS_OF_PROSE).map(|word| singular(&word)));
+    terms.extend(
+        prose.flat_map(|text| words(text)).take(WORDS_OF_PROSE).map(|word| singular(&word)),
+    );
     terms
 }
 
@@ -63,9 +67,13 @@ impl Registry {
     pub async fn entries(&self, query: &Query) -> Result<Page> {
         let limit = query.limit.unwrap_or(limits::PAGE_ENTRIES);
         if !(1..=limits::MOST_PAGE_ENTRIES).contains(&limit) {
-            return Err(Error::Invalid(format!("`limit` is from 1 to {}", limits::MOST_PAGE_ENTRIES)));
+            return Err(Error::Invalid(format!(
+                "`limit` is from 1 to {}",
+                limits::MOST_PAGE_ENTRIES
+            )));
         }
-        let after = query.cursor.as_deref().map_or(Ok(-1), |cursor| i64::from_str_radix(cursor, 16));
+        let after =
+            query.cursor.as_deref().map_or(Ok(-1), |cursor| i64::from_str_radix(cursor, 16));
         let after = after.map_err(|_| Error::invalid("`cursor` is not one that a page gave"))?;
         let floor = GRADE_FLOORS.iter().find(|(grade, _)| Some(*grade) == query.min_grade);
         let before = floor.map_or(i64::MAX, |(_, floor)| first_place(floor - 0.1));
@@ -73,7 +81,11 @@ impl Registry {
         let terms = self.rarest_first(wanted_terms(query)?).await?;
         let select = AssertSqlSafe(page_query(terms.len()));
         let select = rows!((i64, String), select, after, before, i64::from(limit) + 1);
-        let mut rows = terms.into_iter().fold(select, |select, term| select.bind(term)).fetch_all(self.db()).await?;
+        let mut rows = terms
+            .into_iter()
+            .fold(select, |select, term| select.bind(term))
+            .fetch_all(self.db())
+            .await?;
         let has_more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
         Ok(Page {
@@ -107,7 +119,10 @@ fn wanted_terms(query: &Query) -> Result<BTreeSet<String>> {
     let text = input::optional("the search", &query.text, limits::NAME_CHARS)?.replace("%40", "");
     let mut terms: BTreeSet<_> = words(&text).map(|word| singular(&word)).collect();
     if terms.len() > limits::SEARCH_WORDS {
-        return Err(Error::Invalid(format!("the search is over the limit of {} words", limits::SEARCH_WORDS)));
+        return Err(Error::Invalid(format!(
+            "the search is over the limit of {} words",
+            limits::SEARCH_WORDS
+        )));
     }
     if terms.is_empty() && !text.is_empty() {
         // Punctuation alone matches nothing, as no term is empty.

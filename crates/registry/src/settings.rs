@@ -46,8 +46,8 @@ impl Settings {
     }
 
     pub fn sqlite_file(&self) -> PathBuf {
- self.data.join("registry.db")
-}
+        self.data.join("registry.db")
+    }
 
     pub fn outbox(&self) -> PathBuf {
         self.data.join("outbox")

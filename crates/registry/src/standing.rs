@@ -68,7 +68,8 @@ impl Standing {
         let mut reports = Vec::new();
         for run in self.runs.iter().filter(|run| run.voided.is_none()) {
             let id = run.evaluation_id.to_string();
-            let report = column!(String, "SELECT report FROM evidence WHERE evaluation_id = $1", id);
+            let report =
+                column!(String, "SELECT report FROM evidence WHERE evaluation_id = $1", id);
             reports.push(decode(report.fetch_one(&mut *db).await?)?);
         }
         Ok(Report { subject: self.report.subject.clone(), ..combine(reports, &self.rulings) })
@@ -112,7 +113,8 @@ impl Standing {
         let verdict_report::Coverage { judged, total, provisional } = report.coverage;
         let coverage = wire::Coverage { judged, total, provisional };
         let score = report.score.as_ref().map(|score| {
-            let verdict_method::SubScores { functional, reliability, latency, security } = score.sub_scores;
+            let verdict_method::SubScores { functional, reliability, latency, security } =
+                score.sub_scores;
             wire::Score {
                 entry_id: case.entry,
                 composite: score.composite,
@@ -126,7 +128,9 @@ impl Standing {
                 capped: score.capped,
                 warning: report.warning.clone(),
                 coverage,
-                security_tested: !self.flags().any(|flag| flag.check == verdict_report::REACH_UNOBSERVED),
+                security_tested: !self
+                    .flags()
+                    .any(|flag| flag.check == verdict_report::REACH_UNOBSERVED),
                 reviewed: verdict.is_some(),
                 fixed_in: self.rulings.iter().rev().find_map(|ruling| ruling.fixed_in.clone()),
             }
@@ -152,7 +156,9 @@ impl Standing {
             coverage,
             verdict,
             reply: case.docket.reply.clone(),
-            tools: tools.map(|(_, item)| wire::Tool { name: item.name.clone(), outcome: item.outcome }).collect(),
+            tools: tools
+                .map(|(_, item)| wire::Tool { name: item.name.clone(), outcome: item.outcome })
+                .collect(),
             flags: flags.collect(),
             rulings: self.rulings.clone(),
             evaluations: self.runs.clone(),

@@ -8,7 +8,9 @@ use uuid::Uuid;
 use crate::log::Deed;
 use crate::store::{Tx, decode, encode};
 use crate::throttle::Throttle;
-use crate::{Category, Client, Error, Launch, Registry, Result, Reviewer, input, limits, queue, token};
+use crate::{
+    Category, Client, Error, Launch, Registry, Result, Reviewer, input, limits, queue, token,
+};
 
 /// Duplicates past this many are counted, and their words dropped.
 const NOTES_KEPT: usize = 20;
@@ -65,13 +67,18 @@ impl Registry {
                 Some(Launch::parse(&proposal.target, &proposal.args)?),
                 input::optional("the note", &proposal.note, limits::ESSAY_CHARS)?,
             ),
-            Kind::Problem => (None, input::required("the problem", &proposal.note, limits::ESSAY_CHARS)?),
+            Kind::Problem => {
+                (None, input::required("the problem", &proposal.note, limits::ESSAY_CHARS)?)
+            }
         };
         let contact = Some(proposal.contact.trim()).filter(|contact| !contact.is_empty());
         let contact = contact.map(input::email).transpose()?.map(|address| address.to_string());
         let fingerprint = token::hash(match &launch {
             Some(launch) => format!("server {}", launch.target),
-            None => text.to_lowercase().split_whitespace().fold("problem".to_owned(), |all, word| all + " " + word),
+            None => text
+                .to_lowercase()
+                .split_whitespace()
+                .fold("problem".to_owned(), |all, word| all + " " + word),
         });
         let args = launch.as_ref().map(|_| proposal.args.trim().to_owned()).unwrap_or_default();
 
@@ -111,10 +118,17 @@ impl Registry {
     }
 
     /// Queues a submitted server, with other arguments if they are given. Gives the entry's id.
-    pub async fn accept(&self, by: &Reviewer, id: Uuid, args: Option<&str>, category: Option<Category>) -> Result<Uuid> {
+    pub async fn accept(
+        &self,
+        by: &Reviewer,
+        id: Uuid,
+        args: Option<&str>,
+        category: Option<Category>,
+    ) -> Result<Uuid> {
         let mut tx = self.begin().await?;
         let launch = take(&mut tx, id, "accepted").await?.launch;
-        let launch = launch.ok_or_else(|| Error::conflict("a problem has nothing to run; close it"))?;
+        let launch =
+            launch.ok_or_else(|| Error::conflict("a problem has nothing to run; close it"))?;
         let launch = match args {
             Some(args) => Launch::parse(&launch.target.to_string(), args)?,
             None => launch,
@@ -130,7 +144,10 @@ impl Registry {
         let reason = input::reason(reason)?;
         let mut tx = self.begin().await?;
         take(&mut tx, id, "closed").await?;
-        Deed::new(by.name(), format!("closed submission {id}")).because(reason).record(&mut tx, None).await?;
+        Deed::new(by.name(), format!("closed submission {id}"))
+            .because(reason)
+            .record(&mut tx, None)
+            .await?;
         self.commit(tx).await
     }
 }
@@ -146,8 +163,15 @@ impl Submission {
 }
 
 async fn take(tx: &mut Tx, id: Uuid, state: &str) -> Result<Submission> {
-    let open = column!(String, "SELECT document FROM submissions WHERE id = $1 AND state = 'open'", id.to_string());
-    let submission = open.fetch_optional(tx.db()).await?.ok_or(Error::no_such("open submission"))?;
-    sql!("UPDATE submissions SET state = $2 WHERE id = $1", id.to_string(), state).execute(tx.db()).await?;
+    let open = column!(
+        String,
+        "SELECT document FROM submissions WHERE id = $1 AND state = 'open'",
+        id.to_string()
+    );
+    let submission =
+        open.fetch_optional(tx.db()).await?.ok_or(Error::no_such("open submission"))?;
+    sql!("UPDATE submissions SET state = $2 WHERE id = $1", id.to_string(), state)
+        .execute(tx.db())
+        .await?;
     decode(submission)
 }

@@ -12,16 +12,26 @@ use verdict_report::visible;
 
 use crate::{Error, Result, input, limits};
 
-const FORMS: &str = "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a server's URL";
+const FORMS: &str =
+    "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a server's URL";
 
 /// It displays as `check` takes it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Target {
-    Npm { name: String, version: Option<String> },
+    Npm {
+        name: String,
+        version: Option<String>,
+    },
     /// `extras` is empty, or a list in brackets.
-    Pypi { name: String, extras: String, version: Option<String> },
-    Remote { url: String },
+    Pypi {
+        name: String,
+        extras: String,
+        version: Option<String>,
+    },
+    Remote {
+        url: String,
+    },
 }
 
 impl Target {

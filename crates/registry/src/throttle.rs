@@ -62,7 +62,9 @@ impl Throttle {
     }
 
     pub async fn refund(&self, tx: &mut Tx) -> Result<()> {
-        sql!("UPDATE throttles SET used = used - 1 WHERE bucket = $1", self.bucket()).execute(tx.db()).await?;
+        sql!("UPDATE throttles SET used = used - 1 WHERE bucket = $1", self.bucket())
+            .execute(tx.db())
+            .await?;
         Ok(())
     }
 

@@ -123,15 +123,25 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
 
 fn line(entry: &Listed) -> String {
     let reason = entry.reason.as_ref().map(|reason| format!("  ({})", visible(reason, 300)));
-    format!("{}  {:9}  {}{}\n", entry.entry_id, wire_name(entry.state), entry.locator, reason.unwrap_or_default())
+    format!(
+        "{}  {:9}  {}{}\n",
+        entry.entry_id,
+        wire_name(entry.state),
+        entry.locator,
+        reason.unwrap_or_default()
+    )
 }
 
 fn read_password() -> Result<String, Failure> {
     if io::stdin().is_terminal() {
-        return Err(Failure::input("--password-stdin needs a pipe or a file, as a terminal would show it"));
+        return Err(Failure::input(
+            "--password-stdin needs a pipe or a file, as a terminal would show it",
+        ));
     }
     let line = io::stdin().lines().next().transpose();
-    Ok(line.map_err(|error| Failure::input(format!("cannot read the password: {error}")))?.unwrap_or_default())
+    Ok(line
+        .map_err(|error| Failure::input(format!("cannot read the password: {error}")))?
+        .unwrap_or_default())
 }
 
 impl Add {
@@ -145,11 +155,15 @@ impl Add {
             Target::Npm { .. } | Target::Pypi { .. } => {}
             Target::Remote { url } if url.eq_ignore_ascii_case(&shown) => {}
             Target::Remote { .. } => {
-                return Err(Failure::input("the URL seems to hold a secret, and a listed URL is public"));
+                return Err(Failure::input(
+                    "the URL seems to hold a secret, and a listed URL is public",
+                ));
             }
             _ => {
-                return Err(Failure::input("a registry lists only packages and URLs, which anyone can check again")
-                    .with_hint("`mcp-verdict check` evaluates a local command or file"));
+                return Err(Failure::input(
+                    "a registry lists only packages and URLs, which anyone can check again",
+                )
+                .with_hint("`mcp-verdict check` evaluates a local command or file"));
             }
         }
         let variable = |setting: &String| match setting.contains('=') {

@@ -13,7 +13,8 @@ use crate::check;
 use crate::exit::{Exit, Failure};
 
 /// The registry's own secrets, which an evaluation has no use for.
-const WITHHELD: [&str; 3] = ["MCP_VERDICT_DATABASE", "MCP_VERDICT_SMTP", "MCP_VERDICT_OPERATOR_TOKEN"];
+const WITHHELD: [&str; 3] =
+    ["MCP_VERDICT_DATABASE", "MCP_VERDICT_SMTP", "MCP_VERDICT_OPERATOR_TOKEN"];
 
 /// The child's side: `check`, ending at once if its parent does.
 pub fn run(args: &check::Args) -> Result<Exit, Failure> {
@@ -33,7 +34,10 @@ pub async fn evaluate(launch: &Launch) -> Result<Report, Trouble> {
         .await
         .map_err(|_| Trouble::Passing("the evaluator did not finish".to_owned()))?
         .map_err(|error| Trouble::Passing(format!("cannot run the evaluator: {error}")))?;
-    let said = String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("error: ").replace('\n', "; ");
+    let said = String::from_utf8_lossy(&output.stderr)
+        .trim()
+        .trim_start_matches("error: ")
+        .replace('\n', "; ");
     let is = |exit: Exit| output.status.code() == Some(exit as i32);
     if is(Exit::Success) || is(Exit::NoGrade) {
         let report = parse_json("the evaluator's report", &String::from_utf8_lossy(&output.stdout));
@@ -51,7 +55,11 @@ async fn run_child(launch: &Launch) -> io::Result<Output> {
     for name in WITHHELD {
         command.env_remove(name);
     }
-    command.env("NO_COLOR", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .env("NO_COLOR", "1")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     // In a group of its own, so that Ctrl-C reaches it only through us.
     let mut child = command.process_group(0).kill_on_drop(true).spawn()?;
     let _lifeline = child.stdin.take();

@@ -16,10 +16,22 @@ use crate::exit::Failure;
 #[command(next_help_heading = "Store")]
 pub struct StoreArgs {
     /// The folder for the SQLite file and the outbox
-    #[arg(long, value_name = "DIR", env = "MCP_VERDICT_DATA", default_value = "mcp-verdict-data", global = true)]
+    #[arg(
+        long,
+        value_name = "DIR",
+        env = "MCP_VERDICT_DATA",
+        default_value = "mcp-verdict-data",
+        global = true
+    )]
     data: PathBuf,
     /// A postgres:// or sqlite:// URL to use in place of that file
-    #[arg(long, value_name = "URL", env = "MCP_VERDICT_DATABASE", hide_env_values = true, global = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "MCP_VERDICT_DATABASE",
+        hide_env_values = true,
+        global = true
+    )]
     database: Option<String>,
 }
 

@@ -37,7 +37,14 @@ pub struct Args {
 
     /// The mail server: smtps://USER:PASSWORD@HOST, or smtp://HOST:PORT[?tls=required]
     /// [default: write to the outbox folder]
-    #[arg(long, value_name = "URL", env = "MCP_VERDICT_SMTP", hide_env_values = true, requires = "mail_from", help_heading = "Mail")]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "MCP_VERDICT_SMTP",
+        hide_env_values = true,
+        requires = "mail_from",
+        help_heading = "Mail"
+    )]
     smtp: Option<String>,
     /// The sender of notices to maintainers
     #[arg(long, value_name = "ADDRESS", env = "MCP_VERDICT_MAIL_FROM", help_heading = "Mail")]
@@ -58,7 +65,12 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if args.public_url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
         return Err(Failure::input("--public-url must begin with http:// or https://"));
     }
-    tracing_subscriber::fmt().json().flatten_event(true).with_max_level(args.log).with_writer(std::io::stderr).init();
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_max_level(args.log)
+        .with_writer(std::io::stderr)
+        .init();
     block_on(serve(args))
 }
 
@@ -93,7 +105,8 @@ async fn serve(args: &Args) -> Result<Exit, Failure> {
 }
 
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -106,7 +119,10 @@ impl Args {
     fn settings(&self, address: SocketAddr) -> Settings {
         let base = self.store.settings();
         Settings {
-            public_url: self.public_url.as_ref().map_or(format!("http://{address}"), |url| url.to_string()),
+            public_url: self
+                .public_url
+                .as_ref()
+                .map_or(format!("http://{address}"), |url| url.to_string()),
             smtp: self.smtp.clone(),
             mail_from: self.mail_from.clone().unwrap_or(base.mail_from),
             behind_proxy: self.behind_proxy,

@@ -29,7 +29,11 @@ pub async fn work(registry: Registry, mut stop: watch::Receiver<bool>) {
 }
 
 /// If the registry cannot be told how it went, the lease runs out and the job is done again.
-async fn carry_out(registry: &Registry, job: &Job, stop: &mut watch::Receiver<bool>) -> Result<(), Error> {
+async fn carry_out(
+    registry: &Registry,
+    job: &Job,
+    stop: &mut watch::Receiver<bool>,
+) -> Result<(), Error> {
     tracing::info!(evaluation = %job.id, server = %job.launch.target, "evaluating");
     let outcome = tokio::select! {
         outcome = evaluator::evaluate(&job.launch) => outcome,

@@ -32,13 +32,19 @@ pub enum Event {
     Found,
     /// No finding is left to disclose.
     Cleared,
-    Approved { window_days: u32 },
+    Approved {
+        window_days: u32,
+    },
     Delivered,
-    Extended { by_days: u32 },
+    Extended {
+        by_days: u32,
+    },
     AskedForTime,
     Disputed,
     /// It answers a dispute, or refuses a request for time.
-    Ruled { upheld: bool },
+    Ruled {
+        upheld: bool,
+    },
     Elapsed,
 }
 

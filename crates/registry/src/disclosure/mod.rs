@@ -20,7 +20,13 @@ pub const LINK_DAYS: u32 = 30;
 impl Registry {
     /// Approves a held result with its verdict, and queues the notice to the maintainer. The
     /// window starts when that is delivered. Approving again sends a new notice.
-    pub async fn approve(&self, by: &Reviewer, entry: Uuid, version: &str, email: &str) -> Result<()> {
+    pub async fn approve(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        version: &str,
+        email: &str,
+    ) -> Result<()> {
         let recipient = input::email(email)?;
         let (mut tx, mut case) = self.open_case(entry, version).await?;
         let standing = Standing::load(tx.db(), &case).await?;
@@ -40,7 +46,13 @@ impl Registry {
 
     /// Records that a notice from the outbox folder reached the maintainer, which starts the
     /// window. `how` stays confidential.
-    pub async fn record_delivery(&self, by: &Reviewer, entry: Uuid, version: &str, how: &str) -> Result<()> {
+    pub async fn record_delivery(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        version: &str,
+        how: &str,
+    ) -> Result<()> {
         let how = input::required("the way it was delivered", how, crate::limits::REASON_CHARS)?;
         let (mut tx, mut case) = self.open_case(entry, version).await?;
         start_window(&mut tx, &mut case).await?;
@@ -59,7 +71,9 @@ impl Registry {
     ) -> Result<()> {
         let reason = input::reason(reason)?;
         if !(1..=LONGEST_EXTENSION_DAYS).contains(&by_days) {
-            return Err(Error::Invalid(format!("an extension is of 1 to {LONGEST_EXTENSION_DAYS} days")));
+            return Err(Error::Invalid(format!(
+                "an extension is of 1 to {LONGEST_EXTENSION_DAYS} days"
+            )));
         }
         let (mut tx, mut case) = self.open_case(entry, version).await?;
         case.apply(Event::Extended { by_days }, tx.now)?;
@@ -93,7 +107,13 @@ impl Registry {
     }
 
     /// Mails a private link for any version, so that any finding can be answered at any time.
-    pub async fn send_link(&self, by: &Reviewer, entry: Uuid, version: &str, email: &str) -> Result<()> {
+    pub async fn send_link(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        version: &str,
+        email: &str,
+    ) -> Result<()> {
         let recipient = input::email(email)?;
         let (mut tx, case) = self.open_case(entry, version).await?;
         let link = maintainer::issue_link(self, &mut tx, &case, &recipient).await?;
@@ -123,7 +143,13 @@ impl Registry {
         Ok(())
     }
 
-    async fn tell_maintainer(&self, tx: &mut Tx, case: &Case, did: &str, reason: &str) -> Result<()> {
+    async fn tell_maintainer(
+        &self,
+        tx: &mut Tx,
+        case: &Case,
+        did: &str,
+        reason: &str,
+    ) -> Result<()> {
         let recipients = column!(
             String,
             "SELECT DISTINCT recipient FROM links WHERE entry_id = $1 AND version = $2",
@@ -139,7 +165,12 @@ impl Registry {
 }
 
 /// The mail server took a message. If that is the notice that a version awaits, its window starts.
-pub(crate) async fn mail_was_sent(tx: &mut Tx, entry: Uuid, version: &str, mail: Uuid) -> Result<()> {
+pub(crate) async fn mail_was_sent(
+    tx: &mut Tx,
+    entry: Uuid,
+    version: &str,
+    mail: Uuid,
+) -> Result<()> {
     let mut case = Case::load(tx.db(), entry, version).await?;
     let is_awaited = matches!(case.docket.disclosure.stage, Stage::AwaitingDelivery { .. });
     if is_awaited && case.docket.notice == Some(mail) {

@@ -59,8 +59,11 @@ async fn check_csrf(request: Request, reviewer: &Reviewer) -> Result<Request> {
     // The front has already read the body and held it to the limit.
     let form = to_bytes(body, usize::MAX).await.map_err(Error::invalid)?;
     let mut fields = url::form_urlencoded::parse(&form);
-    if !fields.any(|(name, value)| name == "csrf" && token::matches(&value, &reviewer.csrf_token())) {
-        return Err(Error::Denied("the form is from another session; load its page again".to_owned()));
+    if !fields.any(|(name, value)| name == "csrf" && token::matches(&value, &reviewer.csrf_token()))
+    {
+        return Err(Error::Denied(
+            "the form is from another session; load its page again".to_owned(),
+        ));
     }
     Ok(Request::from_parts(parts, Body::from(form)))
 }

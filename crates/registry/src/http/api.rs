@@ -41,7 +41,8 @@ pub fn preamble() -> OpenApi {
     struct Shared;
 
     let mut info = Info::new("MCP Verdict registry", "1");
-    info.description = Some("Published scores of MCP servers, and the evidence for them.".to_owned());
+    info.description =
+        Some("Published scores of MCP servers, and the evidence for them.".to_owned());
     OpenApiBuilder::from(<Shared as utoipa::OpenApi>::openapi()).info(info).build()
 }
 
@@ -104,14 +105,21 @@ struct Receipt {
 /// An entry that is unknown, being evaluated or held for disclosure gives the same 404.
 #[utoipa::path(get, path = "/api/scores/{id}", params(Id, Version),
     responses((status = 200, description = "The score", body = Score), Refusals))]
-async fn score(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Query(at): Query<Version>) -> Result<Ready> {
+async fn score(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+    Query(at): Query<Version>,
+) -> Result<Ready> {
     ready_score(&registry, id, at.version.as_deref()).await
 }
 
 /// The score of a package or a remote server
 #[utoipa::path(get, path = "/api/scores", params(Purl),
     responses((status = 200, description = "The score", body = Score), Refusals))]
-async fn score_by_purl(State(registry): State<Registry>, Query(Purl { purl }): Query<Purl>) -> Result<Ready> {
+async fn score_by_purl(
+    State(registry): State<Registry>,
+    Query(Purl { purl }): Query<Purl>,
+) -> Result<Ready> {
     let target: Target = purl.parse()?;
     ready_score(&registry, target.entry_id(), target.version()).await
 }
@@ -119,7 +127,10 @@ async fn score_by_purl(State(registry): State<Registry>, Query(Purl { purl }): Q
 async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Result<Ready> {
     let load = async {
         let body = encode(&registry.score(id, version).await?)?;
-        Ok(Ready { etag: front::etag(body.as_bytes()), body: body.into_boxed_str().into_boxed_bytes().into() })
+        Ok(Ready {
+            etag: front::etag(body.as_bytes()),
+            body: body.into_boxed_str().into_boxed_bytes().into(),
+        })
     };
     match (version, registry.cache().get(id)) {
         (Some(_), _) => load.await,
@@ -133,24 +144,35 @@ async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Re
 /// The order comes from the score alone. Entries with no grade come last.
 #[utoipa::path(get, path = "/api/entries", params(Search),
     responses((status = 200, description = "One page", body = Page), Refusals))]
-async fn entries(State(registry): State<Registry>, Query(search): Query<Search>) -> Result<Json<Page>> {
+async fn entries(
+    State(registry): State<Registry>,
+    Query(search): Query<Search>,
+) -> Result<Json<Page>> {
     let Search { q, category, min_grade, cursor, limit } = search;
     let min_grade = min_grade.map(|letter| letter.parse()).transpose().map_err(Error::invalid)?;
-    let query = published::Query { text: q.unwrap_or_default(), category, min_grade, cursor, limit };
+    let query =
+        published::Query { text: q.unwrap_or_default(), category, min_grade, cursor, limit };
     registry.entries(&query).await.map(Json)
 }
 
 /// An entry, with the verdict, tools, flags and evaluations of one version
 #[utoipa::path(get, path = "/api/entries/{id}", params(Id, Version),
     responses((status = 200, description = "The entry", body = Details), Refusals))]
-async fn entry(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Query(at): Query<Version>) -> Result<Json<Details>> {
+async fn entry(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+    Query(at): Query<Version>,
+) -> Result<Json<Details>> {
     registry.details(id, at.version.as_deref()).await.map(Json)
 }
 
 /// An entry's versions, and every score that it has had
 #[utoipa::path(get, path = "/api/entries/{id}/history", params(Id),
     responses((status = 200, description = "The history", body = History), Refusals))]
-async fn history(State(registry): State<Registry>, Path(Id { id }): Path<Id>) -> Result<Json<History>> {
+async fn history(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+) -> Result<Json<History>> {
     registry.history(id).await.map(Json)
 }
 
@@ -166,7 +188,11 @@ async fn log(State(registry): State<Registry>, Path(Id { id }): Path<Id>) -> Res
 /// `mcp-verdict score` gives the published score from it.
 #[utoipa::path(get, path = "/api/entries/{id}/report", params(Id, Version),
     responses((status = 200, description = "A `mcp-verdict.report.v1`", body = Object), Refusals))]
-async fn report(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Query(at): Query<Version>) -> Result<Json<Report>> {
+async fn report(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+    Query(at): Query<Version>,
+) -> Result<Json<Report>> {
     let release = registry.details(id, at.version.as_deref()).await?.release;
     registry.report(&release).await.map(Json)
 }
@@ -174,7 +200,10 @@ async fn report(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Que
 /// One whole evaluation
 #[utoipa::path(get, path = "/api/evaluations/{id}", params(Id),
     responses((status = 200, description = "A `mcp-verdict.report.v1`", body = Object), Refusals))]
-async fn evaluation(State(registry): State<Registry>, Path(Id { id }): Path<Id>) -> Result<Json<Report>> {
+async fn evaluation(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+) -> Result<Json<Report>> {
     registry.evaluation(id).await.map(Json)
 }
 
@@ -184,9 +213,14 @@ async fn evaluation(State(registry): State<Registry>, Path(Id { id }): Path<Id>)
 #[utoipa::path(post, path = "/api/submissions", request_body = Proposal, responses(
     (status = 202, description = "It is stored for a reviewer", body = Receipt),
     (status = "4XX", description = "It is malformed, or over a limit of size or rate", body = Problem)))]
-async fn submit(State(registry): State<Registry>, client: Client, Json(proposal): Json<Proposal>) -> Result<Response> {
+async fn submit(
+    State(registry): State<Registry>,
+    client: Client,
+    Json(proposal): Json<Proposal>,
+) -> Result<Response> {
     registry.submit(client, &proposal).await?;
-    Ok((StatusCode::ACCEPTED, Json(Receipt { message: "A reviewer will look at it." })).into_response())
+    Ok((StatusCode::ACCEPTED, Json(Receipt { message: "A reviewer will look at it." }))
+        .into_response())
 }
 
 async fn document(Extension(document): Extension<Arc<OpenApi>>) -> Response {

@@ -39,7 +39,11 @@ struct Shield {
 /// An entry with nothing published gets one that says "not rated".
 #[utoipa::path(get, path = "/api/entries/{id}/badge.svg", params(Id, Version), responses(
     (status = 200, description = "The badge", body = String, content_type = "image/svg+xml"), Refusals))]
-async fn badge(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Query(at): Query<Version>) -> Result<impl IntoResponse> {
+async fn badge(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+    Query(at): Query<Version>,
+) -> Result<impl IntoResponse> {
     let Shield { label, message, color, .. } = shield(&registry, id, at).await?;
     let svg = Badge::flat().label(label).message(&message).message_color(color).build();
     Ok(([(CONTENT_TYPE, "image/svg+xml")], svg))
@@ -48,7 +52,11 @@ async fn badge(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Quer
 /// A badge, for shields.io to draw
 #[utoipa::path(get, path = "/api/entries/{id}/badge.json", params(Id, Version),
     responses((status = 200, description = "The badge", body = Shield), Refusals))]
-async fn shields_endpoint(State(registry): State<Registry>, Path(Id { id }): Path<Id>, Query(at): Query<Version>) -> Result<Json<Shield>> {
+async fn shields_endpoint(
+    State(registry): State<Registry>,
+    Path(Id { id }): Path<Id>,
+    Query(at): Query<Version>,
+) -> Result<Json<Shield>> {
     shield(&registry, id, at).await.map(Json)
 }
 
@@ -64,7 +72,9 @@ async fn shield(registry: &Registry, id: Uuid, at: Version) -> Result<Shield> {
 fn wording(release: &Release) -> (String, &'static str) {
     let warning = release.warning.as_ref().map(|_| "security warning");
     let Some(score) = &release.score else {
-        return warning.map_or(("no grade".to_owned(), GREY), |warning| (format!("no grade · {warning}"), RED));
+        return warning.map_or(("no grade".to_owned(), GREY), |warning| {
+            (format!("no grade · {warning}"), RED)
+        });
     };
     let grade = format!("{} {:.1}", score.grade, score.composite);
     let coverage = format!("{}/{} judged", score.coverage.judged, score.coverage.total);

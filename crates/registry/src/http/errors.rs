@@ -33,7 +33,8 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         if self.is_ours() {
             tracing::error!(error = %self, "a request failed");
-            return (self.status(), "the registry has a fault of its own; try again later").into_response();
+            return (self.status(), "the registry has a fault of its own; try again later")
+                .into_response();
         }
         let mut response = (self.status(), self.to_string()).into_response();
         match self {
@@ -51,7 +52,9 @@ impl IntoResponse for Error {
 pub async fn dress(response: Response, is_api: bool) -> Response {
     let status = response.status();
     let kind = response.headers().get(CONTENT_TYPE);
-    if status < StatusCode::BAD_REQUEST || kind.is_some_and(|kind| !kind.as_bytes().starts_with(b"text/plain")) {
+    if status < StatusCode::BAD_REQUEST
+        || kind.is_some_and(|kind| !kind.as_bytes().starts_with(b"text/plain"))
+    {
         return response;
     }
     let (mut parts, body) = response.into_parts();
@@ -63,7 +66,8 @@ pub async fn dress(response: Response, is_api: bool) -> Response {
         ("", _) => name.clone(),
         (text, _) => visible(text, MESSAGE_CHARS),
     };
-    let error = parts.extensions.get::<Code>().map_or(name.replace(' ', "_"), |code| code.0.to_owned());
+    let error =
+        parts.extensions.get::<Code>().map_or(name.replace(' ', "_"), |code| code.0.to_owned());
     let dressed = match is_api {
         true => Json(Problem { error, message }).into_response(),
         false => site::error_page(status, &message),

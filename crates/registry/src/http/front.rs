@@ -37,7 +37,9 @@ pub fn wrap(routes: Router<Registry>, registry: Registry) -> Router {
         .layer(Extension(counts.clone()))
         .layer(from_fn(log))
         .with_state(registry.clone());
-    Router::new().fallback_service(routes).layer(from_fn_with_state(Front { registry, counts }, front))
+    Router::new()
+        .fallback_service(routes)
+        .layer(from_fn_with_state(Front { registry, counts }, front))
 }
 
 async fn front(State(front): State<Front>, request: Request, next: Next) -> Response {
@@ -57,7 +59,9 @@ async fn front(State(front): State<Front>, request: Request, next: Next) -> Resp
     front.counts.add(response.status());
 
     let headers = response.headers_mut();
-    let mut set = |name, value| drop(headers.entry(name).or_insert(HeaderValue::from_static(value)));
+    let mut set = |name, value| {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
+    };
     set(CONTENT_SECURITY_POLICY, POLICY);
     set(X_CONTENT_TYPE_OPTIONS, "nosniff");
     set(CACHE_CONTROL, "no-cache");
@@ -82,7 +86,8 @@ async fn answer(registry: &Registry, request: Request, next: Next, is_api: bool)
     let method = request.method().clone();
     let asked = request.headers().get(ACCESS_CONTROL_REQUEST_METHOD);
     if is_api && method == Method::OPTIONS && asked.is_some() {
-        let allowed = [(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"), (ACCESS_CONTROL_ALLOW_HEADERS, "*")];
+        let allowed =
+            [(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"), (ACCESS_CONTROL_ALLOW_HEADERS, "*")];
         return (StatusCode::NO_CONTENT, allowed).into_response();
     }
     let work = async {
@@ -115,7 +120,10 @@ async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCo
     }
     let too_large = || {
         let size = verdict_report::words::size(most_bytes as u64);
-        (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {size}, or is cut short"))
+        (
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the body is over the limit of {size}, or is cut short"),
+        )
     };
     let (parts, body) = request.into_parts();
     let body = to_bytes(body, most_bytes).await.map_err(|_| too_large())?;
@@ -137,7 +145,9 @@ pub fn etag(body: &[u8]) -> HeaderValue {
 
 fn is_current(known: &HeaderValue, headers: &HeaderMap) -> bool {
     let mut known = known.to_str().unwrap_or_default().split(',').map(str::trim);
-    headers.get(ETAG).is_some_and(|etag| known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag))
+    headers
+        .get(ETAG)
+        .is_some_and(|etag| known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag))
 }
 
 impl IntoResponse for Ready {

@@ -28,7 +28,11 @@ pub fn routes() -> Routes {
 }
 
 /// Answers requests until `stop`, then lets those under way finish.
-pub async fn serve(registry: Registry, listener: TcpListener, stop: impl Future<Output = ()>) -> std::io::Result<()> {
+pub async fn serve(
+    registry: Registry,
+    listener: TcpListener,
+    stop: impl Future<Output = ()>,
+) -> std::io::Result<()> {
     let app = front::wrap(routes().into_router(&registry), registry);
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let (stopping, stopped) = tokio::sync::oneshot::channel();

@@ -35,7 +35,10 @@ async fn health(State(registry): State<Registry>) -> Result<Json<Value>> {
     Ok(Json(json!({"status": "ok"})))
 }
 
-async fn metrics(State(registry): State<Registry>, Extension(counts): Extension<Arc<Counts>>) -> String {
+async fn metrics(
+    State(registry): State<Registry>,
+    Extension(counts): Extension<Arc<Counts>>,
+) -> String {
     let responses = (2..=5).map(|class| {
         (format!("{{status=\"{class}xx\"}}"), counts.0[class].load(Ordering::Relaxed) as i64)
     });
@@ -53,7 +56,8 @@ async fn queue_metrics(State(registry): State<Registry>) -> Result<String> {
     ] {
         let mut samples = Vec::new();
         for state in states {
-            let count = sqlx::AssertSqlSafe(format!("SELECT COUNT(*) FROM {table} WHERE state = $1"));
+            let count =
+                sqlx::AssertSqlSafe(format!("SELECT COUNT(*) FROM {table} WHERE state = $1"));
             let count = column!(i64, count, *state).fetch_one(registry.db()).await?;
             samples.push((format!("{{state=\"{state}\"}}"), count));
         }
@@ -61,10 +65,16 @@ async fn queue_metrics(State(registry): State<Registry>) -> Result<String> {
     }
     let withheld = column!(i64, "SELECT COUNT(*) FROM versions WHERE withheld = 1");
     let withheld = [(String::new(), withheld.fetch_one(registry.db()).await?)];
-    Ok(text + &family("versions_withheld", "gauge", "Versions that are held or disputed.", withheld))
+    Ok(text
+        + &family("versions_withheld", "gauge", "Versions that are held or disputed.", withheld))
 }
 
-fn family(name: &str, kind: &str, help: &str, samples: impl IntoIterator<Item = (String, i64)>) -> String {
+fn family(
+    name: &str,
+    kind: &str,
+    help: &str,
+    samples: impl IntoIterator<Item = (String, i64)>,
+) -> String {
     let mut text = format!("# HELP mcp_verdict_{name} {help}\n# TYPE mcp_verdict_{name} {kind}\n");
     for (labels, value) in samples {
         let _ = writeln!(text, "mcp_verdict_{name}{labels} {value}");

@@ -43,11 +43,21 @@ impl Routes {
         Self { declared: Vec::new(), documented: OpenApiRouter::with_openapi(api::preamble()) }
     }
 
-    pub fn get<H: Handler<T, Registry>, T: 'static>(self, audience: Audience, path: &str, handler: H) -> Self {
+    pub fn get<H: Handler<T, Registry>, T: 'static>(
+        self,
+        audience: Audience,
+        path: &str,
+        handler: H,
+    ) -> Self {
         self.declare(audience, Method::GET, path, routing::get(handler))
     }
 
-    pub fn post<H: Handler<T, Registry>, T: 'static>(self, audience: Audience, path: &str, handler: H) -> Self {
+    pub fn post<H: Handler<T, Registry>, T: 'static>(
+        self,
+        audience: Audience,
+        path: &str,
+        handler: H,
+    ) -> Self {
         self.declare(audience, Method::POST, path, routing::post(handler))
     }
 
@@ -69,7 +79,13 @@ impl Routes {
         self.documented.get_openapi()
     }
 
-    fn declare(mut self, audience: Audience, method: Method, path: &str, handler: MethodRouter<Registry>) -> Self {
+    fn declare(
+        mut self,
+        audience: Audience,
+        method: Method,
+        path: &str,
+        handler: MethodRouter<Registry>,
+    ) -> Self {
         self.declared.push((Route { audience, method, path: path.to_owned() }, handler));
         self
     }

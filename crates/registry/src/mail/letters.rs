@@ -103,7 +103,8 @@ impl Letter {
                 head.multipart(MultiPart::mixed().singlepart(text).singlepart(report))
             }
         };
-        let message = message.map_err(|error| Error::Invalid(format!("cannot write to that address: {error}")))?;
+        let message = message
+            .map_err(|error| Error::Invalid(format!("cannot write to that address: {error}")))?;
         String::from_utf8(message.formatted()).map_err(Error::internal)
     }
 }

@@ -64,12 +64,20 @@ impl Post {
         })?;
         let smtp = settings.smtp.as_deref().map(AsyncSmtpTransport::<Tokio1Executor>::from_url);
         let smtp = smtp.transpose().map_err(|_| {
-            Error::invalid("the mail server's URL is not of the form smtp[s]://[USER:PASSWORD@]HOST[:PORT]")
+            Error::invalid(
+                "the mail server's URL is not of the form smtp[s]://[USER:PASSWORD@]HOST[:PORT]",
+            )
         })?;
         Ok(Self { from, smtp: smtp.map(|builder| builder.build()) })
     }
 
-    pub async fn queue(&self, tx: &mut Tx, case: &Case, to: &Address, letter: Letter) -> Result<Uuid> {
+    pub async fn queue(
+        &self,
+        tx: &mut Tx,
+        case: &Case,
+        to: &Address,
+        letter: Letter,
+    ) -> Result<Uuid> {
         let id = token::id();
         let insert = sql!(
             "INSERT INTO mail (id, seq, entry_id, version, recipient, subject, message, state,
@@ -91,9 +99,13 @@ impl Post {
     async fn send(&self, mail: &Waiting) -> Result<(), (Option<String>, bool)> {
         let smtp = self.smtp.as_ref().ok_or((None, false))?;
         let envelope = input::email(&mail.recipient)
-            .and_then(|to| Envelope::new(Some(self.from.email.clone()), vec![to]).map_err(Error::internal))
+            .and_then(|to| {
+                Envelope::new(Some(self.from.email.clone()), vec![to]).map_err(Error::internal)
+            })
             .map_err(|error| (Some(error.to_string()), false))?;
-        match tokio::time::timeout(SENDING_TIME, smtp.send_raw(&envelope, mail.message.as_bytes())).await {
+        match tokio::time::timeout(SENDING_TIME, smtp.send_raw(&envelope, mail.message.as_bytes()))
+            .await
+        {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(error)) => Err((Some(error.to_string()), !error.is_permanent())),
             Err(_) => Err((Some("the mail server did not answer in time".to_owned()), true)),
@@ -107,7 +119,9 @@ impl Registry {
             let id = decode_id(&mail.id)?;
             let (state, trouble) = match self.post().send(&mail).await {
                 Ok(()) => ("delivered", None),
-                Err((trouble, true)) if mail.attempts + 1 < limits::MAIL_ATTEMPTS => ("waiting", trouble),
+                Err((trouble, true)) if mail.attempts + 1 < limits::MAIL_ATTEMPTS => {
+                    ("waiting", trouble)
+                }
                 Err((trouble, _)) => {
                     write_to_outbox(self.settings(), id, &mail.message).await?;
                     ("in_outbox", trouble)
@@ -117,7 +131,8 @@ impl Registry {
             let mut tx = self.begin().await?;
             mark(&mut tx, id, state, trouble).await?;
             if state == "delivered" {
-                disclosure::mail_was_sent(&mut tx, decode_id(&mail.entry_id)?, &mail.version, id).await?;
+                disclosure::mail_was_sent(&mut tx, decode_id(&mail.entry_id)?, &mail.version, id)
+                    .await?;
             }
             self.commit(tx).await?;
         }
@@ -163,14 +178,21 @@ async fn mark(tx: &mut Tx, id: Uuid, state: &str, trouble: Option<String>) -> Re
 /// A reviewer says that the notice arrived, which it cannot have unless it has left.
 pub(crate) async fn record_delivery(tx: &mut Tx, notice: Option<Uuid>) -> Result<()> {
     let id = notice.unwrap_or_default();
-    let in_outbox = sql!("SELECT 1 FROM mail WHERE id = $1 AND state = 'in_outbox'", id.to_string());
+    let in_outbox =
+        sql!("SELECT 1 FROM mail WHERE id = $1 AND state = 'in_outbox'", id.to_string());
     if in_outbox.fetch_optional(tx.db()).await?.is_none() {
-        return Err(Error::conflict("the notice is not in the outbox folder: it is still being sent"));
+        return Err(Error::conflict(
+            "the notice is not in the outbox folder: it is still being sent",
+        ));
     }
     mark(tx, id, "delivered", None).await
 }
 
-pub(crate) async fn about(db: &mut AnyConnection, case: &Case, settings: &Settings) -> Result<Vec<Mail>> {
+pub(crate) async fn about(
+    db: &mut AnyConnection,
+    case: &Case,
+    settings: &Settings,
+) -> Result<Vec<Mail>> {
     let rows = rows!(
         (String, String, String, String, Option<String>),
         "SELECT id, recipient, subject, state, trouble FROM mail

@@ -26,9 +26,21 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
         &entry_id,
         &version
     );
-    let Release { description, score, reason, warning, tools, .. } = decode(release.fetch_one(tx.db()).await?)?;
+    let Release { description, score, reason, warning, tools, .. } =
+        decode(release.fetch_one(tx.db()).await?)?;
     let category = category.parse()?;
-    let entry = Entry { entry_id: id, name, vendor, category, locator, description, version, score, reason, warning };
+    let entry = Entry {
+        entry_id: id,
+        name,
+        vendor,
+        category,
+        locator,
+        description,
+        version,
+        score,
+        reason,
+        warning,
+    };
 
     let revision = tx.next("published_entries", "revision").await?;
     let unindex = sql!(
@@ -53,7 +65,8 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
     let terms = search::terms(&entry, &tools);
     let values: Vec<_> = (0..terms.len()).map(|n| format!("($1, ${})", n + 2)).collect();
     let index = format!("INSERT INTO published_terms (place, term) VALUES {}", values.join(", "));
-    let index = terms.into_iter().fold(sql!(AssertSqlSafe(index), place), |query, term| query.bind(term));
+    let index =
+        terms.into_iter().fold(sql!(AssertSqlSafe(index), place), |query, term| query.bind(term));
     index.execute(tx.db()).await?;
 
     tx.published.push(id);
@@ -82,7 +95,11 @@ pub(super) async fn publish_acts(tx: &mut Tx, entry: Uuid, version: Option<&str>
 }
 
 /// By the ecosystem's own order, and by the order of publication where that says nothing.
-pub async fn versions_newest_first(db: &mut AnyConnection, target: &Target, entry: Uuid) -> Result<Vec<String>> {
+pub async fn versions_newest_first(
+    db: &mut AnyConnection,
+    target: &Target,
+    entry: Uuid,
+) -> Result<Vec<String>> {
     let versions = column!(
         String,
         "SELECT version FROM published_versions WHERE entry_id = $1 ORDER BY seq DESC",

@@ -79,7 +79,8 @@ fn has_same_score(a: &Release, b: &Release) -> bool {
 }
 
 async fn record_change(tx: &mut Tx, release: &Release) -> Result<()> {
-    let change = Change { at: tx.now, version: release.version.clone(), score: release.score.clone() };
+    let change =
+        Change { at: tx.now, version: release.version.clone(), score: release.score.clone() };
     let insert = sql!(
         "INSERT INTO published_changes (seq, entry_id, document) VALUES ($1, $2, $3)",
         tx.next("published_changes", "seq").await?,
@@ -93,9 +94,13 @@ async fn record_change(tx: &mut Tx, release: &Release) -> Result<()> {
 /// A voided evaluation may accuse wrongly and may never have been disclosed, so it is left out.
 async fn publish_evidence(tx: &mut Tx, case: &Case, standing: &Standing) -> Result<()> {
     let entry = case.entry.to_string();
-    sql!("DELETE FROM published_evaluations WHERE entry_id = $1 AND version = $2", &entry, &case.version)
-        .execute(tx.db())
-        .await?;
+    sql!(
+        "DELETE FROM published_evaluations WHERE entry_id = $1 AND version = $2",
+        &entry,
+        &case.version
+    )
+    .execute(tx.db())
+    .await?;
     for id in standing.counted().collect::<Vec<_>>() {
         let insert = sql!(
             "INSERT INTO published_evaluations (evaluation_id, entry_id, version) VALUES ($1, $2, $3)",

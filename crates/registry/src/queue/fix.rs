@@ -36,7 +36,9 @@ pub async fn verify(tx: &mut Tx, flawed: &str, fixed: &Case, rerun: &Standing) -
     // The verdict is still true of the version that it was written for.
     let left = Standing::load(tx.db(), &case).await?.findings();
     let was_standing = standing.findings();
-    case.docket.verdict_rests_on.retain(|finding| left.contains(finding) || !was_standing.contains(finding));
+    case.docket
+        .verdict_rests_on
+        .retain(|finding| left.contains(finding) || !was_standing.contains(finding));
     publish::settle(tx, &mut case).await.map(drop)
 }
 
@@ -44,5 +46,7 @@ pub async fn verify(tx: &mut Tx, flawed: &str, fixed: &Case, rerun: &Standing) -
 fn shows_fix(rerun: &Standing, check: &str, tools: &[String]) -> bool {
     let items = rerun.report.items();
     !rerun.flags().any(|flag| flag.check == check)
-        && items.iter().all(|(_, item)| item.outcome == Outcome::Worked || !tools.contains(&item.name))
+        && items
+            .iter()
+            .all(|(_, item)| item.outcome == Outcome::Worked || !tools.contains(&item.name))
 }

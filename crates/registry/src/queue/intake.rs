@@ -71,7 +71,11 @@ fn rescored(report: Report) -> Result<Report> {
 fn functional_shown(evaluation: &Evaluation) -> Option<Functional> {
     match &evaluation.obstacle {
         Some(obstacle) if obstacle.kind.is_servers_fault() => Some(Functional::Fail),
-        _ => evaluation.graded_items().map(|item| item.outcome).collect::<OutcomeCounts>().functional(),
+        _ => evaluation
+            .graded_items()
+            .map(|item| item.outcome)
+            .collect::<OutcomeCounts>()
+            .functional(),
     }
 }
 
@@ -82,9 +86,12 @@ fn version_tested(report: &Report, asked: &Target) -> Result<String> {
     let version = match (asked, stated) {
         (Target::Remote { .. }, _) => visible(stated.unwrap_or(UNVERSIONED), limits::NAME_CHARS),
         (_, Some(version)) => asked.at(version).map(|_| version.to_owned())?,
-        (_, None) => return Err(Error::Invalid(format!("no version was tested: {}", report.reason))),
+        (_, None) => {
+            return Err(Error::Invalid(format!("no version was tested: {}", report.reason)));
+        }
     };
-    let pin_differs = asked.version().and_then(|pin| asked.compare(pin, &version)).is_some_and(|o| o.is_ne());
+    let pin_differs =
+        asked.version().and_then(|pin| asked.compare(pin, &version)).is_some_and(|o| o.is_ne());
     if tested.locator() != asked.locator() || pin_differs {
         return Err(Error::Invalid(format!("the report is of {tested}, not of {asked}")));
     }

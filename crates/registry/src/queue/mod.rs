@@ -62,7 +62,9 @@ impl Registry {
         );
         let Some((launch, attempts)) = row.fetch_optional(tx.db()).await? else { return Ok(None) };
         if attempts >= limits::EVALUATION_ATTEMPTS {
-            let cause = format!("the limit of {attempts} attempts is reached, and the last worker vanished");
+            let cause = format!(
+                "the limit of {attempts} attempts is reached, and the last worker vanished"
+            );
             put_back(&mut tx, id, None, attempts, Some(&cause)).await?;
             return self.commit(tx).await.map(|()| None);
         }
@@ -125,7 +127,13 @@ struct Claim {
 }
 
 /// Queues it again after a pause, or gives it up if there is none.
-async fn put_back(tx: &mut Tx, id: Uuid, pause: Option<SignedDuration>, attempts: i64, cause: Option<&str>) -> Result<()> {
+async fn put_back(
+    tx: &mut Tx,
+    id: Uuid,
+    pause: Option<SignedDuration>,
+    attempts: i64,
+    cause: Option<&str>,
+) -> Result<()> {
     let update = sql!(
         "UPDATE evaluations SET state = $2, available_at = $3, attempts = $4, trouble = $5,
          lease = NULL WHERE id = $1",
@@ -140,7 +148,11 @@ async fn put_back(tx: &mut Tx, id: Uuid, pause: Option<SignedDuration>, attempts
 }
 
 /// Creates the entry if it is new, and sets its category if one is given.
-pub(crate) async fn ensure_entry(tx: &mut Tx, launch: &Launch, category: Option<Category>) -> Result<Uuid> {
+pub(crate) async fn ensure_entry(
+    tx: &mut Tx,
+    launch: &Launch,
+    category: Option<Category>,
+) -> Result<Uuid> {
     let id = launch.target.entry_id();
     let upsert = sql!(
         "INSERT INTO entries (id, seq, locator, name, category) VALUES ($1, $2, $3, $4, COALESCE($5, $6))

@@ -88,11 +88,17 @@ impl Registry {
                     (String, String, String, String),
                     concat!(
                         "SELECT e.id, e.name, v.version, v.docket FROM versions v
-                         JOIN entries e ON e.id = v.entry_id WHERE ", $rest, " LIMIT $1"
+                         JOIN entries e ON e.id = v.entry_id WHERE ",
+                        $rest,
+                        " LIMIT $1"
                     ),
                     page
                 )
-                .fetch_all(self.db()).await?.into_iter().map(docketed).collect::<Result<_>>()?
+                .fetch_all(self.db())
+                .await?
+                .into_iter()
+                .map(docketed)
+                .collect::<Result<_>>()?
             };
         }
         let in_state = async |state: &'static str| {
@@ -114,14 +120,28 @@ impl Registry {
     }
 
     /// One version of an entry: the one evaluated latest, unless another is named.
-    pub async fn review_file(&self, _: &Reviewer, entry: Uuid, version: Option<&str>) -> Result<ReviewFile> {
+    pub async fn review_file(
+        &self,
+        _: &Reviewer,
+        entry: Uuid,
+        version: Option<&str>,
+    ) -> Result<ReviewFile> {
         let mut db = self.store().snapshot().await?;
-        let versions = column!(String, "SELECT version FROM versions WHERE entry_id = $1 ORDER BY seq DESC", entry.to_string());
+        let versions = column!(
+            String,
+            "SELECT version FROM versions WHERE entry_id = $1 ORDER BY seq DESC",
+            entry.to_string()
+        );
         let versions = versions.fetch_all(&mut *db).await?;
         let version = version.or(versions.first().map(String::as_str));
-        let case = Case::load(&mut db, entry, version.ok_or(Error::no_such("evaluated entry"))?).await?;
+        let case =
+            Case::load(&mut db, entry, version.ok_or(Error::no_such("evaluated entry"))?).await?;
         Ok(ReviewFile {
-            verdict_set_aside: case.docket.verdict.clone().filter(|_| case.docket.verdict_set_aside),
+            verdict_set_aside: case
+                .docket
+                .verdict
+                .clone()
+                .filter(|_| case.docket.verdict_set_aside),
             mail: mail::about(&mut db, &case, self.settings()).await?,
             case: case_file(self, &mut db, &case).await?,
             versions,
@@ -129,10 +149,18 @@ impl Registry {
     }
 }
 
-pub(crate) async fn case_file(registry: &Registry, db: &mut AnyConnection, case: &Case) -> Result<CaseFile> {
+pub(crate) async fn case_file(
+    registry: &Registry,
+    db: &mut AnyConnection,
+    case: &Case,
+) -> Result<CaseFile> {
     let entry = case.entry.to_string();
     let standing = Standing::load(db, case).await?;
-    let listing = rows!((String, Option<String>, String), "SELECT name, vendor, category FROM entries WHERE id = $1", &entry);
+    let listing = rows!(
+        (String, Option<String>, String),
+        "SELECT name, vendor, category FROM entries WHERE id = $1",
+        &entry
+    );
     let (name, vendor, category) = listing.fetch_one(&mut *db).await?;
     let reruns = rows!(
         PendingRow,
@@ -171,9 +199,20 @@ pub(crate) async fn case_file(registry: &Registry, db: &mut AnyConnection, case:
 }
 
 fn docketed((id, name, version, docket): (String, String, String, String)) -> Result<Docketed> {
-    Ok(Docketed { entry_id: decode_id(&id)?, name, version, disclosure: decode::<Docket>(docket)?.disclosure })
+    Ok(Docketed {
+        entry_id: decode_id(&id)?,
+        name,
+        version,
+        disclosure: decode::<Docket>(docket)?.disclosure,
+    })
 }
 
 fn pending((id, launch, state, attempts, trouble): PendingRow) -> Result<Pending> {
-    Ok(Pending { evaluation_id: decode_id(&id)?, launch: decode(launch)?, state, attempts, trouble })
+    Ok(Pending {
+        evaluation_id: decode_id(&id)?,
+        launch: decode(launch)?,
+        state,
+        attempts,
+        trouble,
+    })
 }

@@ -24,7 +24,13 @@ pub fn can_be_raised(check: &str) -> bool {
 
 impl Registry {
     /// Writes or replaces the verdict. A maintainer who was sent another text needs a new notice.
-    pub async fn write_verdict(&self, by: &Reviewer, entry: Uuid, version: &str, text: &str) -> Result<()> {
+    pub async fn write_verdict(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        version: &str,
+        text: &str,
+    ) -> Result<()> {
         let text = input::required("the verdict", text, limits::ESSAY_CHARS)?;
         let (mut tx, mut case) = self.open_case(entry, version).await?;
         if case.docket.current_verdict().is_some_and(|verdict| verdict.text == text) {
@@ -34,7 +40,8 @@ impl Registry {
             case.apply(Event::Found, tx.now)?;
         }
         case.docket.verdict_rests_on = Standing::load(tx.db(), &case).await?.findings();
-        case.docket.verdict = Some(Statement { text: text.clone(), by: by.name().to_owned(), at: tx.now });
+        case.docket.verdict =
+            Some(Statement { text: text.clone(), by: by.name().to_owned(), at: tx.now });
         self.conclude(tx, case, Deed::new(by.name(), "wrote the verdict").confidential(text)).await
     }
 
@@ -71,7 +78,8 @@ impl Registry {
             "SELECT entry_id, version FROM evaluations WHERE id = $1 AND state = 'done'",
             evaluation.to_string()
         );
-        let (entry, version) = row.fetch_optional(self.db()).await?.ok_or(Error::no_such("finished evaluation"))?;
+        let (entry, version) =
+            row.fetch_optional(self.db()).await?.ok_or(Error::no_such("finished evaluation"))?;
         let (mut tx, case) = self.open_case(decode_id(&entry)?, &version).await?;
         let void = sql!(
             "UPDATE evaluations SET void_reason = $2 WHERE id = $1 AND void_reason IS NULL",
@@ -86,7 +94,13 @@ impl Registry {
     }
 
     /// Evaluates a version again, or with `fixed_version` the later one that claims to fix it.
-    pub async fn rerun(&self, by: &Reviewer, entry: Uuid, version: &str, fixed_version: Option<&str>) -> Result<()> {
+    pub async fn rerun(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        version: &str,
+        fixed_version: Option<&str>,
+    ) -> Result<()> {
         let (mut tx, case) = self.open_case(entry, version).await?;
         let did = crate::maintainer::queue_rerun(&mut tx, &case, fixed_version).await?;
         self.conclude(tx, case, Deed::new(by.name(), did)).await
@@ -96,7 +110,11 @@ impl Registry {
     pub async fn retry(&self, by: &Reviewer, evaluation: Uuid) -> Result<()> {
         let mut tx = self.begin().await?;
         let id = evaluation.to_string();
-        let launch = column!(String, "SELECT launch FROM evaluations WHERE id = $1 AND state = 'given_up'", &id);
+        let launch = column!(
+            String,
+            "SELECT launch FROM evaluations WHERE id = $1 AND state = 'given_up'",
+            &id
+        );
         let launch = launch.fetch_optional(tx.db()).await?;
         let launch: Launch = decode(launch.ok_or(Error::no_such("evaluation that was given up"))?)?;
         sql!("UPDATE evaluations SET state = 'queued', attempts = 0, available_at = $2 WHERE id = $1", &id, tx.now_ms())
@@ -108,7 +126,12 @@ impl Registry {
     }
 
     /// Queues a server with no submission. Gives the entry's id.
-    pub async fn evaluate(&self, by: &Reviewer, launch: &Launch, category: Option<Category>) -> Result<Uuid> {
+    pub async fn evaluate(
+        &self,
+        by: &Reviewer,
+        launch: &Launch,
+        category: Option<Category>,
+    ) -> Result<Uuid> {
         let mut tx = self.begin().await?;
         let entry = queue::ensure_entry(&mut tx, launch, category).await?;
         queue::enqueue(&mut tx, launch, None).await?;
@@ -117,12 +140,20 @@ impl Registry {
     }
 
     /// Changes how an entry is listed. An empty vendor is none.
-    pub async fn relabel(&self, by: &Reviewer, entry: Uuid, name: &str, vendor: &str, category: Category) -> Result<()> {
+    pub async fn relabel(
+        &self,
+        by: &Reviewer,
+        entry: Uuid,
+        name: &str,
+        vendor: &str,
+        category: Category,
+    ) -> Result<()> {
         let name = input::line("the name", name)?;
         let vendor = Some(vendor.trim()).filter(|vendor| !vendor.is_empty());
         let vendor = vendor.map(|vendor| input::line("the vendor", vendor)).transpose()?;
         let from = vendor.as_ref().map(|vendor| format!(" from {vendor}")).unwrap_or_default();
-        let deed = Deed::new(by.name(), format!("listed it as {name}{from} under {}", category.label()));
+        let deed =
+            Deed::new(by.name(), format!("listed it as {name}{from} under {}", category.label()));
         let mut tx = self.begin().await?;
         let update = sql!(
             "UPDATE entries SET name = $2, vendor = $3, category = $4 WHERE id = $1",

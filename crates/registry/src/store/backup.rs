@@ -109,7 +109,8 @@ async fn copy(tables: &[Table], from: &Store, to: &Store) -> Result<()> {
         let mut rows = sql!(all).fetch(&mut *source);
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while let Some(row) = rows.try_next().await? {
-            bytes += (0..row.len()).flat_map(|n| row.try_get::<&str, _>(n)).map(str::len).sum::<usize>();
+            bytes +=
+                (0..row.len()).flat_map(|n| row.try_get::<&str, _>(n)).map(str::len).sum::<usize>();
             batch.push(row);
             if batch.len() == BATCH_ROWS || bytes > BATCH_BYTES {
                 table.insert(&mut target, std::mem::take(&mut batch)).await?;
@@ -130,10 +131,12 @@ impl Table {
         if rows.is_empty() {
             return Ok(());
         }
-        let marks: Vec<_> = (1..=rows.len() * self.columns.len()).map(|n| format!("${n}")).collect();
+        let marks: Vec<_> =
+            (1..=rows.len() * self.columns.len()).map(|n| format!("${n}")).collect();
         let tuples: Vec<_> = marks.chunks(self.columns.len()).map(|row| row.join(", ")).collect();
         let (name, columns, values) = (&self.name, self.column_list(), tuples.join("), ("));
-        let mut insert = sql!(AssertSqlSafe(format!("INSERT INTO {name} ({columns}) VALUES ({values})")));
+        let mut insert =
+            sql!(AssertSqlSafe(format!("INSERT INTO {name} ({columns}) VALUES ({values})")));
         for row in &rows {
             for (index, (_, is_text)) in self.columns.iter().enumerate() {
                 insert = match is_text {
