@@ -67,35 +67,31 @@ impl Hidden {
         values.fold(text.to_owned(), |text, value| without(&text, value))
     }
 
-    pub fn report(&self, mut report: Report) -> Report {
-        let launch = &mut report.setup.launch;
-        launch.args.iter_mut().for_each(|word| *word = shown(word));
-        launch.env.values_mut().for_each(|value| *value = shown_value(value));
-        let Ok(Value::Object(mut document)) = serde_json::to_value(&report) else { return report };
-        for (key, part) in &mut document {
-            if listed("evaluations reason warning", key) {
-                self.edit(key, part, false);
-            }
-        }
-        serde_json::from_value(document.into()).expect("changing free text keeps a report valid")
+    pub fn report(&self, report: Report) -> Report {
+        let Report { subject, mut setup, evaluations, created_at, .. } = report;
+        setup.launch.args.iter_mut().for_each(|word| *word = shown(word));
+        setup.launch.env.values_mut().for_each(|value| *value = shown_value(value));
+        let mut document = serde_json::json!(evaluations);
+        self.edit("", &mut document, false);
+        let evaluations = serde_json::from_value(document).expect("only free text was changed");
+        Report::new(subject, setup, evaluations, created_at)
     }
 
-    fn edit(&self, key: &str, value: &mut Value, is_servers: bool) {
+    /// `is_foreign` is true inside JSON that a server shaped.
+    fn edit(&self, key: &str, value: &mut Value, is_foreign: bool) {
+        const FIXED: &str = "kind phase outcome cause severity functional check method transport";
+        // Our own sentences, and the names by which a report's parts refer to each other.
+        const OURS: &str = "summary remedy hint source name tool tools slowest_tool";
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|v| self.edit(key, v, is_servers)),
+            Value::Array(items) => items.iter_mut().for_each(|v| self.edit(key, v, is_foreign)),
             Value::Object(map) => {
-                for (key, item) in map {
-                    let is_its = listed("result data message output stderr argv value sample", key);
-                    self.edit(key, item, is_servers || is_its);
+                for (key, mut item) in std::mem::take(map) {
+                    self.edit(&key, &mut item, is_foreign || listed("result data arguments", &key));
+                    map.insert(if is_foreign { self.text(&key, false) } else { key }, item);
                 }
             }
-            Value::String(text) => {
-                // The report's own words, and the names by which its parts refer to each other.
-                const FIXED: &str =
-                    "kind phase outcome cause severity functional check method name tool tools";
-                if is_servers || !listed(FIXED, key) {
-                    *text = self.text(text, is_servers);
-                }
+            Value::String(text) if is_foreign || !listed(FIXED, key) => {
+                *text = self.text(text, is_foreign || !listed(OURS, key));
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use super::Surroundings;
 use super::hide::{HIDDEN, Hidden, shown};
 use super::line;
 use super::places::mounted;
-use super::stand_in::StandIns;
+use super::stand_in::{StandIns, is_secret};
 use super::variables::Variables;
 use crate::config::{Command, Entry, Server};
 use crate::json::pattern;
@@ -40,7 +40,10 @@ impl Plan {
         let variables = Variables { surroundings, project: &project, own: &[] };
         let planned = entry.server.clone().and_then(|server| match server {
             Server::Remote { url, headers } => Ok(remote(&url, &headers, &variables)),
-            Server::Command(command) => of_command(&command, &variables),
+            Server::Command(command) => {
+                let is_placed = entry.project.is_some() || command.cwd.is_some();
+                of_command(&command, &variables, (!is_placed).then_some(&surroundings.folder))
+            }
         });
         planned.unwrap_or_else(|reason| Self::refused(None, reason))
     }
@@ -75,7 +78,12 @@ fn remote(url: &str, headers: &[(String, String)], variables: &Variables) -> Pla
     Plan { target: Target::remote(target).is_ok().then(|| target.to_owned()), job, hidden }
 }
 
-fn of_command(written: &Command, variables: &Variables) -> Result<Plan, String> {
+/// `current` is where else its code may lie, when the entry does not say.
+fn of_command(
+    written: &Command,
+    variables: &Variables,
+    current: Option<&PathBuf>,
+) -> Result<Plan, String> {
     let expand = |text: &String| variables.without_secrets(text);
     let expanded = Command {
         words: written.words.iter().map(expand).collect(),
@@ -110,7 +118,7 @@ fn of_command(written: &Command, variables: &Variables) -> Result<Plan, String> 
             let (code, args) = (line::code_here(code), stand_ins.arguments(args));
             stand_ins.are_made_up |= code.len() < line::code_length(words);
             target = local_target(&code, &args, &mut stand_ins);
-            let places = [&base, &*folder, &variables.surroundings.folder];
+            let places = [&base, &*folder, current.unwrap_or(&base)];
             *folder = folder_for(&code, &command, places).unwrap_or_default();
             *words = [code, args].concat();
         }
@@ -159,7 +167,9 @@ fn names_a_registry(variable: &str) -> bool {
 fn local_target(code: &[String], args: &[String], stand_ins: &mut StandIns) -> String {
     let mut command = Vec::new();
     for (at, word) in code.iter().enumerate() {
-        let visible = if line::names_code(code, at) { word.clone() } else { shown(word) };
+        let may_hold_a_key = pattern!(r"://|^[^-/][^/]*=").is_match(word) || is_secret("", word);
+        let visible =
+            if line::names_code(code, at) && !may_hold_a_key { word.clone() } else { shown(word) };
         stand_ins.seen.extend(visible.contains(HIDDEN).then(|| word.clone()));
         command.push(visible);
     }

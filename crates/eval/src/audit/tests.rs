@@ -184,6 +184,7 @@ fn wrappers_are_taken_off() {
             json!(["python3", "-m", "a", "--key=b", "~"]),
             "-- python3 -m a '--key={secret}' '{workspace}'",
         ),
+        (json!(["https://a.example/?key=private"]), "-- '{value}'"),
         (json!(["node", "--env-file", ".env", "-e", "private"]), "-- node -e '{value}'"),
     ] {
         assert_eq!(Home::new().server(json!({"command": line})).target.unwrap(), target);

@@ -48,10 +48,10 @@ pub(super) fn read(file: &str, folder: &Path) -> Result<Invocation, TargetError>
 }
 
 fn of_package(declared: &Package) -> Result<Invocation, TargetError> {
-    let name = &declared.identifier;
+    let name = declared.identifier.trim();
     let version = declared.version.as_deref().filter(|version| !version.is_empty());
-    let spec = version.map_or(name.clone(), |version| format!("{name}@{version}"));
-    let mut target = match declared.registry_type.to_ascii_lowercase().as_str() {
+    let spec = version.map_or(name.to_owned(), |version| format!("{name}@{version}"));
+    let mut target = match declared.registry_type.trim().to_ascii_lowercase().as_str() {
         "npm" => package::npm(&spec)?,
         "pypi" => package::pypi(&spec)?,
         "mcpb" => {

@@ -13,6 +13,9 @@ const NAMES: &str = ".env .envrc .dev.vars .npmrc .yarnrc.yml .pypirc .netrc .gi
     .ssh .aws .azure .gnupg .kube .docker .secrets .password-store .vault-token .mcp.json mcp.json .claude.json \
     claude_desktop_config.json settings.local.json pip.conf credentials.json credentials.toml token.json secrets.json \
     secrets.toml secrets.yaml secrets.yml id_rsa id_dsa id_ecdsa id_ed25519";
+/// Settings of MCP clients, whose names alone say nothing.
+const PLACES: [&str; 4] =
+    [".codex/config.toml", ".gemini/settings.json", ".zed/settings.json", ".continue/config.yaml"];
 const ENDINGS: [&str; 7] = [".env", ".p12", ".pfx", ".jks", ".keystore", ".tfvars", ".tfstate"];
 /// Other people's code, whose test keys are nobody's secret.
 const NOT_SEARCHED: [&str; 4] = ["node_modules", "site-packages", "__pycache__", ".git"];
@@ -23,6 +26,7 @@ pub fn is_credential(path: &Path) -> bool {
     NAMES.split_whitespace().any(|known| known == name)
         || (name.starts_with(".env.")
             && !["example", "sample", "template"].iter().any(|word| name.ends_with(word)))
+        || PLACES.iter().any(|place| path.ends_with(place))
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
         || (name.starts_with("client_secret") && name.ends_with(".json"))
         || (name == "credentials" && path.is_file())
