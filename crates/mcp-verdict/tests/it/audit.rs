@@ -1,7 +1,7 @@
 //! `audit`, on configurations that name the fixture servers.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::TcpListener;
 
 use serde_json::{Value, json};
@@ -64,6 +64,25 @@ fn each_server_is_evaluated_once_worst_first_and_no_value_is_shown() {
         assert_eq!(server["report"], Value::Null);
         assert!(server["reason"].as_str().unwrap().contains(reason), "{server}");
     }
+}
+
+#[test]
+fn on_request_a_remote_entry_is_contacted_with_its_headers() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    let (sender, heads) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let _ = sender.send(lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>());
+            let _ = stream.write_all(b"HTTP/1.1 401 No\r\nContent-Length: 0\r\n\r\n");
+        }
+    });
+    let entry = json!({"url": format!("{url}?team=private"), "headers": {"X-Team": "private"}});
+    let ran = audit(json!({"a": entry}), &["--remote", "--format", "json"]);
+    assert!(heads.try_recv().unwrap().contains(&"x-team: private".to_owned()));
+    assert_eq!(ran.code, 3, "{}", ran.stderr);
+    assert!(ran.stdout.contains("ungraded") && !ran.stdout.contains("private"), "{}", ran.stdout);
 }
 
 #[test]
