@@ -53,7 +53,6 @@ impl Audit {
                 });
             }
         });
-        drop(queue);
         for (at, server) in alone.into_iter().enumerate() {
             announce(server, format!("[{}/{total}] Checking", together.len() + at + 1));
             server.state = server.evaluated(options, options.seed);

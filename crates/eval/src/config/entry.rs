@@ -31,7 +31,7 @@ pub struct Command {
 
 impl Entry {
     pub(super) fn read(name: &str, entry: &Value) -> Self {
-        let is = |key: &str, switch: bool| entry[key] == switch || entry[key] == switch.to_string();
+        let is = |key: &str, switch: bool| scalar(&entry[key]) == Some(switch.to_string());
         Self {
             name: name.to_owned(),
             is_enabled: !is("disabled", true) && !is("enabled", false),
