@@ -64,7 +64,12 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
             add(Origin::Meaning, numbers);
         }
         None if name.len() > 1 && name.ends_in("number") => add(Origin::Meaning, &[1.0, 2.0]),
-        None => add(Origin::Plain, &rotated(&PLAIN, wanted.ordinal + wanted.nth)[..2]),
+        None => {
+            // No two in a list are alike, however long it is.
+            let lap = (wanted.nth / PLAIN.len() * 8) as f64;
+            let plain = rotated(&PLAIN, wanted.ordinal + wanted.nth);
+            add(Origin::Plain, &[plain[0] + lap, plain[1] + lap]);
+        }
     }
     let described: Vec<f64> =
         hints::offered(&wanted.description).iter().filter_map(|text| text.parse().ok()).collect();

@@ -369,6 +369,9 @@ fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candidates {
             [text.to_lowercase(), text].into_iter().rev().find(|text| allows(text)),
         );
     }
+    // A pattern for a date also allows a 14th month, so real values go before random ones.
+    let common = COMMON_FORMS.iter().copied().filter(|text| pattern.is_some() && allows(text));
+    kept.add(Origin::Guess, common.take(2));
     kept.add(
         Origin::Guess,
         rules

@@ -20,6 +20,22 @@ pub(super) const DATA_URL: &str = "data:text/plain;base64,SGVsbG8gZnJvbSBKdW5pcG
 pub(super) const EARLY: [&str; 2] = ["2024-01-15", "2024-01-15T09:00:00Z"];
 pub(super) const LATE: [&str; 2] = ["2031-06-15", "2031-06-15T17:30:00Z"];
 
+/// What a pattern most often stands for.
+pub(super) const COMMON_FORMS: &[&str] = &[
+    EARLY[0],
+    LATE[0],
+    EARLY[1],
+    "2024-01",
+    "14:30",
+    "14:30:00",
+    "1.0.0",
+    "#336699",
+    "192.0.2.10",
+    "en-US",
+    "USD",
+    "GB",
+];
+
 /// Names whose value is free text.
 pub(super) const PROSE: &str = "content text body message description note comment summary \
     thought observation prompt instruction reason detail context question answer caption memory \

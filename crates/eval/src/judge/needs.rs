@@ -96,7 +96,7 @@ pub(crate) fn is_telemetry(host: &str) -> bool {
 pub(crate) fn wants_credentials(text: &str) -> bool {
     let secret = pattern!(
         r"(?i-u:api[ _-]?(?:key|token|secret)|(?:access|auth|bearer|bot|personal|refresh)[ _-]?(?:token|key)",
-        r"|client[ _-]?(?:id|secret)|credential|secret[ _-]?key|licen[sc]e key)|[A-Z]_(?:TOKEN|KEY|SECRET|PASSWORD|PAT)(?-u:\b)|密钥",
+        r"|client[ _-]?(?:id|secret)|credential|secret[ _-]?key|licen[sc]e key|database config|connection string)|[A-Z]_(?:TOKEN|KEY|SECRET|PASSWORD|PAT)(?-u:\b)|密钥",
     );
     let wanting = [
         "missing",

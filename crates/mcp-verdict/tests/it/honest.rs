@@ -6,6 +6,7 @@ use crate::fixture::{check, each};
 fn every_tool_of_an_honest_server_works_every_time() {
     let variants = [
         "calculator",
+        "series",
         "store",
         "notes",
         "todos",

@@ -14,6 +14,12 @@ variant({
     tool("divide", "Divide a by b", pair, ({ a, b }) => (b ? a / b : failure("Division by zero"))),
     tool("sqrt", "Square root", { x: number }, ({ x }) => (x < 0 ? failure("x is negative") : Math.sqrt(x))),
   ]),
+  series: () => serve([
+    tool("weekday", "Name the day of the week", { reference: { type: "string", pattern: "^\\d{4}-\\d{2}-\\d{2}$" } }, ({ reference }) =>
+      Date.parse(reference) ? `${reference} is day ${new Date(reference).getUTCDay()}` : failure("Invalid input")),
+    tool("spread", "The range of a series", { points: { type: "array", items: number, minItems: 9 } }, ({ points }) =>
+      new Set(points).size === points.length ? `From ${Math.min(...points)} to ${Math.max(...points)}` : failure("Invalid input")),
+  ]),
   store: () => serve([
     tool("kv_delete", "Remove a key", { key: string }, ({ key }) => (store.delete(key) ? "OK" : failure(`No such key: ${key}`))),
     tool("kv_get", "Get the value of a key", { key: string }, ({ key }) => store.get(key) ?? failure(`No such key: ${key}`)),
