@@ -3,6 +3,7 @@
 //! A failure is the server's only when nothing that we withheld explains it. `docs/launch.md` has the rules.
 
 pub(crate) mod drift;
+mod hidden;
 mod http;
 mod output;
 mod tap;

@@ -41,6 +41,7 @@ pub(super) fn find(
         .runtime()
         .or_else(|| failure.system())
         .or_else(|| failure.mistyped())
+        .or_else(|| super::hidden::import(rig, output))
         .or_else(|| failure.unfinished_install());
     if of_the_machine.is_some() || output.is_unloadable() {
         return of_the_machine;

@@ -96,3 +96,18 @@ fn without_bubblewrap_nothing_runs_and_the_fix_is_given() {
     assert_one_error(&ran, 4, "bubblewrap (bwrap) is not installed");
     assert!(ran.stderr.contains("help:"), "{}", ran.stderr);
 }
+
+#[test]
+fn an_import_that_the_sandbox_hides_is_not_the_servers_fault() {
+    let root = tempfile::tempdir().unwrap();
+    let project = root.path().join("project");
+    std::fs::create_dir(&project).unwrap();
+    std::fs::write(root.path().join("shared.mjs"), "").unwrap();
+    for (import, kind, code) in [("shared", "needs-settings", 3), ("absent", "does-not-start", 0)] {
+        std::fs::write(project.join("server.mjs"), format!("import '../{import}.mjs';")).unwrap();
+        let mut command = crate::fixture::command("server.mjs", &["--format", "json"]);
+        let checked = crate::fixture::Checked::new(import, run(command.current_dir(&project)));
+        assert_eq!(checked.evaluation()["obstacle"]["kind"], kind, "{checked}");
+        assert_eq!(checked.ran.code, code, "{checked}");
+    }
+}
