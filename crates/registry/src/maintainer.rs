@@ -112,7 +112,7 @@ impl Registry {
     }
 }
 
-/// Gives the link's address. Links that were sent to anyone else stop working.
+/// Gives the link's address. Anyone else's links stop working, and their unsent mail is dropped.
 pub(crate) async fn issue_link(
     registry: &Registry,
     tx: &mut Tx,
@@ -129,6 +129,13 @@ pub(crate) async fn issue_link(
     )
     .execute(tx.db())
     .await?;
+    let unsend = sql!(
+        "DELETE FROM mail WHERE entry_id = $1 AND version = $2 AND recipient <> $3 AND state = 'waiting'",
+        &entry,
+        &case.version,
+        &recipient
+    );
+    unsend.execute(tx.db()).await?;
     let insert = sql!(
         "INSERT INTO links (token_hash, entry_id, version, recipient, expires_at) VALUES ($1, $2, $3, $4, $5)",
         token::hash(&secret),

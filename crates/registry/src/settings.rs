@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use jiff::SignedDuration;
+
 use crate::Clock;
 
 #[derive(Clone)]
@@ -21,6 +23,8 @@ pub struct Settings {
     pub operator_token: Option<String>,
     pub form_bytes: usize,
     pub submissions_per_hour: u32,
+    /// How long an evaluation stays with a worker that has gone silent.
+    pub lease: SignedDuration,
     pub clock: Clock,
 }
 
@@ -36,6 +40,7 @@ impl Settings {
             operator_token: None,
             form_bytes: limits::FORM_BYTES,
             submissions_per_hour: limits::SUBMISSIONS_PER_HOUR,
+            lease: limits::LEASE,
             clock: Clock::default(),
         }
     }
@@ -83,7 +88,6 @@ pub mod limits {
     /// Higher, so that one address cannot lock a reviewer out.
     pub const SIGN_INS_PER_NAME: u32 = 50;
 
-    /// How long an evaluation stays with a worker that has gone silent.
     pub const LEASE: SignedDuration = SignedDuration::from_secs(15);
     pub const EVALUATION_ATTEMPTS: i64 = 5;
     pub const MAIL_ATTEMPTS: i64 = 10;

@@ -1,6 +1,7 @@
 //! `serve`: the registry, with workers inside.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -12,7 +13,10 @@ use verdict_registry::{Registry, Settings, http, limits};
 use super::{StoreArgs, block_on, worker};
 use crate::exit::{Exit, Failure};
 use crate::output;
-use crate::units::Size;
+use crate::units::{Size, Time};
+
+/// The registry's clock counts whole seconds.
+const SHORTEST_LEASE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,6 +60,9 @@ pub struct Args {
     /// Submissions an hour from one address
     #[arg(long, value_name = "N", default_value_t = limits::SUBMISSIONS_PER_HOUR, help_heading = "Limits")]
     max_submissions: u32,
+    /// How long an evaluation stays with a worker that has gone silent
+    #[arg(long, value_name = "TIME", default_value_t = Time(limits::LEASE.unsigned_abs()), help_heading = "Limits")]
+    lease: Time,
 
     #[command(flatten)]
     store: StoreArgs,
@@ -64,6 +71,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     if args.public_url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
         return Err(Failure::input("--public-url must begin with http:// or https://"));
+    }
+    if args.lease.0 < SHORTEST_LEASE {
+        return Err(Failure::input(format!("--lease must be at least {}", Time(SHORTEST_LEASE))));
     }
     tracing_subscriber::fmt()
         .json()
@@ -129,6 +139,7 @@ impl Args {
             operator_token: self.operator_token.clone().filter(|token| !token.is_empty()),
             form_bytes: usize::try_from(self.max_form.0).unwrap_or(usize::MAX),
             submissions_per_hour: self.max_submissions,
+            lease: self.lease.0.try_into().unwrap_or(base.lease),
             ..base
         }
     }

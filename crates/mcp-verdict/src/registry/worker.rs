@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::sleep;
 use verdict_registry::queue::{Job, Trouble};
-use verdict_registry::{Error, Registry, limits};
+use verdict_registry::{Error, Registry};
 
 use super::evaluator;
 
@@ -54,7 +54,7 @@ async fn carry_out(
 /// Returns only when the claim is lost. A database that is away for a while does not lose it.
 async fn keep_lease(registry: &Registry, job: &Job) -> Error {
     loop {
-        sleep(limits::LEASE.unsigned_abs() / RENEWALS_PER_LEASE).await;
+        sleep(registry.settings().lease.unsigned_abs() / RENEWALS_PER_LEASE).await;
         match registry.renew(job.id, &job.lease).await {
             Ok(()) => {}
             Err(error) if error.is_ours() => tracing::warn!(%error, "cannot renew a lease"),

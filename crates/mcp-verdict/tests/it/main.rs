@@ -25,6 +25,7 @@ mod replay;
 mod scanners;
 mod score;
 mod security;
+mod serve;
 mod steering;
 mod unsteady;
 mod usage;

@@ -32,6 +32,9 @@ pub enum Event {
     Found,
     /// No finding is left to disclose.
     Cleared,
+    /// The same, thanks to a fix. The evidence shows how to exploit the old version, so a window
+    /// that was promised still runs to its end.
+    Fixed,
     Approved {
         window_days: u32,
     },
@@ -83,6 +86,7 @@ impl Disclosure {
         Ok(match (event, self.stage) {
             (Event::Found, _) => to(Stage::AwaitingApproval),
             (Event::Cleared, _) => clear,
+            (Event::Fixed, _) => self.promised.map_or(clear, until),
 
             (Event::Approved { .. }, Stage::Clear) => return Err("nothing is held"),
             (Event::Approved { window_days }, _) => to(Stage::AwaitingDelivery { window_days }),

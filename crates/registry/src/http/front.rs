@@ -1,15 +1,16 @@
 //! What every request passes through: limits, headers, ETags, the log and the counts.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use axum::body::{Body, to_bytes};
+use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::header::*;
 use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Router};
+use futures_util::TryStreamExt;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::csrf::CsrfLayer;
 
@@ -21,6 +22,8 @@ use crate::{Registry, limits, token};
 /// No script runs, and nothing is loaded from elsewhere.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+const LINGER: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 struct Front {
@@ -118,15 +121,24 @@ async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCo
     if address.contains("%00") {
         return Err((StatusCode::BAD_REQUEST, "the address holds a NUL character".to_owned()));
     }
-    let too_large = || {
-        let size = verdict_report::words::size(most_bytes as u64);
-        (
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body is over the limit of {size}, or is cut short"),
-        )
-    };
     let (parts, body) = request.into_parts();
-    let body = to_bytes(body, most_bytes).await.map_err(|_| too_large())?;
+    let mut is_over = body.size_hint().lower() > most_bytes as u64;
+    let (mut chunks, mut body) = (body.into_data_stream(), Vec::new());
+    let cut_short = |_| (StatusCode::BAD_REQUEST, "the body is cut short".to_owned());
+    while !is_over && let Some(chunk) = chunks.try_next().await.map_err(cut_short)? {
+        body.extend_from_slice(&chunk);
+        is_over = body.len() > most_bytes;
+    }
+    if is_over {
+        // A client that sends all before it reads would see only a reset if we hung up now.
+        let discard = async move { while let Ok(Some(_)) = chunks.try_next().await {} };
+        tokio::spawn(tokio::time::timeout(LINGER, discard));
+        let size = verdict_report::words::size(most_bytes as u64);
+        return Err((
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the body is over the limit of {size}"),
+        ));
+    }
     Ok(Request::from_parts(parts, body.into()))
 }
 

@@ -23,7 +23,8 @@ pub async fn settle(tx: &mut Tx, case: &mut Case) -> Result<Standing> {
 
     let undisclosed: BTreeSet<_> = findings.difference(&docket.disclosed).cloned().collect();
     if undisclosed.is_empty() {
-        case.apply(Event::Cleared, tx.now)?;
+        let was_fixed = docket.rulings.iter().any(|ruling| ruling.fixed_in.is_some());
+        case.apply(if was_fixed { Event::Fixed } else { Event::Cleared }, tx.now)?;
     } else if docket.disclosure.stage == Stage::Clear
         || !undisclosed.is_subset(&docket.noticed)
         || docket.verdict_set_aside

@@ -74,16 +74,16 @@ impl Registry {
              available_at = $3 WHERE id = $1",
             id.to_string(),
             token::hash(&job.lease),
-            (tx.now + limits::LEASE).as_millisecond()
+            (tx.now + self.settings().lease).as_millisecond()
         );
         take.execute(tx.db()).await?;
         self.commit(tx).await.map(|()| Some(job))
     }
 
-    /// Keeps the claim for another `limits::LEASE`. A conflict means that it is lost.
+    /// Keeps the claim for another lease. A conflict means that it is lost.
     pub async fn renew(&self, id: Uuid, lease: &str) -> Result<()> {
         let (mut tx, _) = self.open_claim(id, lease).await?;
-        let until = (tx.now + limits::LEASE).as_millisecond();
+        let until = (tx.now + self.settings().lease).as_millisecond();
         sql!("UPDATE evaluations SET available_at = $2 WHERE id = $1", id.to_string(), until)
             .execute(tx.db())
             .await?;

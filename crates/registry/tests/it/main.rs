@@ -4,5 +4,15 @@
 #[macro_use]
 mod harness;
 
+mod accounts;
 mod api;
+mod backup;
+mod disclosure;
 mod evidence;
+mod leaks;
+mod machine;
+mod mail;
+mod queue;
+mod review;
+mod search;
+mod submissions;

@@ -1,0 +1,184 @@
+//! `serve` and `admin` as an operator runs them, evaluating a published server.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::binary::{Ran, run, verdict};
+
+const SERVER: &str = "npm:@modelcontextprotocol/server-memory@2026.8.31";
+const ENTRY: &str = "c4ca85dd-fae8-5cf7-8544-0030a5dca966";
+
+/// A running `serve`. Dropping it is a SIGKILL.
+pub struct Serving {
+    process: Child,
+    /// Such as `http://127.0.0.1:4321`.
+    pub base: String,
+}
+
+impl Serving {
+    /// Its log goes to `serve.log` in the data folder.
+    pub fn start(data: &Path, options: &[&str]) -> Self {
+        let log = File::options().create(true).append(true).open(data.join("serve.log")).unwrap();
+        let mut command = verdict(&["serve", "--listen", "127.0.0.1:0", "--data"]);
+        let mut process =
+            command.arg(data).args(options).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let base = BufReader::new(process.stdout.take().unwrap()).lines().next();
+        Self { process, base: base.expect("serve starts").unwrap() }
+    }
+
+    fn get(&self, path: &str) -> Value {
+        let mut stream = TcpStream::connect(self.base.trim_start_matches("http://")).unwrap();
+        write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+
+    /// The process ids of its evaluator and of everything below that, once there is a sandbox.
+    fn evaluation(&self) -> Vec<String> {
+        eventually("a sandbox", || {
+            let all = descendants(&self.process.id().to_string());
+            let is_sandbox = |pid| {
+                fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "bwrap\n")
+            };
+            all.iter().any(is_sandbox).then_some(all)
+        })
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub fn admin(data: &Path, args: &[&str]) -> Ran {
+    run(verdict(&["admin"]).args(args).env("MCP_VERDICT_DATA", data))
+}
+
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_mins(4);
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+fn entries(data: &Path) -> Value {
+    serde_json::from_str::<Value>(&admin(data, &["list", "--format", "json"]).stdout).unwrap()["entries"].take()
+}
+
+fn descendants(pid: &str) -> Vec<String> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    lists
+        .split_whitespace()
+        .flat_map(|child| [vec![child.to_owned()], descendants(child)].concat())
+        .collect()
+}
+
+fn wait_until_gone(pids: &[String]) {
+    let is_alive = |pid| {
+        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+    };
+    eventually("the evaluation to end", || (!pids.iter().any(is_alive)).then_some(()));
+}
+
+#[test]
+fn an_evaluation_survives_sigterm_and_sigkill_and_counts_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path();
+    let added = run(verdict(&["admin", "add", SERVER, "--data"]).arg(data));
+    assert_eq!((added.code, added.stdout.trim()), (0, ENTRY), "{}", added.stderr);
+    let state = || entries(data)[0]["state"].clone();
+    assert_eq!((&entries(data)[0]["entry_id"], state()), (&json!(ENTRY), json!("queued")));
+
+    let mut serving = Serving::start(data, &[]);
+    let evaluation = serving.evaluation();
+    assert_eq!(
+        run(Command::new("sh").args(["-c", &format!("kill {}", serving.process.id())])).code,
+        0
+    );
+    assert!(serving.process.wait().unwrap().success());
+    wait_until_gone(&evaluation);
+    assert_eq!(state(), "queued");
+
+    let serving = Serving::start(data, &["--lease", "2s"]);
+    let evaluation = serving.evaluation();
+    drop(serving);
+    wait_until_gone(&evaluation);
+
+    let serving = Serving::start(data, &[]);
+    let path = format!("/api/scores/{ENTRY}");
+    let score =
+        eventually("a score", || Some(serving.get(&path)).filter(|score| score["error"].is_null()));
+    assert_eq!(
+        (&score["sub_scores"]["functional"], &score["confidence"]),
+        (&json!(100.0), &json!(0.5))
+    );
+    assert_eq!(state(), "published");
+
+    let report = data.join("report.json");
+    fs::write(&report, serving.get(&format!("/api/entries/{ENTRY}/report")).to_string()).unwrap();
+    let rescored = run(verdict(&["score", "--format", "json"]).arg(report)).stdout;
+    assert_eq!(serde_json::from_str::<Value>(&rescored).unwrap()["composite"], score["composite"]);
+
+    let (backup, restored) = (data.join("backup.db"), tempfile::tempdir().unwrap());
+    assert_eq!(admin(data, &["backup", backup.to_str().unwrap()]).code, 0);
+    drop(serving);
+    assert_eq!(admin(restored.path(), &["restore", backup.to_str().unwrap()]).code, 0);
+    for data in [data, restored.path()] {
+        assert_eq!(Serving::start(data, &[]).get(&path), score);
+    }
+    let log = fs::read_to_string(data.join("serve.log")).unwrap();
+    let events = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    assert_eq!(events.filter(|event| event["message"] == "evaluating").count(), 3, "{log}");
+}
+
+#[test]
+fn commands_that_start_together_on_a_new_folder_all_succeed() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = &folder.path().join("new #1?");
+    std::thread::scope(|scope| {
+        for n in 0..4 {
+            scope.spawn(move || {
+                let added =
+                    admin(data, &["add", &format!("npm:notes-{n}"), "--", "--root", "{workspace}"]);
+                assert_eq!(added.code, 0, "{}", added.stderr);
+            });
+        }
+    });
+    assert_eq!(entries(data).as_array().unwrap().len(), 4);
+    assert!(admin(data, &["add-reviewer", "ada"]).stdout.trim().len() > 20);
+    assert!(admin(data, &["seed"]).stdout.lines().any(|id| id == ENTRY));
+}
+
+#[test]
+fn bad_input_is_refused_and_creates_no_registry() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = &folder.path().join("data");
+    for (args, message) in [
+        (&["add", "node server.js"][..], "only packages and URLs"),
+        (&["add", "notes"], "did you mean `npm:notes`"),
+        (&["add", "https://example.org/mcp?api_key=hunter2"], "secret"),
+        (&["add", "npm:notes", "--env", "HOME"], "NAME=VALUE"),
+        (&["backup", "backup.db"], "there is no registry"),
+    ] {
+        admin(data, args).assert_refused(2, message);
+    }
+    run(verdict(&["serve", "--listen", "127.0.0.1:port", "--data"]).arg(data))
+        .assert_refused(2, "cannot listen");
+    assert!(!data.exists());
+    admin(data, &["list", "--database", "mysql:x"]).assert_refused(2, "postgres://");
+}

@@ -1,0 +1,81 @@
+//! Notices, sent to a real SMTP server.
+
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+use verdict_registry::disclosure::Stage;
+use verdict_registry::mail::MailState;
+use verdict_registry::{Reviewer, Uuid};
+
+use crate::evidence::dangerous;
+use crate::harness::{App, days, mailbox, unique};
+
+on_both_databases!(
+    the_notice_has_the_whole_evaluation_and_starts_the_window,
+    a_notice_is_tried_again_and_the_window_waits_for_it,
+    a_notice_that_is_refused_for_good_goes_to_the_outbox,
+);
+
+const VERDICT: &str = "It runs <b>any</b> text.\n.\nBcc: other@example.org\nÜbel.";
+
+async fn approved(app: &App, ada: &Reviewer, stem: &str) -> (Uuid, String) {
+    let mut evaluation = dangerous();
+    evaluation["flags"][0]["summary"] = json!("It ran \u{1b}[2J\0 this.");
+    let id = app.evaluated("npm:notes@1.0.0", evaluation).await;
+    let address = format!("{}@example.org", unique(stem));
+    app.registry.write_verdict(ada, id, "1.0.0", VERDICT).await.unwrap();
+    app.registry.approve(ada, id, "1.0.0", &address).await.unwrap();
+    (id, address)
+}
+
+async fn the_notice_has_the_whole_evaluation_and_starts_the_window(app: App) {
+    let (app, other, ada) = (&app.with_smtp().await, app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(app, &ada, "keeper").await;
+    tokio::try_join!(app.registry.tick(), other.registry.tick()).unwrap();
+
+    let [notice] = &mailbox(&address)[..] else { panic!("not sent exactly once") };
+    assert_eq!(notice["headers"]["subject"], "Before we publish: our evaluation of notes 1.0.0");
+    assert_eq!(notice["headers"]["bcc"], Value::Null);
+    let text = notice["text"].as_str().unwrap();
+    assert!(VERDICT.lines().chain(["14 days", "F 40.0"]).all(|line| text.contains(line)), "{text}");
+    assert!(!text.contains(['\u{1b}', '\0']));
+    let report: Value =
+        serde_json::from_str(notice["attachments"]["report.json"].as_str().unwrap()).unwrap();
+    assert_eq!(report["evaluations"][0]["calls"], dangerous()["calls"]);
+
+    let file = app.registry.case_file(&app.link_in(text).await.unwrap()).await.unwrap();
+    assert_eq!(file.disclosure.stage, Stage::Window { ends_at: app.registry.now() + days(14) });
+
+    app.registry.extend_window(&ada, id, "1.0.0", 2, "A fix is near.").await.unwrap();
+    app.registry.tick().await.unwrap();
+    assert!(
+        mailbox(&address)[1]["text"]
+            .as_str()
+            .unwrap()
+            .contains("not be published before 2026-03-17")
+    );
+}
+
+async fn a_notice_is_tried_again_and_the_window_waits_for_it(app: App) {
+    let (first, ada) = (app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(&first, &ada, "busy").await;
+    first.registry.tick().await.unwrap();
+    first.registry.close().await;
+    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    assert!(file.mail[0].trouble.as_ref().unwrap().contains("451"));
+    assert!(app.registry.record_delivery(&ada, id, "1.0.0", "I hope so.").await.is_err());
+
+    app.with_smtp().await.pass(SignedDuration::from_mins(1)).await;
+    assert_eq!(mailbox(&address).len(), 1);
+    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    assert_eq!(file.case.disclosure.due_at(), Some(app.registry.now() + days(14)));
+}
+
+async fn a_notice_that_is_refused_for_good_goes_to_the_outbox(app: App) {
+    let (app, ada) = (&app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(app, &ada, "unknown").await;
+    app.registry.tick().await.unwrap();
+    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    assert_eq!(file.case.disclosure.stage, Stage::AwaitingDelivery { window_days: 14 });
+    let MailState::InOutbox(path) = &file.mail[0].state else { panic!("{:?}", file.mail) };
+    assert!(std::fs::read_to_string(path).unwrap().contains(&format!("To: {address}")));
+}
