@@ -43,7 +43,7 @@ impl Serving {
     /// The process ids of its evaluator and of everything below that, once there is a sandbox.
     fn evaluation(&self) -> Vec<String> {
         eventually("a sandbox", || {
-            let all = descendants(&self.process.id().to_string());
+            let all = descendants(self.process.id());
             let is_sandbox = |pid| {
                 fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "bwrap\n")
             };
@@ -78,14 +78,15 @@ fn entries(data: &Path) -> Value {
     serde_json::from_str::<Value>(&admin(data, &["list", "--format", "json"]).stdout).unwrap()["entries"].take()
 }
 
-fn descendants(pid: &str) -> Vec<String> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists: String =
-        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
-    lists
-        .split_whitespace()
-        .flat_map(|child| [vec![child.to_owned()], descendants(child)].concat())
-        .collect()
+fn descendants(root: u32) -> Vec<String> {
+    let parent = |pid: &str| {
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        Some(stat.rsplit_once(") ")?.1.split(' ').nth(1)?.to_owned())
+    };
+    let pids =
+        fs::read_dir("/proc").unwrap().flat_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let ancestors = |pid: &str| std::iter::successors(parent(pid), move |pid| parent(pid));
+    pids.filter(|pid| ancestors(pid).any(|above| above == root.to_string())).collect()
 }
 
 fn wait_until_gone(pids: &[String]) {

@@ -43,7 +43,6 @@ async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
             .await
             .unwrap();
     }
-    registry.tick().await.unwrap();
     assert_alike(&probes.walk(&app).await, &while_running);
 
     for &(entry, version) in &held {
@@ -58,7 +57,6 @@ async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
         registry.rule_on_dispute(&ada, entry, version, false, "It is right.").await.unwrap();
         registry.extend_window(&ada, entry, version, 1, "A fix is near.").await.unwrap();
     }
-    registry.tick().await.unwrap();
     assert_alike(&probes.walk(&app).await, &while_running);
 
     // The walk would have seen it.
@@ -83,6 +81,7 @@ struct Probes {
 impl Probes {
     /// Asks every route in every way as a stranger, and checks that the private ones refuse.
     async fn walk(&self, app: &App) -> BTreeMap<String, Reply> {
+        app.registry.tick().await.unwrap();
         let mut replies = BTreeMap::new();
         let table: Vec<Route> = http::routes().table().cloned().collect();
         for route in &table {
