@@ -42,6 +42,9 @@ packages_for() {
     *:rg) echo ripgrep ;;
     dnf:postgres | zypper:postgres) echo postgresql-server ;;
     *:postgres) echo postgresql ;;
+    apt-get:chromedriver) echo chromium-driver ;;
+    apk:chromedriver) echo chromium-chromedriver ;;
+    pacman:chromedriver) echo chromium ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
     *) echo "$2" ;;
     esac
@@ -111,6 +114,14 @@ require_at_run_time() {
     done
     [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"
     have uv || install_uv
+}
+
+# Some systems call the browser chromium-browser.
+require_chromium() {
+    local missing=()
+    have chromium || have chromium-browser || missing+=(chromium)
+    have chromedriver || missing+=(chromedriver)
+    [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"
 }
 
 # from_conda PROGRAM VERSION: puts a linter that Debian lacks on PATH, if conda-forge is within reach.

@@ -42,6 +42,7 @@ pub use error::{Error, Result};
 pub use maintainer::Link;
 pub use registry::Registry;
 pub use settings::{Settings, limits};
+pub use site::Check;
 pub use target::{Launch, Target};
 pub use throttle::Client;
 pub use uuid::Uuid;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
-use crate::Clock;
+use crate::{Check, Clock};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -26,6 +26,8 @@ pub struct Settings {
     /// How long an evaluation stays with a worker that has gone silent.
     pub lease: SignedDuration,
     pub clock: Clock,
+    /// The evaluator's security checks, for the method page.
+    pub checks: Vec<Check>,
 }
 
 impl Settings {
@@ -42,6 +44,7 @@ impl Settings {
             submissions_per_hour: limits::SUBMISSIONS_PER_HOUR,
             lease: limits::LEASE,
             clock: Clock::default(),
+            checks: Vec::new(),
         }
     }
 

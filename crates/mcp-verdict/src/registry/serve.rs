@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tracing::Level;
-use verdict_registry::{Registry, Settings, http, limits};
+use verdict_registry::{Check, Registry, Settings, http, limits};
 
 use super::{StoreArgs, block_on, worker};
 use crate::exit::{Exit, Failure};
@@ -125,6 +125,11 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     })
 }
 
+fn describe(check: &verdict_eval::Check) -> Check {
+    let verdict_eval::Check { id, severity, title, rationale, remedy, .. } = *check;
+    Check { id, severity, title, rationale, remedy }
+}
+
 impl Args {
     fn settings(&self, address: SocketAddr) -> Settings {
         let base = self.store.settings();
@@ -140,6 +145,7 @@ impl Args {
             form_bytes: usize::try_from(self.max_form.0).unwrap_or(usize::MAX),
             submissions_per_hour: self.max_submissions,
             lease: self.lease.0.try_into().unwrap_or(base.lease),
+            checks: verdict_eval::checks().iter().map(describe).collect(),
             ..base
         }
     }

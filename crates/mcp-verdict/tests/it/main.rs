@@ -26,6 +26,7 @@ mod scanners;
 mod score;
 mod security;
 mod serve;
+mod site;
 mod steering;
 mod unsteady;
 mod usage;

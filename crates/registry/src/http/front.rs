@@ -17,7 +17,7 @@ use tower_http::csrf::CsrfLayer;
 use super::errors;
 use super::operations::Counts;
 use crate::cache::Ready;
-use crate::{Registry, limits, token};
+use crate::{Registry, limits, maintainer, token};
 
 /// No script runs, and nothing is loaded from elsewhere.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; \
@@ -35,7 +35,11 @@ pub fn wrap(routes: Router<Registry>, registry: Registry) -> Router {
     let counts = Arc::new(Counts::default());
     let routes = routes
         .layer(CatchPanicLayer::new())
-        .layer(CsrfLayer::new())
+        // A private page sends no origin, and the secret in its path is what proves its forms.
+        .layer(
+            CsrfLayer::new()
+                .with_insecure_bypass(|_, uri| uri.path().starts_with(maintainer::PATH)),
+        )
         .layer(DefaultBodyLimit::disable())
         .layer(Extension(counts.clone()))
         .layer(from_fn(log))

@@ -1,16 +1,69 @@
-//! The HTML pages.
+//! The HTML pages. Each has a module here and a template of the same name.
 
+mod assets;
+mod case;
+mod compare;
+mod desk;
+mod entry;
+mod form;
+mod frame;
+mod history;
+mod list;
+mod maintainer;
+mod policy;
+mod show;
+mod sign_in;
+mod submit;
+
+use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-use crate::http::Routes;
+pub use policy::Check;
 
-/// Adds the pages to the route table.
+use crate::http::Audience::{Maintainer, Public, Reviewer};
+use crate::http::{Routes, SIGN_IN_PATH};
+use frame::Frame;
+use show::Show;
+
+/// Adds the pages to the route table. A form posts to the address of its own page.
 pub fn routes(routes: Routes) -> Routes {
+    let private = format!("{}/{{token}}", crate::maintainer::PATH);
     routes
+        .get(Public, "/", list::page)
+        .get(Public, "/entries/{id}", entry::page)
+        .get(Public, "/compare", compare::page)
+        .get(Public, "/method", policy::method)
+        .get(Public, "/disclosure", policy::disclosure)
+        .get(Public, "/api", policy::api)
+        .get(Public, "/submit", submit::page)
+        .post(Public, "/submit", submit::post)
+        .get(Public, "/assets/site.css", assets::stylesheet)
+        .get(Public, "/assets/icon.svg", assets::icon)
+        .get(Public, SIGN_IN_PATH, sign_in::page)
+        .post(Public, SIGN_IN_PATH, sign_in::post)
+        .post(Reviewer, "/review/sign-out", sign_in::sign_out)
+        .get(Reviewer, desk::PATH, desk::page)
+        .post(Reviewer, desk::PATH, desk::post)
+        .get(Reviewer, "/review/entries/{id}", case::page)
+        .post(Reviewer, "/review/entries/{id}", case::post)
+        .get(Reviewer, "/review/entries/{id}/report.json", case::report)
+        .get(Maintainer, &private, maintainer::page)
+        .post(Maintainer, &private, maintainer::post)
+        .get(Maintainer, &format!("{private}/report.json"), maintainer::report)
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+struct ErrorPage<'a> {
+    code: u16,
+    name: &'a str,
+    message: &'a str,
 }
 
 /// The body of any error outside `/api/`.
 pub fn error_page(status: StatusCode, message: &str) -> Response {
-    (status, format!("{message}\n")).into_response()
+    let name = status.canonical_reason().unwrap_or("Error");
+    let body = ErrorPage { code: status.as_u16(), name, message };
+    (status, Frame::new(name, &body)).into_response()
 }

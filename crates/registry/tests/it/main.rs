@@ -16,3 +16,4 @@ mod queue;
 mod review;
 mod search;
 mod submissions;
+mod site;

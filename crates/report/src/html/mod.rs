@@ -9,7 +9,7 @@ mod plot;
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
-use verdict_method::Outcome;
+use verdict_method::{Grade, Outcome, Severity};
 
 use crate::view::{
     Arithmetic, Depth, Field, Headline, Problem, Row, Section, Text, Tone, Topic, View,
@@ -30,6 +30,16 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     pub fn new(report: &'a Report) -> Self {
         Self { report, view: View::new(report, Depth::Ample) }
+    }
+
+    /// True when the report holds no evaluation.
+    pub fn is_empty(&self) -> bool {
+        self.report.evaluations.is_empty()
+    }
+
+    /// The grade with its qualifiers, as plain text for a title.
+    pub fn grade_line(&self) -> String {
+        self.view.headline.line()
     }
 
     /// The page's `h1`, the grade with all that qualifies it, the reason and any warning.
@@ -102,6 +112,21 @@ impl<'a> Parts<'a> {
 pub fn page(report: &Report, gate: Option<&Gate>) -> String {
     let style_hash = BASE64_STANDARD.encode(Sha256::digest(STYLESHEET));
     Page { parts: Parts::new(report), gate, style_hash }.to_string() + "\n"
+}
+
+/// The class that gives `--mv-tone` a grade's colour.
+pub fn grade_class(grade: Grade) -> &'static str {
+    Tone::of_grade(grade).class()
+}
+
+/// The class for a sub-score.
+pub fn points_class(points: f64) -> &'static str {
+    grade_class(Grade::of(points))
+}
+
+/// The class for an unresolved flag.
+pub fn severity_class(severity: Severity) -> &'static str {
+    Tone::of_severity(severity).class()
 }
 
 impl Tone {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use verdict_method::{Grade, Score};
+use verdict_method::{Grade, Score, Severity};
 
 use super::{Depth, Text};
 use crate::Report;
@@ -15,6 +15,24 @@ pub enum Tone {
     Bad,
     Aside,
     Plain,
+}
+
+impl Tone {
+    pub fn of_grade(grade: Grade) -> Self {
+        match grade {
+            Grade::A | Grade::B => Self::Good,
+            Grade::C | Grade::D => Self::Doubtful,
+            Grade::F => Self::Bad,
+        }
+    }
+
+    pub fn of_severity(severity: Severity) -> Self {
+        match severity {
+            Severity::High => Self::Bad,
+            Severity::Medium => Self::Doubtful,
+            Severity::Low | Severity::Info => Self::Aside,
+        }
+    }
 }
 
 /// A letter and its number, which are only ever shown together: `A 98.1`.
@@ -32,12 +50,7 @@ impl Mark {
     /// `Grade A 98.1` or `No grade`.
     pub fn phrase(mark: Option<Self>) -> (Tone, String) {
         let Some(mark) = mark else { return (Tone::Doubtful, "No grade".to_owned()) };
-        let tone = match mark.letter {
-            Grade::A | Grade::B => Tone::Good,
-            Grade::C | Grade::D => Tone::Doubtful,
-            Grade::F => Tone::Bad,
-        };
-        (tone, format!("Grade {mark}"))
+        (Tone::of_grade(mark.letter), format!("Grade {mark}"))
     }
 }
 

@@ -153,12 +153,7 @@ fn broken_items(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
 }
 
 fn flag<'a>(evaluation: &Evaluation, flag: &'a Flag, depth: Depth) -> Problem<'a> {
-    let tone = match flag.severity {
-        _ if flag.resolved => Tone::Aside,
-        Severity::High => Tone::Bad,
-        Severity::Medium => Tone::Doubtful,
-        Severity::Low | Severity::Info => Tone::Aside,
-    };
+    let tone = if flag.resolved { Tone::Aside } else { Tone::of_severity(flag.severity) };
     let by_design = if flag.by_design { ", by design" } else { "" };
     let resolved = if flag.resolved { ", resolved" } else { "" };
     let kind = format!("{}[{}]{by_design}{resolved}", wire_name(flag.severity), flag.check);

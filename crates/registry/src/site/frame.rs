@@ -1,0 +1,77 @@
+//! What surrounds every page: the head, the navigation and the footer.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Response};
+
+use super::form::Posted;
+use super::show::Show;
+use crate::Reviewer;
+
+const NAVIGATION: [(&str, &str); 6] = [
+    ("/", "Servers"),
+    ("/compare", "Compare"),
+    ("/method", "Method"),
+    ("/disclosure", "Disclosure"),
+    ("/api", "API"),
+    ("/submit", "Submit"),
+];
+
+#[derive(Template)]
+#[template(path = "frame.html")]
+pub struct Frame {
+    title: String,
+    body: String,
+    summary: Option<String>,
+    section: &'static str,
+    reviewer: Option<Reviewer>,
+    refusal: Option<String>,
+    done: Option<&'static str>,
+    status: StatusCode,
+}
+
+impl Frame {
+    pub fn new(title: &str, body: &impl Template) -> Self {
+        Self {
+            title: title.shown(),
+            body: body.to_string(),
+            summary: None,
+            section: "",
+            reviewer: None,
+            refusal: None,
+            done: None,
+            status: StatusCode::OK,
+        }
+    }
+
+    /// Marks the link of the navigation that has this path.
+    pub fn under(self, section: &'static str) -> Self {
+        Self { section, ..self }
+    }
+
+    /// For search engines and link previews.
+    pub fn summary(self, summary: &str) -> Self {
+        Self { summary: Some(summary.shown()), ..self }
+    }
+
+    pub fn signed_in(self, reviewer: &Reviewer) -> Self {
+        Self { reviewer: Some(reviewer.clone()), ..self }
+    }
+
+    /// Says why a form was refused, if one was.
+    pub fn after(self, posted: &Posted) -> Self {
+        let Some(error) = posted.refusal() else { return self };
+        Self { refusal: Some(error.to_string().sentence()), status: error.status(), ..self }
+    }
+
+    /// Says what a form has just done.
+    pub fn done(self, done: Option<&'static str>) -> Self {
+        Self { done, ..self }
+    }
+}
+
+impl IntoResponse for Frame {
+    fn into_response(self) -> Response {
+        (self.status, Html(self.to_string())).into_response()
+    }
+}

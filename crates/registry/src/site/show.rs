@@ -1,0 +1,161 @@
+//! How values are worded on a page. Templates escape; this makes hidden characters visible.
+
+use jiff::Timestamp;
+use url::form_urlencoded::Serializer;
+use verdict_report::{html, visible, words};
+
+use crate::disclosure::{Disclosure, Stage};
+use crate::wire::{Decision, Entry, Release, Score};
+use crate::{Target, limits};
+
+const LINE_CHARS: usize = 1000;
+
+pub trait Show {
+    /// As one line.
+    fn shown(&self) -> String;
+    /// Whole, with its line breaks.
+    fn prose(&self) -> String;
+    /// With a capital and a full stop.
+    fn sentence(&self) -> String;
+}
+
+impl Show for str {
+    fn shown(&self) -> String {
+        visible(self, LINE_CHARS)
+    }
+
+    fn prose(&self) -> String {
+        let line = |line: &str| visible(&line.replace('\t', "    "), 10 * limits::ESSAY_CHARS);
+        self.lines().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    fn sentence(&self) -> String {
+        let mut text = words::sentence(&self.shown());
+        if let Some(first) = text.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        text
+    }
+}
+
+pub trait When {
+    fn day(&self) -> String;
+    fn minute(&self) -> String;
+}
+
+impl When for Timestamp {
+    fn day(&self) -> String {
+        self.strftime("%-d %b %Y").to_string()
+    }
+
+    fn minute(&self) -> String {
+        self.strftime("%-d %b %Y, %H:%M UTC").to_string()
+    }
+}
+
+/// A path with those of the parameters that have a value.
+pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let filled = query.into_iter().filter(|(_, value)| !value.is_empty());
+    match Serializer::new(String::new()).extend_pairs(filled).finish() {
+        query if query.is_empty() => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+impl Score {
+    pub(super) fn class(&self) -> &'static str {
+        html::grade_class(self.grade)
+    }
+
+    /// `A 98.1`.
+    pub(super) fn mark(&self) -> String {
+        format!("{} {:.1}", self.grade, self.composite)
+    }
+
+    pub(super) fn terms(&self) -> [verdict_method::Term; 4] {
+        let crate::wire::SubScores { functional, reliability, latency, security } = self.sub_scores;
+        verdict_method::SubScores { functional, reliability, latency, security }.terms()
+    }
+}
+
+impl Entry {
+    pub(super) fn ecosystem(&self) -> &'static str {
+        match self.locator.parse() {
+            Ok(Target::Npm { .. }) => "npm",
+            Ok(Target::Pypi { .. }) => "PyPI",
+            _ => "remote",
+        }
+    }
+}
+
+impl Release {
+    /// The path of something of this version: `/entries`, then the id, then `rest`.
+    pub(super) fn path(&self, base: &str, rest: &str) -> String {
+        address(&format!("{base}/{}{rest}", self.entry_id), [("version", self.version.as_str())])
+    }
+}
+
+impl Decision {
+    pub(super) fn past_tense(&self) -> &'static str {
+        match self {
+            Self::Confirm => "confirmed",
+            Self::ConfirmHigh => "confirmed as high",
+            Self::Dismiss => "dismissed",
+            Self::Resolve => "resolved",
+        }
+    }
+}
+
+impl Disclosure {
+    /// Where it stands, in words for reviewers and maintainers alike.
+    pub(super) fn status(&self) -> String {
+        match self.stage {
+            _ if self.disputed => {
+                "Disputed: nothing more is published until a reviewer rules".into()
+            }
+            _ if self.wants_time => "More time was asked for: held until a reviewer answers".into(),
+            Stage::Clear => "Not held".into(),
+            Stage::AwaitingApproval => "Held until a reviewer approves a notice".into(),
+            Stage::AwaitingDelivery { window_days } => {
+                format!("Held: the {window_days} days begin when the notice is delivered")
+            }
+            Stage::Window { ends_at } => format!("Held until {}", ends_at.minute()),
+        }
+    }
+
+    pub(super) fn is_held(&self) -> bool {
+        self.stage != Stage::Clear
+    }
+
+    pub(super) fn needs_an_answer(&self) -> bool {
+        self.disputed || self.wants_time
+    }
+
+    pub(super) fn awaits_approval(&self) -> bool {
+        self.stage == Stage::AwaitingApproval
+    }
+
+    pub(super) fn awaits_delivery(&self) -> bool {
+        matches!(self.stage, Stage::AwaitingDelivery { .. })
+    }
+
+    pub(super) fn is_in_window(&self) -> bool {
+        matches!(self.stage, Stage::Window { .. })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prose_keeps_its_lines_and_shows_what_would_hide() {
+        assert_eq!("one\r\n\ttwo \u{202e}owt".prose(), "one\n    two \\u{202e}owt");
+    }
+
+    #[test]
+    fn an_address_encodes_its_values_and_drops_empty_ones() {
+        assert_eq!(address("/", [("q", "a&b=1+c"), ("cursor", "")]), "/?q=a%26b%3D1%2Bc");
+        assert_eq!(address("/", [("q", "")]), "/");
+    }
+}
