@@ -148,6 +148,13 @@ impl CasePage<'_> {
         verdict.map_or("", |verdict| &verdict.text)
     }
 
+    fn approval(&self) -> &'static str {
+        match self.case.disclosure.awaits_approval() {
+            true => "Approve it, and send a notice",
+            false => "Send a new notice",
+        }
+    }
+
     fn last_recipient(&self) -> &str {
         self.file.mail.last().map_or("", |mail| &mail.recipient)
     }

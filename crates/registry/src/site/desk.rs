@@ -32,7 +32,8 @@ struct Tray {
 #[derive(Template)]
 #[template(path = "desk.html")]
 struct DeskPage<'a> {
-    trays: Vec<Tray>,
+    pressing: [Tray; 3],
+    later: [Tray; 2],
     submissions: Vec<Submission>,
     unfinished: Vec<Pending>,
     given_up: Vec<Pending>,
@@ -81,28 +82,30 @@ async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Res
         let cases = withheld.extract_if(.., |case| belongs(&case.disclosure)).collect();
         Tray { id, title, cases }
     };
-    let trays = vec![
+    let pressing = [
         tray("disputes", "Disputes and requests", Disclosure::needs_an_answer),
         tray("held", "Held, to approve", Disclosure::awaits_approval),
         tray("notices", "Notices to deliver", Disclosure::awaits_delivery),
-        Tray { id: "unreviewed", title: "Without a verdict", cases: unreviewed },
+    ];
+    let later = [
         tray("windows", "Windows running", Disclosure::is_in_window),
+        Tray { id: "unreviewed", title: "Without a verdict", cases: unreviewed },
     ];
     let csrf = reviewer.csrf_token();
-    let page = DeskPage { trays, submissions, unfinished, given_up, csrf, posted: &posted };
+    let page = DeskPage { pressing, later, submissions, unfinished, given_up, csrf, posted: &posted };
     Ok(Frame::new("Review desk", &page).signed_in(reviewer).after(&posted))
 }
 
 impl DeskPage<'_> {
     /// The anchor, title and length of each list.
     fn counts(&self) -> Vec<(&'static str, &'static str, usize)> {
-        let trays = self.trays.iter().map(|tray| (tray.id, tray.title, tray.cases.len()));
+        let count = |tray: &Tray| (tray.id, tray.title, tray.cases.len());
         let others = [
             ("submissions", "Submissions", self.submissions.len()),
             ("given-up", "Given up", self.given_up.len()),
             ("queue", "Queued or running", self.unfinished.len()),
         ];
-        trays.chain(others).collect()
+        self.pressing.iter().map(count).chain(others).chain(self.later.iter().map(count)).collect()
     }
 }
 

@@ -64,6 +64,6 @@ struct ErrorPage<'a> {
 /// The body of any error outside `/api/`.
 pub fn error_page(status: StatusCode, message: &str) -> Response {
     let name = status.canonical_reason().unwrap_or("Error");
-    let body = ErrorPage { code: status.as_u16(), name, message };
+    let body = ErrorPage { code: status.as_u16(), name, message: &message.sentence() };
     (status, Frame::new(name, &body)).into_response()
 }

@@ -60,6 +60,7 @@ impl Drop for Site {
 }
 
 fn http_client() -> Client {
+    #[expect(deprecated, reason = "the other provider needs a C toolchain of its own")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap()
 }
