@@ -24,15 +24,19 @@ pub struct Serving {
 impl Serving {
     /// Its log goes to `serve.log` in the data folder.
     pub fn start(data: &Path, options: &[&str]) -> Self {
+        Self::start_with(data, |command| command.args(options))
+    }
+
+    pub fn start_with(data: &Path, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let log = File::options().create(true).append(true).open(data.join("serve.log")).unwrap();
         let mut command = verdict(&["serve", "--listen", "127.0.0.1:0", "--data"]);
         let mut process =
-            command.arg(data).args(options).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+            adjust(command.arg(data)).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let base = BufReader::new(process.stdout.take().unwrap()).lines().next();
         Self { process, base: base.expect("serve starts").unwrap() }
     }
 
-    fn get(&self, path: &str) -> Value {
+    pub fn get(&self, path: &str) -> Value {
         let mut stream = TcpStream::connect(self.base.trim_start_matches("http://")).unwrap();
         write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
         let mut reply = String::new();

@@ -138,10 +138,6 @@ async fn render(
 }
 
 impl CasePage<'_> {
-    fn version_path(&self, version: &str) -> String {
-        address(&format!("/review/entries/{}", self.release.entry_id), [("version", version)])
-    }
-
     /// The text to start from.
     fn draft(&self) -> &str {
         let verdict = self.release.verdict.as_ref().or(self.file.verdict_set_aside.as_ref());

@@ -92,7 +92,8 @@ async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Res
         Tray { id: "unreviewed", title: "Without a verdict", cases: unreviewed },
     ];
     let csrf = reviewer.csrf_token();
-    let page = DeskPage { pressing, later, submissions, unfinished, given_up, csrf, posted: &posted };
+    let page =
+        DeskPage { pressing, later, submissions, unfinished, given_up, csrf, posted: &posted };
     Ok(Frame::new("Review desk", &page).signed_in(reviewer).after(&posted))
 }
 

@@ -56,10 +56,6 @@ pub async fn page(
 }
 
 impl EntryPage<'_> {
-    fn version_path(&self, version: &str) -> String {
-        address(&format!("/entries/{}", self.entry.entry_id), [("version", version)])
-    }
-
     fn dispute_path(&self) -> String {
         let about = format!("About {} {}: ", self.entry.name, self.release.version);
         address("/submit", [("kind", "problem"), ("note", &about)])

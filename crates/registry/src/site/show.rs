@@ -89,9 +89,14 @@ impl Entry {
 }
 
 impl Release {
-    /// The path of something of this version: `/entries`, then the id, then `rest`.
+    /// The path of something of this version: `base`, then the id, then `rest`.
     pub(super) fn path(&self, base: &str, rest: &str) -> String {
         address(&format!("{base}/{}{rest}", self.entry_id), [("version", self.version.as_str())])
+    }
+
+    /// The path of another version of the same entry.
+    pub(super) fn sibling(&self, base: &str, version: &str) -> String {
+        address(&format!("{base}/{}", self.entry_id), [("version", version)])
     }
 }
 

@@ -15,5 +15,5 @@ mod mail;
 mod queue;
 mod review;
 mod search;
-mod submissions;
 mod site;
+mod submissions;

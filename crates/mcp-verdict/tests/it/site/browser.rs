@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use reqwest::Method;
@@ -12,7 +13,7 @@ use reqwest::blocking::Client;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{eventually, http_client};
+use crate::serve::eventually;
 
 /// It reaches nothing but loopback.
 const FLAGS: [&str; 12] = [
@@ -120,7 +121,14 @@ impl Browser {
     /// Loads the address until it shows the words.
     #[track_caller]
     pub fn awaits(&self, url: &str, words: &str) -> &Self {
-        eventually(words, || self.open(url).text().contains(words).then_some(self))
+        eventually(words, || {
+            let found = self.open(url).text().contains(words).then_some(self);
+            // A page load costs enough to slow the evaluation that is awaited.
+            found.or_else(|| {
+                thread::sleep(Duration::from_millis(500));
+                None
+            })
+        })
     }
 
     pub fn cookie(&self, name: &str) -> Option<Value> {
@@ -195,6 +203,13 @@ impl Drop for Browser {
         let _ = self.driver.kill();
         let _ = self.driver.wait();
     }
+}
+
+fn http_client() -> Client {
+    #[expect(deprecated, reason = "the other provider needs a C toolchain of its own")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = Client::builder().no_proxy().tls_certs_only([]);
+    builder.timeout(Duration::from_mins(2)).build().unwrap()
 }
 
 fn begins(words: &str) -> String {

@@ -5,17 +5,18 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
+use super::Site;
 use super::browser::Browser;
 use super::packages::Registry as Packages;
-use super::{Site, eventually};
 use crate::fixture::SERVERS;
+use crate::serve::eventually;
 
 /// Text that would be markup if a page let it.
 const MARKUP: &str = "<b>bold</b> & \"quoted\" </textarea><h1>";
 
 #[test]
 fn a_real_server_goes_from_submission_to_publication() {
-    let (site, browser) = (Site::start(|_| {}), Browser::start());
+    let (site, browser) = (Site::start(|serve| serve), Browser::start());
     browser.open(&site.url("/")).sees("Nothing is published yet").fits_a_phone();
 
     browser.click("Submit a server").fits_a_phone();
@@ -33,7 +34,7 @@ fn a_real_server_goes_from_submission_to_publication() {
     browser.awaits(&site.url("/"), "mcp-server-time").sees("no verdict yet").fits_a_phone();
     browser.click("mcp-server-time").sees("No verdict yet").sees("2 of 2 tools judged");
     let entry = browser.url();
-    let score = site.json(&entry.replace("/entries/", "/api/scores/"));
+    let score = site.serving.get("/api/scores?purl=pkg:pypi/mcp-server-time");
     let (grade, composite) =
         (score["grade"].as_str().unwrap(), score["composite"].as_f64().unwrap());
     let mark = format!("{grade} {composite:.1}");
@@ -60,7 +61,7 @@ fn a_failing_grade_goes_through_notice_dispute_and_fix_to_publication() {
     let site = Site::start(|serve| {
         serve.args(["--smtp", &service("SMTP"), "--mail-from", "registry@example.org"]);
         serve.env("npm_config_registry", format!("http://{}", packages.address));
-        serve.env("npm_config_noproxy", "127.0.0.1").env("MCP_VERDICT_CACHE", cache.path());
+        serve.env("npm_config_noproxy", "127.0.0.1").env("MCP_VERDICT_CACHE", cache.path())
     });
     let browser = Browser::start();
     site.sign_in(&browser);
@@ -97,11 +98,17 @@ fn a_failing_grade_goes_through_notice_dispute_and_fix_to_publication() {
 
     release(&packages, "1.0.1", "confined");
     browser.open(link).choose("Have a fixed version").fill("The fixed version", "1.0.1");
-    browser.click("Queue the rerun").awaits(link, "Published.").click("See the public page");
+    browser.click("Queue the rerun").awaits(link, "A rerun shows the fix").sees("Held until");
+    browser.click("1.0.1").sees("npm:file-reader@1.0.1").sees("no open flag");
+    assert!(!browser.text().contains("1.0.0"));
+
+    site.pass_days(13);
+    browser.open(&entry).sees("Not Found");
+    site.pass_days(15);
+    browser.open(link).sees("Published.").click("See the public page");
     browser.sees("a security flaw that is fixed in 1.0.1").sees("scope-escape was resolved");
     browser.sees(MARKUP).sees("It reads beyond its folder.").sees("reviewer rejected the dispute");
     assert!(!browser.fits_a_phone().text().contains("It checks the prefix."));
-    browser.click("1.0.1").sees("npm:file-reader@1.0.1").sees("no open flag");
 }
 
 /// Publishes a variant of `reaching.mjs` as a version of one package.
