@@ -15,6 +15,7 @@ mod replay;
 mod saved;
 mod score;
 mod units;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,6 +53,8 @@ enum Command {
     Render(render::Args),
     /// Say what changed between two reports, and whether it is a regression
     Diff(diff::Args),
+    /// Check a signed score against keys that you trust, and recompute it, offline
+    Verify(verify::Args),
     /// Run the registry, with a worker inside
     Serve(Box<registry::serve::Args>),
     /// Add servers and reviewers to a registry, list its entries, and back it up
@@ -90,6 +93,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Replay(args) => replay::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Verify(args) => verify::run(&args),
         Command::Serve(args) => registry::serve::run(&args),
         Command::Admin(args) => registry::admin::run(&args),
         Command::Evaluate(args) => registry::evaluator::run(&args),

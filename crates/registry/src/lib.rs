@@ -27,6 +27,7 @@ mod registry;
 pub mod review;
 mod search;
 mod settings;
+mod signing;
 mod site;
 mod standing;
 pub mod submissions;

@@ -63,7 +63,7 @@ impl Registry {
     pub async fn report(&self, release: &Release) -> Result<Report> {
         let mut reports = Vec::new();
         for run in release.evaluations.iter().filter(|run| run.voided.is_none()) {
-            reports.push(self.published_evidence(run.evaluation_id).await?.2);
+            reports.push(decode(self.published_evidence(run.evaluation_id).await?.2)?);
         }
         Ok(combine(reports, &release.rulings))
     }
@@ -72,7 +72,7 @@ impl Registry {
     pub async fn evaluation(&self, id: Uuid) -> Result<Report> {
         let (entry, version, report) = self.published_evidence(id).await?;
         let release = self.details(entry, Some(&version)).await?.release;
-        Ok(combine(vec![report], &release.rulings))
+        Ok(combine(vec![decode(report)?], &release.rulings))
     }
 
     pub async fn history(&self, id: Uuid) -> Result<History> {
@@ -106,7 +106,8 @@ impl Registry {
         })
     }
 
-    async fn published_evidence(&self, id: Uuid) -> Result<(Uuid, String, Report)> {
+    /// Its entry, its version, and its report as it was stored.
+    pub(crate) async fn published_evidence(&self, id: Uuid) -> Result<(Uuid, String, String)> {
         let row = rows!(
             (String, String, String),
             "SELECT p.entry_id, p.version, e.report FROM published_evaluations p
@@ -115,6 +116,6 @@ impl Registry {
         );
         let (entry, version, report) =
             row.fetch_optional(self.db()).await?.ok_or_else(unpublished)?;
-        Ok((decode_id(&entry)?, version, decode(report)?))
+        Ok((decode_id(&entry)?, version, report))
     }
 }

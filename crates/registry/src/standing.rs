@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 use uuid::Uuid;
-use verdict_report::{Functional, Grade, Report, Severity};
+use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity};
 
 use crate::clock::from_stored;
 use crate::disclosure::{EXPLOITABLE_WINDOW_DAYS, WINDOW_DAYS};
@@ -171,25 +171,19 @@ impl Standing {
 }
 
 /// One report from several of the same version, oldest first, with the rulings applied.
-pub fn combine(mut reports: Vec<Report>, rulings: &[Ruling]) -> Report {
-    let mut evaluations: Vec<_> =
-        reports.iter_mut().flat_map(|report| std::mem::take(&mut report.evaluations)).collect();
-    for flag in evaluations.iter_mut().flat_map(|evaluation| &mut evaluation.flags) {
-        // A later run that flags another tool has found something that nobody has ruled on.
-        let ruling = rulings.iter().find(|ruling| {
-            ruling.check == flag.check && flag.tools.iter().all(|tool| ruling.tools.contains(tool))
-        });
-        match ruling.map(|ruling| ruling.decision) {
-            Some(Decision::Dismiss | Decision::Resolve) => flag.resolved = true,
-            Some(Decision::ConfirmHigh) => flag.severity = Severity::High,
-            Some(Decision::Confirm) | None => {}
-        }
-    }
-    match reports.pop() {
-        Some(latest) => Report::new(latest.subject, latest.setup, evaluations, latest.created_at),
-        None => Report {
-            reason: "Every evaluation of this version was voided.".to_owned(),
-            ..Report::new(Default::default(), Default::default(), evaluations, Timestamp::default())
-        },
-    }
+pub fn combine(reports: Vec<Report>, rulings: &[Ruling]) -> Report {
+    Report::combine(reports, &adjustments(rulings))
+}
+
+/// The rulings that change what a flag costs.
+pub fn adjustments(rulings: &[Ruling]) -> Vec<Adjustment> {
+    let adjustment = |ruling: &Ruling| {
+        let becomes = match ruling.decision {
+            Decision::Dismiss | Decision::Resolve => Adjusted::Resolved,
+            Decision::ConfirmHigh => Adjusted::High,
+            Decision::Confirm => return None,
+        };
+        Some(Adjustment { check: ruling.check.clone(), tools: ruling.tools.clone(), becomes })
+    };
+    rulings.iter().filter_map(adjustment).collect()
 }

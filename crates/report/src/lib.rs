@@ -1,5 +1,6 @@
 //! The versioned report: evidence, findings and their renderings.
 
+mod combine;
 pub mod diff;
 mod evaluation;
 mod evidence;
@@ -15,12 +16,14 @@ mod scan;
 mod schema;
 mod scoring;
 pub mod server_json;
+pub mod signing;
 pub mod terminal;
 mod text;
 mod verdict;
 mod view;
 pub mod words;
 
+pub use combine::{Adjusted, Adjustment};
 pub use evaluation::*;
 pub use evidence::*;
 pub use files::{

@@ -46,6 +46,9 @@ enum Task {
     },
     /// End a reviewer's account and sessions
     RemoveReviewer { name: String },
+    /// List, rotate or revoke the keys that sign scores
+    #[command(subcommand)]
+    Keys(super::keys::Task),
     /// Write the whole registry, as it is at one moment, to a new file
     Backup { file: PathBuf },
     /// Fill an empty registry from a backup
@@ -109,6 +112,7 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
             format!("{password}\n")
         }
         Task::RemoveReviewer { name } => open().await?.remove_reviewer(name).await.map(nothing)?,
+        Task::Keys(task) => task.perform(&open().await?).await?,
         Task::Backup { file } => {
             let settings = store.settings();
             if settings.database.is_none() && !settings.sqlite_file().is_file() {

@@ -2,6 +2,7 @@
 
 pub mod admin;
 pub mod evaluator;
+mod keys;
 pub mod serve;
 mod worker;
 

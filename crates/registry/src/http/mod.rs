@@ -7,6 +7,7 @@ mod errors;
 mod front;
 mod operations;
 mod routes;
+mod signatures;
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -24,7 +25,8 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Every route there is.
 pub fn routes() -> Routes {
-    site::routes(operations::routes(badges::routes(api::routes(Routes::new()))))
+    let parts = [api::routes, signatures::routes, badges::routes, operations::routes, site::routes];
+    parts.into_iter().fold(Routes::new(), |routes, add| add(routes))
 }
 
 /// Answers requests until `stop`, then lets those under way finish.

@@ -10,6 +10,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
     let steps = [
         ("registry", include_str!("../../migrations/0001_registry.sql").to_owned()),
         ("append only", append_only(store.backend, &["acts", "evidence"])),
+        ("ecosystem", include_str!("../../migrations/0003_ecosystem.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {
         let sql = sqlx::AssertSqlSafe(sql).into_sql_str();

@@ -15,5 +15,6 @@ mod mail;
 mod queue;
 mod review;
 mod search;
+mod signing;
 mod site;
 mod submissions;

@@ -53,6 +53,15 @@ pub fn report(report: &Report, command: Option<&str>, options: Options) -> Strin
     page.finish()
 }
 
+/// The grade with all that goes beside it, and then some labelled facts under a title.
+pub fn brief(report: &Report, title: &str, facts: &[(&str, String)], options: Options) -> String {
+    let mut page = Page::new(options);
+    headline(&mut page, &Headline::new(report));
+    page.heading(title);
+    facts.iter().for_each(|(label, text)| page.field(label, text));
+    page.finish()
+}
+
 /// The score of these evaluations, with the arithmetic that leads to it.
 pub fn score(evaluations: &[Measured], options: Options) -> String {
     let mut page = Page::new(options);

@@ -7,6 +7,7 @@ mod formats;
 mod inert;
 mod schema;
 mod server_json;
+mod signing;
 mod terminal;
 mod text;
 mod verdict;
