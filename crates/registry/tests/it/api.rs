@@ -177,9 +177,10 @@ async fn a_badge_gives_the_letter_with_the_number_and_its_caveats() {
 }
 
 #[tokio::test]
-async fn the_queue_s_metrics_need_the_operator_s_token() {
+async fn the_queue_is_shown_only_to_the_operator_and_health_follows_the_database() {
     let closed = App::new(Database::Sqlite).await;
     let open = closed.beside(|settings| settings.operator_token = Some("sesame".into())).await;
+    let score = format!("/api/scores/{}", open.evaluated("npm:kept@1.0.0", good()).await);
     open.add("npm:notes").await;
     let ask =
         |app: &App, token| send(app.request(Method::GET, "/metrics/queue").bearer_auth(token));
@@ -189,8 +190,13 @@ async fn the_queue_s_metrics_need_the_operator_s_token() {
     );
     assert!(open.get("/metrics").await.text.contains("http_responses_total{status=\"4xx\"} 1\n"));
 
+    let as_reviewer = open.request_as(&open.reviewer().await, Method::GET, "/metrics/queue");
+    assert_eq!(send(as_reviewer).await.status, 403);
+
     assert_eq!(open.get("/health").await.json(), json!({"status": "ok"}));
+    let cached = open.get(&score).await;
     open.registry.close().await;
+    assert_eq!((cached.status, open.get(&score).await), (200, cached));
     assert_eq!(open.get("/health").await.status, 503);
 }
 
