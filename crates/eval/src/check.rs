@@ -173,6 +173,7 @@ pub(crate) fn check_as_asked(request: &Request, progress: Reporter) -> Result<Re
 pub(crate) fn install_options(request: &Request) -> Result<install::Options, Error> {
     Ok(install::Options {
         cache: install::default_cache()?,
+        cache_bytes: request.limits.cache_bytes,
         as_of: request.as_of,
         constraints: request.constraints.clone(),
         sandbox_limits: request.limits.sandbox(),

@@ -21,6 +21,8 @@ pub struct Limits {
     pub memory_bytes: u64,
     pub processes: u64,
     pub scratch_bytes: u64,
+    /// The install cache. What is in use is kept even beyond it.
+    pub cache_bytes: u64,
 }
 
 impl Default for Limits {
@@ -37,6 +39,7 @@ impl Default for Limits {
             memory_bytes: 2048 * MIB,
             processes: 256,
             scratch_bytes: 1024 * MIB,
+            cache_bytes: 10 << 30,
         }
     }
 }

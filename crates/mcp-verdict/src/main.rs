@@ -57,6 +57,8 @@ enum Command {
     Verify(verify::Args),
     /// Run the registry, with a worker inside
     Serve(Box<registry::serve::Args>),
+    /// Evaluate servers for a registry on another machine
+    Worker(Box<registry::worker::command::Args>),
     /// Add servers and reviewers to a registry, list its entries, and back it up
     Admin(Box<registry::admin::Args>),
     /// `check` for a registry's worker: it ends when its stdin does
@@ -95,6 +97,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Diff(args) => diff::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Serve(args) => registry::serve::run(&args),
+        Command::Worker(args) => registry::worker::command::run(&args),
         Command::Admin(args) => registry::admin::run(&args),
         Command::Evaluate(args) => registry::evaluator::run(&args),
         Command::Doctor => doctor::run(),

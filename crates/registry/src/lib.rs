@@ -14,6 +14,7 @@ mod clock;
 pub mod disclosure;
 mod docket;
 mod error;
+pub mod fleet;
 pub mod http;
 mod input;
 mod log;

@@ -58,6 +58,7 @@ impl Registry {
     /// Ticks for ever. Dropping it at any point loses nothing.
     pub async fn keep_current(&self) {
         tokio::join!(
+            self.keep_dispatching(),
             repeat(CHORES_EVERY, || self.tick()),
             repeat(CACHE_CHECK_EVERY, || self.cache().catch_up(self.db())),
         );

@@ -1,10 +1,9 @@
 //! The install cache. An entry is a folder with a lock, a record, and the install that the record names.
 //!
-//! Readers take no lock: an install is whole before its record is renamed into place, and is never
+//! Readers do not wait for a writer: an install is whole before its record is renamed into place, and is never
 //! changed afterwards.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,8 +13,8 @@ use verdict_report::Subject;
 use verdict_sandbox::{Access, Mount};
 
 use super::{
-    InstallError, Installed, Job, SERVER_FOLDER, contents, date_of, end_of_day, host, runtime,
-    settings,
+    InstallError, Installed, Job, SERVER_FOLDER, contents, date_of, end_of_day, host, prune,
+    runtime, settings,
 };
 use crate::target::Target;
 
@@ -75,26 +74,27 @@ pub fn get_or_build(
 ) -> Result<Installed, InstallError> {
     let entry = entry_folder(job, pinned, subject);
     let sources = settings::fingerprint(pinned);
+    let hold = prune::hold(&entry);
     let usable = || read(&entry).filter(|record| record.is_usable(job, &entry));
     if let Some(record) = usable().filter(|record| record.is_fresh(job, &sources)) {
-        return Ok(record.open(&entry));
+        // A cache that cannot be written is still read.
+        return Ok(record.open(&entry, hold.ok()));
     }
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(&entry)
-        .map_err(InstallError::writing(&entry))?;
+    let hold = Some(hold.map_err(InstallError::writing(&entry))?);
     let _lock = lock(job, &entry)?;
     let previous = usable();
     if let Some(record) = previous.as_ref().filter(|record| record.is_fresh(job, &sources)) {
-        return Ok(record.clone().open(&entry));
+        return Ok(record.clone().open(&entry, hold));
     }
-    sweep(&entry);
-    match (renew(job, &entry, sources, previous.as_ref(), build), previous) {
-        (Ok(record), _) => Ok(record.open(&entry)),
+    let renewed = prune::making_room(&entry, job.options.cache_bytes, || {
+        sweep(&entry);
+        renew(job, &entry, sources, previous.as_ref(), build)
+    });
+    match (renewed, previous) {
+        (Ok(record), _) => Ok(record.open(&entry, hold)),
         (Err(InstallError::Machine { message, .. }), Some(record)) => {
             let day = date_of(&record.resolved_at.to_string()).unwrap_or_default();
-            let mut installed = record.open(&entry);
+            let mut installed = record.open(&entry, hold);
             installed.remarks.push(format!(
                 "This is the install cached on {day}; it could not be renewed ({message})."
             ));
@@ -230,8 +230,9 @@ impl Record {
         self.sources == sources && (settled || (0..FRESH_SECONDS).contains(&self.age()))
     }
 
-    fn open(self, entry: &Path) -> Installed {
+    fn open(self, entry: &Path, hold: Option<prune::Hold>) -> Installed {
         let (source, mut installed) = (entry.join(self.folder), self.installed);
+        installed.hold = hold;
         installed.package_folder = installed.package_folder.map(|relative| source.join(relative));
         installed.code_folders.insert(0, SERVER_FOLDER.into());
         installed

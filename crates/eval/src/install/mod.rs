@@ -10,6 +10,7 @@ mod error;
 mod host;
 mod local;
 mod npm;
+mod prune;
 mod pypi;
 mod runtime;
 mod scripts;
@@ -39,6 +40,7 @@ pub const SERVER_FOLDER: &str = "/opt/server";
 #[derive(Debug, Clone)]
 pub struct Options {
     pub cache: PathBuf,
+    pub cache_bytes: u64,
     /// Resolve as at the end of this day, in UTC.
     pub as_of: Option<Date>,
     /// Bounds on dependencies: `mcp<2` for PyPI, `zod@3` for npm.
@@ -91,6 +93,9 @@ pub struct Installed {
     /// The settings of a manifest that is itself the target.
     #[serde(skip)]
     pub(crate) declared: Option<Declared>,
+    /// Keeps the install in the cache for as long as this lives.
+    #[serde(skip)]
+    pub(crate) hold: Option<prune::Hold>,
     /// The dependencies as the package declares them.
     pub requirements: Vec<String>,
     /// Why the runtime may not do. If the server then fails, that is not its fault.

@@ -98,6 +98,7 @@ impl<'a> Offline<'a> {
     ) -> Result<Installed, install::InstallError> {
         let options = install::Options {
             cache: install::default_cache()?,
+            cache_bytes: self.request.limits.cache_bytes,
             as_of: None,
             constraints: Vec::new(),
             sandbox_limits: Limits::default().sandbox(),

@@ -44,6 +44,9 @@ pub struct LimitArgs {
     /// The server's scratch disk
     #[arg(long, value_name = "SIZE", default_value_t = Size(Limits::default().scratch_bytes))]
     max_disk: Size,
+    /// The install cache; what was used longest ago is removed
+    #[arg(long, value_name = "SIZE", env = "MCP_VERDICT_MAX_CACHE", default_value_t = Size(Limits::default().cache_bytes))]
+    max_cache: Size,
 }
 
 fn count(most: u64) -> RangedU64ValueParser<usize> {
@@ -64,6 +67,7 @@ impl From<&LimitArgs> for Limits {
             memory_bytes: args.max_memory.0,
             processes: args.max_processes,
             scratch_bytes: args.max_disk.0,
+            cache_bytes: args.max_cache.0,
         }
     }
 }

@@ -11,7 +11,7 @@ use verdict_registry::{Category, Launch, Registry, accounts};
 use verdict_report::words::wire_name;
 use verdict_report::{MAX_FILE_BYTES, parse_json, read_json, visible};
 
-use super::{StoreArgs, block_on};
+use super::{StoreArgs, block_on, fleet};
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format};
 
@@ -53,6 +53,8 @@ enum Task {
     Backup { file: PathBuf },
     /// Fill an empty registry from a backup
     Restore { file: PathBuf },
+    #[command(flatten)]
+    Fleet(fleet::Task),
 }
 
 #[derive(clap::Args)]
@@ -113,16 +115,19 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
         }
         Task::RemoveReviewer { name } => open().await?.remove_reviewer(name).await.map(nothing)?,
         Task::Keys(task) => task.perform(&open().await?).await?,
-        Task::Backup { file } => {
-            let settings = store.settings();
-            if settings.database.is_none() && !settings.sqlite_file().is_file() {
-                let message = format!("there is no registry in {}", settings.data.display());
-                return Err(Failure::input(message).with_hint("name its folder with --data"));
-            }
-            open().await?.backup(file).await.map(nothing)?
-        }
+        Task::Backup { file } => existing(store).await?.backup(file).await.map(nothing)?,
+        Task::Fleet(task) => fleet::perform(task, &existing(store).await?).await?,
         Task::Restore { file } => open().await?.restore(file).await.map(nothing)?,
     })
+}
+
+async fn existing(store: &StoreArgs) -> Result<Registry, Failure> {
+    let settings = store.settings();
+    if settings.database.is_none() && !settings.sqlite_file().is_file() {
+        let message = format!("there is no registry in {}", settings.data.display());
+        return Err(Failure::input(message).with_hint("name its folder with --data"));
+    }
+    Ok(Registry::open(settings).await?)
 }
 
 fn line(entry: &Listed) -> String {

@@ -1,7 +1,9 @@
 //! Runs one evaluation in a child process, so that no crash or hang of it can reach the registry.
 
+use std::path::PathBuf;
 use std::process::{Output, Stdio};
-use std::{env, io, thread};
+use std::time::Duration;
+use std::{io, thread};
 
 use tokio::process::Command;
 use verdict_eval::Limits;
@@ -11,10 +13,18 @@ use verdict_report::{Report, parse_json};
 
 use crate::check;
 use crate::exit::{Exit, Failure};
+use crate::units::Size;
+
+const DOCTOR_TIME: Duration = Duration::from_mins(2);
 
 /// The registry's own secrets, which an evaluation has no use for.
-const WITHHELD: [&str; 3] =
-    ["MCP_VERDICT_DATABASE", "MCP_VERDICT_SMTP", "MCP_VERDICT_OPERATOR_TOKEN"];
+const WITHHELD: &[&str] = &[
+    "MCP_VERDICT_QUEUE",
+    "MCP_VERDICT_WORKER_TOKEN",
+    "MCP_VERDICT_DATABASE",
+    "MCP_VERDICT_SMTP",
+    "MCP_VERDICT_OPERATOR_TOKEN",
+];
 
 /// The child's side: `check`, ending at once if its parent does.
 pub fn run(args: &check::Args) -> Result<Exit, Failure> {
@@ -25,43 +35,67 @@ pub fn run(args: &check::Args) -> Result<Exit, Failure> {
     check::run(args)
 }
 
-/// Dropping it ends the child, and the sandbox with it.
-pub async fn evaluate(launch: &Launch) -> Result<Report, Trouble> {
-    // `check` keeps to its own limits, so this one only catches a bug in it.
-    let limits = Limits::default();
-    let longest = 2 * (limits.install + limits.evaluation);
-    let output = tokio::time::timeout(longest, run_child(launch))
-        .await
-        .map_err(|_| Trouble::Passing("the evaluator did not finish".to_owned()))?
-        .map_err(|error| Trouble::Passing(format!("cannot run the evaluator: {error}")))?;
-    let said = String::from_utf8_lossy(&output.stderr)
-        .trim()
-        .trim_start_matches("error: ")
-        .replace('\n', "; ");
-    let is = |exit: Exit| output.status.code() == Some(exit as i32);
-    if is(Exit::Success) || is(Exit::NoGrade) {
-        let report = parse_json("the evaluator's report", &String::from_utf8_lossy(&output.stdout));
-        report.map_err(|error| Trouble::Passing(error.to_string()))
-    } else if is(Exit::BadInput) {
-        Err(Trouble::Lasting(said))
-    } else {
-        Err(Trouble::Passing(format!("{said} ({})", output.status)))
+/// Dropping any of its futures ends the child, and the sandbox with it.
+#[derive(Clone)]
+pub struct Evaluator {
+    pub program: PathBuf,
+    pub max_cache: Size,
+    pub keeps_downloads: bool,
+}
+
+impl Evaluator {
+    /// Says what failed, if anything did.
+    pub async fn doctor(&self) -> Result<(), String> {
+        let output = self.run(Command::new(&self.program).arg("doctor"), DOCTOR_TIME).await?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let findings = String::from_utf8_lossy(&output.stdout);
+        let faults = findings.lines().filter(|line| !line.starts_with("ok")).map(str::trim);
+        Err(format!("{}; {}", said(&output), faults.collect::<Vec<_>>().join("; ")))
+    }
+
+    pub async fn evaluate(&self, launch: &Launch) -> Result<Report, Trouble> {
+        let mut command = Command::new(&self.program);
+        command.args(["evaluate", "--format", "json", "--quiet"]).args(launch.check_args());
+        command.env("MCP_VERDICT_MAX_CACHE", self.max_cache.to_string());
+        let downloads = (!self.keeps_downloads).then(tempfile::tempdir).transpose();
+        let downloads = downloads.map_err(|error| Trouble::Passing(error.to_string()))?;
+        if let Some(folder) = &downloads {
+            command.env("npm_config_cache", folder.path().join("npm"));
+            command.env("UV_CACHE_DIR", folder.path().join("uv"));
+        }
+        // `check` keeps to its own limits, so this one only catches a bug in it.
+        let limits = Limits::default();
+        let longest = 2 * (limits.install + limits.evaluation);
+        let output = self.run(&mut command, longest).await.map_err(Trouble::Passing)?;
+        let is = |exit: Exit| output.status.code() == Some(exit as i32);
+        if is(Exit::Success) || is(Exit::NoGrade) {
+            let report = String::from_utf8_lossy(&output.stdout);
+            parse_json("the evaluator's report", &report)
+                .map_err(|error| Trouble::Passing(error.to_string()))
+        } else if is(Exit::BadInput) {
+            Err(Trouble::Lasting(said(&output)))
+        } else {
+            Err(Trouble::Passing(format!("{} ({})", said(&output), output.status)))
+        }
+    }
+
+    async fn run(&self, command: &mut Command, longest: Duration) -> Result<Output, String> {
+        for name in WITHHELD {
+            command.env_remove(name);
+        }
+        command.env("NO_COLOR", "1");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let failed = |error| format!("cannot run {}: {error}", self.program.display());
+        // In a group of its own, so that Ctrl-C reaches it only through us.
+        let mut child = command.process_group(0).kill_on_drop(true).spawn().map_err(failed)?;
+        let _lifeline = child.stdin.take();
+        let output = tokio::time::timeout(longest, child.wait_with_output()).await;
+        output.map_err(|_| "the evaluator did not finish".to_owned())?.map_err(failed)
     }
 }
 
-async fn run_child(launch: &Launch) -> io::Result<Output> {
-    let mut command = Command::new(env::current_exe()?);
-    command.args(["evaluate", "--format", "json", "--quiet"]).args(launch.check_args());
-    for name in WITHHELD {
-        command.env_remove(name);
-    }
-    command
-        .env("NO_COLOR", "1")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    // In a group of its own, so that Ctrl-C reaches it only through us.
-    let mut child = command.process_group(0).kill_on_drop(true).spawn()?;
-    let _lifeline = child.stdin.take();
-    child.wait_with_output().await
+fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("error: ").replace('\n', "; ")
 }

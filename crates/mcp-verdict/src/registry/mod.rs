@@ -2,9 +2,10 @@
 
 pub mod admin;
 pub mod evaluator;
+mod fleet;
 mod keys;
 pub mod serve;
-mod worker;
+pub mod worker;
 
 use std::path::PathBuf;
 

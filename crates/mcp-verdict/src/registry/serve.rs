@@ -10,7 +10,8 @@ use tokio::task::JoinSet;
 use tracing::Level;
 use verdict_registry::{Check, Registry, Settings, http, limits};
 
-use super::{StoreArgs, block_on, worker};
+use super::worker::{self, Machine, MachineArgs, Source};
+use super::{StoreArgs, block_on};
 use crate::exit::{Exit, Failure};
 use crate::output;
 use crate::units::{Size, Time};
@@ -26,7 +27,7 @@ pub struct Args {
     /// Where people reach the site, for links in mail [default: the address listened on]
     #[arg(long, value_name = "URL", env = "MCP_VERDICT_PUBLIC_URL")]
     public_url: Option<reqwest::Url>,
-    /// How many evaluations to run at once
+    /// How many evaluations to run at once; 0 leaves them to `worker` machines
     #[arg(long, value_name = "N", default_value_t = 1)]
     workers: u8,
     /// Take a client's address from the last X-Forwarded-For value
@@ -65,6 +66,8 @@ pub struct Args {
     lease: Time,
 
     #[command(flatten)]
+    machine: MachineArgs,
+    #[command(flatten)]
     store: StoreArgs,
 }
 
@@ -75,13 +78,17 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if args.lease.0 < SHORTEST_LEASE {
         return Err(Failure::input(format!("--lease must be at least {}", Time(SHORTEST_LEASE))));
     }
+    start_log(args.log);
+    block_on(serve(args))
+}
+
+pub fn start_log(least: Level) {
     tracing_subscriber::fmt()
         .json()
         .flatten_event(true)
-        .with_max_level(args.log)
+        .with_max_level(least)
         .with_writer(std::io::stderr)
         .init();
-    block_on(serve(args))
 }
 
 async fn serve(args: &Args) -> Result<Exit, Failure> {
@@ -95,8 +102,12 @@ async fn serve(args: &Args) -> Result<Exit, Failure> {
 
     let (stop, stopping) = watch::channel(false);
     let mut workers = JoinSet::new();
-    for _ in 0..args.workers {
-        workers.spawn(worker::work(registry.clone(), stopping.clone()));
+    if args.workers > 0 {
+        let machine = Machine::new(&args.machine, true)?;
+        for _ in 0..args.workers {
+            let source = Source::Inside(registry.clone());
+            workers.spawn(worker::work(source, machine.clone(), stopping.clone()));
+        }
     }
     tracing::info!(%address, workers = args.workers, "listening");
     output::print(&format!("http://{address}\n"))?;
@@ -114,7 +125,7 @@ async fn serve(args: &Args) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {

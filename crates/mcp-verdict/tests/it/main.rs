@@ -8,6 +8,7 @@ mod check;
 mod containment;
 mod doctor;
 mod fixture;
+mod fleet;
 mod formats;
 mod gate;
 mod hollow;

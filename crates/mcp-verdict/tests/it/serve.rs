@@ -45,7 +45,9 @@ impl Serving {
     }
 
     /// The process ids of its evaluator and of everything below that, once there is a sandbox.
-    fn evaluation(&self) -> Vec<String> {
+    fn evaluation(&self, data: &Path) -> Vec<String> {
+        // Until then, a sandbox is only the worker's check of itself.
+        eventually("a claim", || (entries(data)[0]["state"] == "running").then_some(()));
         eventually("a sandbox", || {
             let all = descendants(self.process.id());
             let is_sandbox = |pid| {
@@ -110,7 +112,7 @@ fn an_evaluation_survives_sigterm_and_sigkill_and_counts_once() {
     assert_eq!((&entries(data)[0]["entry_id"], state()), (&json!(ENTRY), json!("queued")));
 
     let mut serving = Serving::start(data, &[]);
-    let evaluation = serving.evaluation();
+    let evaluation = serving.evaluation(data);
     assert_eq!(
         run(Command::new("sh").args(["-c", &format!("kill {}", serving.process.id())])).code,
         0
@@ -120,7 +122,7 @@ fn an_evaluation_survives_sigterm_and_sigkill_and_counts_once() {
     assert_eq!(state(), "queued");
 
     let serving = Serving::start(data, &["--lease", "2s"]);
-    let evaluation = serving.evaluation();
+    let evaluation = serving.evaluation(data);
     drop(serving);
     wait_until_gone(&evaluation);
 

@@ -12,6 +12,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::Audience;
+use super::worker::WorkerName;
 use crate::{Client, Error, Link, Registry, Result, Reviewer, token};
 
 /// Where the site serves the reviewers' sign-in page.
@@ -39,6 +40,11 @@ pub async fn guard(
             let secret = params.iter().find(|(name, _)| *name == "token").unwrap_or_default().1;
             let link = registry.link(secret).await?;
             request.extensions_mut().insert(link);
+        }
+        Audience::Worker => {
+            let given = values(request.headers(), AUTHORIZATION).join(",");
+            let name = registry.worker_named_by(&given).await?;
+            request.extensions_mut().insert(WorkerName(name));
         }
         Audience::Operator => {
             let given = values(request.headers(), AUTHORIZATION).join(",");

@@ -125,6 +125,10 @@ async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCo
     if address.contains("%00") {
         return Err((StatusCode::BAD_REQUEST, "the address holds a NUL character".to_owned()));
     }
+    // Evidence is far larger than a form, so it is read only after the worker's token.
+    if address.starts_with(crate::fleet::PATH) {
+        return Ok(request);
+    }
     let (parts, body) = request.into_parts();
     let mut is_over = body.size_hint().lower() > most_bytes as u64;
     let (mut chunks, mut body) = (body.into_data_stream(), Vec::new());

@@ -8,6 +8,7 @@ mod front;
 mod operations;
 mod routes;
 mod signatures;
+mod worker;
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -25,7 +26,14 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Every route there is.
 pub fn routes() -> Routes {
-    let parts = [api::routes, signatures::routes, badges::routes, operations::routes, site::routes];
+    let parts = [
+        api::routes,
+        signatures::routes,
+        badges::routes,
+        operations::routes,
+        worker::routes,
+        site::routes,
+    ];
     parts.into_iter().fold(Routes::new(), |routes, add| add(routes))
 }
 

@@ -24,6 +24,8 @@ pub enum Audience {
     Maintainer,
     /// Needs the operator's bearer token.
     Operator,
+    /// Needs a worker's bearer token. Its path is under `/api/worker`, and it reads its own body.
+    Worker,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,6 +4,8 @@
 mod fix;
 mod intake;
 
+use std::time::Duration;
+
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -14,6 +16,7 @@ use crate::{Category, Error, Launch, Registry, Result, limits, token};
 
 /// The pause after a worker's trouble. It triples with each attempt.
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(10);
+const RENEWALS_PER_LEASE: u32 = 5;
 
 /// An evaluation that a worker has claimed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +24,7 @@ pub struct Job {
     pub id: Uuid,
     /// Proves this claim. A later claim of the same evaluation ends it.
     pub lease: String,
+    pub renew_every: Duration,
     pub launch: Launch,
 }
 
@@ -45,14 +49,14 @@ impl Registry {
                 self.now().as_millisecond()
             );
             let Some(id) = next.fetch_optional(self.db()).await? else { return Ok(None) };
-            if let Some(job) = self.claim(decode_id(&id)?).await? {
+            if let Some(job) = self.claim(decode_id(&id)?, None).await? {
                 return Ok(Some(job));
             }
         }
     }
 
     /// Claims one evaluation. `None` if it is over, pausing, or with a worker that is alive.
-    pub async fn claim(&self, id: Uuid) -> Result<Option<Job>> {
+    pub async fn claim(&self, id: Uuid, worker: Option<&str>) -> Result<Option<Job>> {
         let mut tx = self.begin().await?;
         let row = rows!(
             (String, i64),
@@ -68,13 +72,15 @@ impl Registry {
             put_back(&mut tx, id, None, attempts, Some(&cause)).await?;
             return self.commit(tx).await.map(|()| None);
         }
-        let job = Job { id, lease: token::secret(), launch: decode(launch)? };
+        let renew_every = self.settings().lease.unsigned_abs() / RENEWALS_PER_LEASE;
+        let job = Job { id, lease: token::secret(), renew_every, launch: decode(launch)? };
         let take = sql!(
             "UPDATE evaluations SET state = 'running', attempts = attempts + 1, lease = $2,
-             available_at = $3 WHERE id = $1",
+             available_at = $3, worker = $4 WHERE id = $1",
             id.to_string(),
             token::hash(&job.lease),
-            (tx.now + self.settings().lease).as_millisecond()
+            (tx.now + self.settings().lease).as_millisecond(),
+            worker.map(str::to_owned)
         );
         take.execute(tx.db()).await?;
         self.commit(tx).await.map(|()| Some(job))

@@ -72,14 +72,14 @@ async fn open_backup(path: &Path) -> Result<Store> {
     Ok(file)
 }
 
-struct Table {
-    name: String,
+pub(super) struct Table {
+    pub name: String,
     /// Each name, and whether it holds text. The others hold integers.
     columns: Vec<(String, bool)>,
 }
 
 /// Read from the schema itself, in order of creation, so that no new table is ever left out.
-async fn tables(sqlite: &Store) -> Result<Vec<Table>> {
+pub(super) async fn tables(sqlite: &Store) -> Result<Vec<Table>> {
     let columns = rows!(
         (String, String, String),
         "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c
@@ -98,7 +98,7 @@ async fn tables(sqlite: &Store) -> Result<Vec<Table>> {
     Ok(tables.collect())
 }
 
-async fn copy(tables: &[Table], from: &Store, to: &Store) -> Result<()> {
+pub(super) async fn copy(tables: &[Table], from: &Store, to: &Store) -> Result<()> {
     let (mut source, mut target) = (from.snapshot().await?, to.write().await?);
     for table in tables {
         let any = AssertSqlSafe(format!("SELECT 1 FROM {} LIMIT 1", table.name));

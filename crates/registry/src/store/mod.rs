@@ -20,6 +20,7 @@ macro_rules! column {
 }
 
 mod backup;
+mod moving;
 mod schema;
 
 use std::fs::{DirBuilder, File};

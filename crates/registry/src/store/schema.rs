@@ -10,6 +10,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
     let steps = [
         ("registry", include_str!("../../migrations/0001_registry.sql").to_owned()),
         ("append only", append_only(store.backend, &["acts", "evidence"])),
+        ("fleet", include_str!("../../migrations/0002_fleet.sql").to_owned()),
         ("ecosystem", include_str!("../../migrations/0003_ecosystem.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {

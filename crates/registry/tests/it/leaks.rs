@@ -143,7 +143,7 @@ fn assert_kept_to_audience(route: &Route, reply: &Reply) {
         Audience::Public => reply.status < 500,
         Audience::Reviewer => reply.status == 303 && reply.header("location") == SIGN_IN_PATH,
         Audience::Maintainer => reply.status == 404,
-        Audience::Operator => reply.status == 403,
+        Audience::Operator | Audience::Worker => reply.status == 403,
     };
     assert!(is_kept, "{route:?} gave {reply:?}");
 }

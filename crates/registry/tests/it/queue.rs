@@ -29,12 +29,12 @@ async fn a_silent_worker_s_job_is_done_again_and_counted_once(app: App) {
     assert_eq!((registry.claim_next().await.unwrap(), app.state(id).await), (None, State::Running));
 
     app.pass(limits::LEASE).await;
-    let second = registry.claim(first.id).await.unwrap().unwrap();
+    let second = registry.claim(first.id, None).await.unwrap().unwrap();
     let complete = |lease| registry.complete(first.id, lease, report(&first.launch.target, good()));
     assert!(matches!(complete(&first.lease).await, Err(Error::Conflict(_))));
     complete(&second.lease).await.unwrap();
     assert!(matches!(complete(&second.lease).await, Err(Error::Conflict(_))));
-    assert_eq!(registry.claim(first.id).await.unwrap(), None);
+    assert_eq!(registry.claim(first.id, None).await.unwrap(), None);
     assert_eq!(
         (registry.score(id, None).await.unwrap().confidence, app.state(id).await),
         (0.5, State::Published)

@@ -19,6 +19,7 @@ fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
 fn prepared(line: &str, folder: &Path) -> Result<Installed, InstallError> {
     let options = Options {
         cache: "/nowhere".into(),
+        cache_bytes: 0,
         as_of: None,
         constraints: Vec::new(),
         sandbox_limits: Limits { memory_bytes: 1, processes: 1, scratch_bytes: 1 },

@@ -11,6 +11,7 @@ crate::tests![
     concurrent_runs_share_one_install_that_none_can_alter,
     a_day_old_install_is_renewed_or_else_kept,
     a_killed_install_leaves_nothing_in_the_way,
+    an_install_past_the_size_removes_the_one_used_longest_ago,
 ];
 
 const TARGET: &str = "npm:server@1.0.0";
@@ -91,4 +92,15 @@ fn a_killed_install_leaves_nothing_in_the_way() {
     child.wait().unwrap();
     assert_eq!(user.install(TARGET)["printed"], "whole");
     assert!(!children(entry(&user).unwrap()).iter().any(is_partial));
+}
+
+fn an_install_past_the_size_removes_the_one_used_longest_ago() {
+    let user = User::new();
+    for name in ["old", "new"] {
+        publish(&user, name, json!({}), "console.log('whole')");
+        let installed = user.install_with(&format!("npm:{name}@1.0.0"), &[("MAX_CACHE", "1")]);
+        assert_eq!(installed["printed"], "whole");
+    }
+    let kept = children(user.path("cache/installs-v1"));
+    assert!(matches!(&kept[..], [one] if one.to_string_lossy().contains("npm-new")), "{kept:?}");
 }

@@ -98,6 +98,7 @@ fn install_and_run(target: &str) -> Result<Value, InstallError> {
     let decoy = Entry::File { path: DECOY.into(), bytes: b"decoy".into(), mode: 0o600 };
     let options = Options {
         cache: default_cache()?,
+        cache_bytes: std::env::var("MAX_CACHE").map_or(u64::MAX, |bytes| bytes.parse().unwrap()),
         as_of: std::env::var("AS_OF").ok().map(|day| day.parse().unwrap()),
         constraints: std::env::var("CONSTRAINT").into_iter().collect(),
         sandbox_limits: limits,

@@ -1,0 +1,58 @@
+//! `worker`: one more worker for a registry on PostgreSQL.
+
+use reqwest::Url;
+use tokio::sync::watch;
+use tracing::Level;
+use verdict_registry::fleet::Remote;
+
+use super::{Machine, MachineArgs, Source, work};
+use crate::exit::{Exit, Failure};
+use crate::registry::block_on;
+use crate::registry::serve::{start_log, stop_signal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The registry; give several addresses of it to outlast the loss of one
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "MCP_VERDICT_REGISTRY",
+        value_delimiter = ',',
+        required = true
+    )]
+    registry: Vec<Url>,
+    /// A postgres:// URL with the role that `admin queue-role` makes
+    #[arg(long, value_name = "URL", env = "MCP_VERDICT_QUEUE", hide_env_values = true)]
+    queue: String,
+    /// What `admin add-worker` printed
+    #[arg(
+        long,
+        env = "MCP_VERDICT_WORKER_TOKEN",
+        hide_env_values = true,
+        allow_hyphen_values = true
+    )]
+    token: String,
+    /// The least that is logged: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log: Level,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Failure> {
+    start_log(args.log);
+    let machine = Machine::new(&args.machine, false)?;
+    block_on(async {
+        let remote = Remote::connect(&args.registry, &args.token, &args.queue).await?;
+        let signal = stop_signal().map_err(Failure::machine)?;
+        let (stop, stopping) = watch::channel(false);
+        tokio::spawn(async move {
+            signal.await;
+            tracing::info!("stopping");
+            stop.send_replace(true);
+        });
+        tracing::info!("connected");
+        work(Source::Remote(Box::new(remote)), machine, stopping).await?;
+        Ok(Exit::Success)
+    })
+}

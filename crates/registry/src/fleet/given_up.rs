@@ -1,0 +1,52 @@
+//! Evaluations that used up their attempts, or cannot be done as asked.
+
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::log::{Deed, OPERATOR};
+use crate::store::{decode, decode_id};
+use crate::{Error, Launch, Registry, Result, Target};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct GivenUp {
+    pub evaluation_id: Uuid,
+    pub target: Target,
+    pub attempts: i64,
+    /// The last to claim it, unless that was the one inside `serve`.
+    pub worker: Option<String>,
+    pub reason: String,
+}
+
+impl Registry {
+    /// Oldest first.
+    pub async fn given_up(&self) -> Result<Vec<GivenUp>> {
+        let rows = rows!(
+            (String, String, i64, Option<String>, String),
+            "SELECT id, launch, attempts, worker, COALESCE(trouble, '') FROM evaluations
+             WHERE state = 'given_up' ORDER BY seq"
+        );
+        let read = |(id, launch, attempts, worker, reason): (String, String, _, _, _)| {
+            let target = decode::<Launch>(launch)?.target;
+            Ok(GivenUp { evaluation_id: decode_id(&id)?, target, attempts, worker, reason })
+        };
+        rows.fetch_all(self.db()).await?.into_iter().map(read).collect()
+    }
+
+    /// Queues one of them again, or all, with every attempt restored. Gives how many.
+    pub async fn retry_given_up(&self, only: Option<Uuid>) -> Result<u64> {
+        let mut tx = self.begin().await?;
+        let update = sql!(
+            "UPDATE evaluations SET state = 'queued', attempts = 0, available_at = $1
+             WHERE state = 'given_up' AND id = COALESCE($2, id)",
+            tx.now_ms(),
+            only.map(|id| id.to_string())
+        );
+        let count = update.execute(tx.db()).await?.rows_affected();
+        if count == 0 && only.is_some() {
+            return Err(Error::NotFound("no evaluation of that id was given up".to_owned()));
+        }
+        let deed = Deed::new(OPERATOR, format!("queued {count} given-up evaluations again"));
+        deed.record(&mut tx, None).await?;
+        self.commit(tx).await.map(|()| count)
+    }
+}
