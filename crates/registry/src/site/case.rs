@@ -128,7 +128,7 @@ async fn render(
         case,
         release: &case.release,
         acts: &case.acts,
-        parts: Parts::new(&case.report),
+        parts: case.release.parts(&case.report),
         is_public,
         csrf: reviewer.csrf_token(),
         posted: &posted,

@@ -9,7 +9,7 @@ use verdict_report::words::wire_name;
 
 use super::frame::Frame;
 use super::show::{Show, When, address};
-use crate::wire::{Details, Entry, Release};
+use crate::wire::{Details, Entry, Flag, Release};
 use crate::{Error, Registry, Result, published};
 
 const MOST_COLUMNS: usize = 4;
@@ -79,6 +79,15 @@ impl Comparison {
 }
 
 impl Release {
+    /// Why a resolved flag costs nothing.
+    fn fate(&self, flag: &Flag) -> &'static str {
+        if self.dismissed().contains(&flag.check.as_str()) { "dismissed" } else { "resolved" }
+    }
+
+    fn was_partly_seen(&self) -> bool {
+        self.coverage.judged < self.coverage.total.max(1)
+    }
+
     fn tally(&self) -> Vec<String> {
         let count = |outcome| self.tools.iter().filter(|tool| tool.outcome == outcome).count();
         let words = |outcome| format!("{} {}", count(outcome), wire_name(outcome));

@@ -41,7 +41,7 @@ pub async fn page(
         report.subject.target = format!("{} {}", entry.name, release.version);
     }
     let (history, log) = (registry.history(id).await?, registry.log(id).await?);
-    let parts = Parts::new(&report);
+    let parts = release.parts(&report);
     let title = format!("{} {}: {}", entry.name, release.version, parts.grade_line());
     let page = EntryPage {
         entry: &entry,

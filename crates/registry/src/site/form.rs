@@ -92,6 +92,10 @@ impl Fields<'_> {
         self.typed.map_or(default.as_ref(), |posted| posted.get(name)).to_owned()
     }
 
+    pub fn chose(&self, decision: impl AsRef<str>) -> bool {
+        self.value("decision", "") == decision.as_ref()
+    }
+
     /// Unique on the page, to tie a label to its field.
     pub fn id(&self, name: &str) -> String {
         [self.act, &self.about, name].join("-").replace(char::is_whitespace, "_")

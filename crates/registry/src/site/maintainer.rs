@@ -66,7 +66,7 @@ async fn render(registry: &Registry, link: &Link, posted: Posted) -> Result<Fram
     let case = registry.case_file(link).await?;
     let release = &case.release;
     let is_public = registry.details(release.entry_id, Some(&release.version)).await.is_ok();
-    let parts = Parts::new(&case.report);
+    let parts = release.parts(&case.report);
     let page = PrivatePage {
         link,
         case: &case,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use url::form_urlencoded::Serializer;
-use verdict_report::{html, visible, words};
+use verdict_report::{Report, html, visible, words};
 
 use crate::disclosure::{Disclosure, Stage};
 use crate::wire::{Decision, Entry, Release, Score};
@@ -89,6 +89,17 @@ impl Entry {
 }
 
 impl Release {
+    /// The sections of its report.
+    pub(super) fn parts<'a>(&self, report: &'a Report) -> html::Parts<'a> {
+        html::Parts::new(report).dismissing(&self.dismissed())
+    }
+
+    /// The checks whose flags were ruled wrong.
+    pub(super) fn dismissed(&self) -> Vec<&str> {
+        let wrong = self.rulings.iter().filter(|ruling| ruling.decision == Decision::Dismiss);
+        wrong.map(|ruling| ruling.check.as_str()).collect()
+    }
+
     /// The path of something of this version: `base`, then the id, then `rest`.
     pub(super) fn path(&self, base: &str, rest: &str) -> String {
         address(&format!("{base}/{}{rest}", self.entry_id), [("version", self.version.as_str())])

@@ -2,6 +2,7 @@
 
 use reqwest::Method;
 use serde_json::json;
+use verdict_registry::queue::Trouble;
 use verdict_registry::{Category, Reviewer, Uuid, limits};
 
 use crate::evidence::{dangerous, good, needs_a_key, with};
@@ -85,7 +86,7 @@ async fn the_list_pages_in_order_of_score_and_keeps_its_filter() {
         app.evaluated(&format!("npm:notes-{n}@1.0.0"), with(good(), "reliability", json!(100 - n)))
             .await;
     }
-    app.evaluated("npm:keyed@1.0.0", needs_a_key()).await;
+    let keyed = app.evaluated("npm:keyed@1.0.0", needs_a_key()).await;
 
     let first = app.get("/?q=&category=&min_grade=A").await;
     let places: Vec<_> = (0..limits::PAGE_ENTRIES)
@@ -97,6 +98,8 @@ async fn the_list_pages_in_order_of_score_and_keeps_its_filter() {
     assert_shows(&second, 200, &format!(">notes-{}<", limits::PAGE_ENTRIES));
     assert!(!second.text.contains("keyed") && !second.text.contains("Next page"));
 
+    let compared = app.get(&format!("/compare?id={keyed}")).await;
+    assert_shows(&compared, 200, "None was raised, but not all of it could be tested");
     assert_shows(&app.get("/?q=keyed").await, 200, "No grade");
     assert_shows(&app.get("/?category=web").await, 200, "No published server matches");
     assert_shows(&app.get("/?category=toys").await, 400, "A category is one of");
@@ -164,7 +167,9 @@ async fn a_notice_from_the_outbox_is_recorded_extended_and_dismissed_by_forms() 
     assert_shows(&review(&app, &by, entry, &dismiss).await, 200, "<b>Set aside</b>");
     let public = app.get(&format!("/entries/{entry}")).await;
     assert_shows(&public, 200, "A 98.5");
+    assert_shows(&public, 200, ">dismissed as wrong<");
     assert!(!public.text.contains("It runs any command."));
+    assert_shows(&app.get(&format!("/compare?id={entry}")).await, 200, ">dismissed<");
 }
 
 #[tokio::test]
@@ -231,4 +236,27 @@ async fn the_method_page_works_its_example() {
     let page = app().await.get("/method").await;
     assert_shows(&page, 200, "100 × 35% + 95 × 30% + 100 × 15% + 98 × 20% = A 98.1");
     assert_shows(&page, 200, "0.50, 0.68, 0.79");
+}
+
+#[tokio::test]
+async fn the_desk_closes_a_problem_and_queues_again_what_was_given_up() {
+    let app = app().await;
+    let by = app.reviewer().await;
+    post(&app, None, "/submit", &[("act", "problem"), ("note", "Ten repeats are too few.")]).await;
+    app.add("npm:notes@1.0.0").await;
+    let job = app.registry.claim_next().await.unwrap().unwrap();
+    let trouble = Trouble::Lasting("there is no such package".to_owned());
+    app.registry.abandon(job.id, &job.lease, &trouble).await.unwrap();
+    let desk = get_as(&app, &by, "/review").await;
+    assert_shows(&desk, 200, "Ten repeats are too few.");
+    assert_shows(&desk, 200, "There is no such package.");
+
+    let problem = app.registry.submissions(&by).await.unwrap()[0].id.to_string();
+    let close = [("act", "close"), ("about", &problem), ("reason", "Noted.")];
+    post(&app, Some(&by), "/review", &close).await;
+    post(&app, Some(&by), "/review", &[("act", "retry"), ("about", &job.id.to_string())]).await;
+    let desk = get_as(&app, &by, "/review").await;
+    for count in ["<b>0</b> Submissions", "<b>0</b> Given up", "<b>1</b> Queued or running"] {
+        assert_shows(&desk, 200, count);
+    }
 }

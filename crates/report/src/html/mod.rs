@@ -32,6 +32,21 @@ impl<'a> Parts<'a> {
         Self { report, view: View::new(report, Depth::Ample) }
     }
 
+    /// Says of these checks' resolved flags that they were wrong, which a report cannot record.
+    pub fn dismissing(mut self, checks: &[&str]) -> Self {
+        for problem in &mut self.view.problems {
+            if let Topic::Flag(flag) = problem.topic
+                && flag.resolved
+                && checks.contains(&flag.check.as_str())
+            {
+                problem.kind = Text::whole(&format!("dismissed as wrong[{}]", flag.check));
+                problem.detail = Text::whole("A reviewer ruled that this flag was a mistake.");
+                problem.tone = Tone::Plain;
+            }
+        }
+        self
+    }
+
     /// True when the report holds no evaluation.
     pub fn is_empty(&self) -> bool {
         self.report.evaluations.is_empty()
@@ -56,6 +71,11 @@ impl<'a> Parts<'a> {
     /// Obstacles, flags, broken tools, notes and what went untested, each with its evidence.
     pub fn findings(&self) -> String {
         Findings { problems: &self.view.problems }.to_string()
+    }
+
+    /// Every section that follows the findings.
+    pub fn details(&self) -> String {
+        [self.tools(), self.latency(), self.touched(), self.run(), self.reproduce()].join("\n")
     }
 
     /// Every tool, the worst first, each opening onto a call that shows its outcome.

@@ -106,6 +106,7 @@ fn a_failing_grade_goes_through_notice_dispute_and_fix_to_publication() {
     browser.open(&entry).sees("Not Found");
     site.pass_days(15);
     browser.open(link).sees("Published.").click("See the public page");
+    browser.sees("mcp-verdict check npm:file-reader@1.0.0").sees("-- '{workspace}'");
     browser.sees("a security flaw that is fixed in 1.0.1").sees("scope-escape was resolved");
     browser.sees(MARKUP).sees("It reads beyond its folder.").sees("reviewer rejected the dispute");
     assert!(!browser.fits_a_phone().text().contains("It checks the prefix."));
