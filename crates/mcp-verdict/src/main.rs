@@ -5,7 +5,9 @@ mod check;
 mod diff;
 mod doctor;
 mod exit;
+mod lookup;
 mod manual;
+mod mcp;
 mod output;
 mod present;
 mod progress;
@@ -53,6 +55,10 @@ enum Command {
     Render(render::Args),
     /// Say what changed between two reports, and whether it is a regression
     Diff(diff::Args),
+    /// Ask a registry for a server's published grade, and run nothing
+    Lookup(Box<lookup::Args>),
+    /// Serve published verdicts to an agent, as an MCP server on stdio
+    Mcp(Box<mcp::Args>),
     /// Check a signed score against keys that you trust, and recompute it, offline
     Verify(verify::Args),
     /// Run the registry, with a worker inside
@@ -95,6 +101,8 @@ fn run() -> Result<Exit, Failure> {
         Command::Replay(args) => replay::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Lookup(args) => lookup::run(&args),
+        Command::Mcp(args) => mcp::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Serve(args) => registry::serve::run(&args),
         Command::Worker(args) => registry::worker::command::run(&args),

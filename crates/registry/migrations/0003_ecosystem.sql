@@ -12,6 +12,7 @@ CREATE TABLE signing_keys (
 -- Long sweeps, which any process may take up where another left off.
 CREATE TABLE sweeps (
     name TEXT PRIMARY KEY,
+    holder TEXT NOT NULL,
     due_at BIGINT NOT NULL,
     progress TEXT NOT NULL
 );

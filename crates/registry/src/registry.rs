@@ -108,7 +108,7 @@ impl Registry {
     }
 }
 
-async fn repeat<F: Future<Output = Result<()>>>(pause: Duration, chore: impl Fn() -> F) {
+pub(crate) async fn repeat<F: Future<Output = Result<()>>>(pause: Duration, chore: impl Fn() -> F) {
     loop {
         if let Err(error) = chore().await {
             tracing::error!(%error, "a chore failed and will be tried again");

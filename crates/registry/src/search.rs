@@ -115,7 +115,7 @@ impl Registry {
     }
 }
 
-fn wanted_terms(query: &Query) -> Result<BTreeSet<String>> {
+pub fn wanted_terms(query: &Query) -> Result<BTreeSet<String>> {
     let text = input::optional("the search", &query.text, limits::NAME_CHARS)?.replace("%40", "");
     let mut terms: BTreeSet<_> = words(&text).map(|word| singular(&word)).collect();
     if terms.len() > limits::SEARCH_WORDS {

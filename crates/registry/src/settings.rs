@@ -77,6 +77,16 @@ pub mod limits {
     pub const PAGE_ENTRIES: u32 = 25;
     pub const MOST_PAGE_ENTRIES: u32 = 100;
     pub const SEARCH_WORDS: usize = 12;
+    pub const LOOKUP_PURLS: usize = 500;
+    pub const FEED_ITEMS: usize = 100;
+
+    pub const SYNC_EVERY: SignedDuration = SignedDuration::from_hours(1);
+    pub const WATCH_EVERY: SignedDuration = SignedDuration::from_hours(6);
+    pub const FIRST_RERUN_PAUSE: SignedDuration = crate::clock::days(1);
+    pub const LONGEST_RERUN_PAUSE: SignedDuration = crate::clock::days(28);
+    pub const STALE_AFTER: SignedDuration = crate::clock::days(60);
+    /// New versions and reruns join the queue only while fewer evaluations than this are waiting.
+    pub const SCHEDULED_WAITING: i64 = 200;
 
     /// From one address.
     pub const SUBMISSIONS_PER_HOUR: u32 = 10;

@@ -133,6 +133,9 @@ impl Standing {
                     .any(|flag| flag.check == verdict_report::REACH_UNOBSERVED),
                 reviewed: verdict.is_some(),
                 fixed_in: self.rulings.iter().rev().find_map(|ruling| ruling.fixed_in.clone()),
+                // Listing it sets these.
+                stale: false,
+                newer_version: None,
             }
         });
         let tools = report.items().into_iter();

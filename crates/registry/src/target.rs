@@ -63,6 +63,16 @@ impl Target {
         }
     }
 
+    /// The version that it is held to. The tag `latest` holds it to none.
+    pub fn pin(&self) -> Option<&str> {
+        self.version().filter(|version| *version != "latest")
+    }
+
+    /// Whether it names one release, and not a tag or a range.
+    pub fn is_exact(&self) -> bool {
+        self.version().is_some_and(|version| self.compare(version, version).is_some())
+    }
+
     /// The same package at another version. A remote server has only the one that it serves.
     pub fn at(&self, wanted: &str) -> Result<Self> {
         let mut target = self.clone();

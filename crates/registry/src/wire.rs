@@ -37,6 +37,11 @@ pub struct Score {
     pub reviewed: bool,
     /// The later version that fixed a high flag of this one. Install that one.
     pub fixed_in: Option<String>,
+    /// True when its latest evaluation is 60 days old, or there is a `newer_version`.
+    #[serde(default)]
+    pub stale: bool,
+    /// A later release, of which no result is published.
+    pub newer_version: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -125,6 +125,20 @@ impl ServerJson {
     }
 }
 
+impl Package {
+    /// False when it lies in another registry, where the same name can be another package.
+    pub fn is_in_usual_registry(&self) -> bool {
+        let url = self.registry_base_url.as_deref().unwrap_or_default();
+        let host = url.strip_prefix("https://").and_then(|rest| rest.split('/').next());
+        let is_usual = |host: &str| ["npmjs.org", "npmjs.com", "pypi.org"].contains(&host);
+        let is_below = |host: &str| {
+            let (label, rest) = host.split_once('.').unwrap_or_default();
+            label.chars().all(|c| c.is_ascii_lowercase()) && is_usual(rest)
+        };
+        url.is_empty() || host.is_some_and(|host| is_usual(host) || is_below(host))
+    }
+}
+
 impl Default for Transport {
     fn default() -> Self {
         Self { kind: "stdio".into(), url: None, headers: Vec::new(), variables: BTreeMap::new() }
@@ -147,6 +161,16 @@ impl Input {
     pub fn flag(&self) -> Option<String> {
         let name = self.name.as_deref().filter(|_| self.kind.as_deref() == Some("named"))?;
         Some(if name.starts_with('-') { name.to_owned() } else { format!("--{name}") })
+    }
+
+    /// An argument with this value, as it goes on a command line.
+    pub fn words(&self, value: String) -> Vec<String> {
+        match (self.flag(), self.format.as_deref()) {
+            (Some(_), Some("boolean")) if value == "false" => Vec::new(),
+            (Some(flag), Some("boolean")) => vec![flag],
+            (Some(flag), _) if value.is_empty() => vec![flag],
+            (flag, _) => flag.into_iter().chain([value]).collect(),
+        }
     }
 
     /// Its value, default or first choice. A `{variable}` that has none of those stays as it is.

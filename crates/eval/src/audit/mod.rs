@@ -22,6 +22,7 @@ pub use self::places::Surroundings;
 use self::plan::{Job, Plan};
 pub use self::run::Options;
 use crate::config;
+use crate::target::{Invocation, Target};
 
 /// What some configurations hold.
 #[derive(Debug, Default)]
@@ -37,6 +38,8 @@ pub struct Server {
     pub target: Option<String>,
     pub entries: Vec<Mention>,
     pub state: State,
+    /// The registry whose report it has, if it was not run here.
+    pub published_by: Option<String>,
     job: Option<Job>,
     hidden: Hidden,
 }
@@ -86,7 +89,14 @@ impl Audit {
                         Err(reason) => State::NotRun(reason.clone()),
                     };
                     let (entries, hidden) = Default::default();
-                    audit.servers.push(Server { target, entries, state, job: job.ok(), hidden });
+                    audit.servers.push(Server {
+                        target,
+                        entries,
+                        state,
+                        published_by: None,
+                        job: job.ok(),
+                        hidden,
+                    });
                 }
                 audit.servers[at].hidden.merge(hidden);
                 audit.servers[at]
@@ -99,6 +109,13 @@ impl Audit {
 }
 
 impl Server {
+    /// The target and any program that it names, if it is one package with nothing beside it.
+    pub fn package(&self) -> Option<(String, Option<&str>)> {
+        let Invocation { target, bin, with, .. } = &self.job.as_ref()?.invocation;
+        let is_package = matches!(target, Target::Npm { .. } | Target::Pypi { .. });
+        (is_package && with.is_empty()).then(|| (target.to_string(), bin.as_deref()))
+    }
+
     pub fn report(&self) -> Option<&Report> {
         match &self.state {
             State::Evaluated(report) => Some(report),

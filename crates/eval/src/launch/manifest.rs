@@ -25,7 +25,7 @@ impl Declared {
     pub fn of(package: &Package) -> Self {
         let argument = |input: &Input| {
             let Setting { value, is_ours } = setting(input);
-            Setting { value: words(input, value), is_ours }
+            Setting { value: input.words(value), is_ours }
         };
         let variable = |input: &Input| Some((input.name.clone()?, setting(input).value));
         // The default of an optional setting is often what makes it serve HTTP where it says.
@@ -88,15 +88,6 @@ fn chosen(name: &str, input: &Input) -> String {
     }
 }
 
-fn words(argument: &Input, value: String) -> Vec<String> {
-    match (argument.flag(), argument.format.as_deref()) {
-        (Some(_), Some("boolean")) if value == "false" => Vec::new(),
-        (Some(flag), Some("boolean")) => vec![flag],
-        (Some(flag), _) if value.is_empty() => vec![flag],
-        (flag, _) => flag.into_iter().chain([value]).collect(),
-    }
-}
-
 /// The required settings of the `server.json` inside a package, which can describe several.
 pub(super) fn recipe(text: &str, name: &str) -> Option<Recipe> {
     let manifest = ServerJson::parse("server.json", text).ok()?;
@@ -109,7 +100,7 @@ pub(super) fn recipe(text: &str, name: &str) -> Option<Recipe> {
     let recipe = Recipe {
         source: "server.json",
         is_all_required: true,
-        args: arguments.flat_map(|input| words(input, example(input))).collect(),
+        args: arguments.flat_map(|input| input.words(example(input))).collect(),
         env: variables.filter_map(|input| Some((input.name.clone()?, example(input)))).collect(),
         ..Recipe::default()
     };

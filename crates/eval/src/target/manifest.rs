@@ -60,8 +60,7 @@ fn of_package(declared: &Package) -> Result<Invocation, TargetError> {
         }
         other => return Err(TargetError::about(other, "packages cannot be checked", FORMS)),
     };
-    let usual = pattern!(r"^$|^https://(?:[a-z]+\.)?(?:npmjs\.(?:org|com)|pypi\.org)(?:/|$)");
-    if !usual.is_match(declared.registry_base_url.as_deref().unwrap_or_default()) {
+    if !declared.is_in_usual_registry() {
         return Err(TargetError::new(
             "its package is in another registry, where the same name can be another package",
             format!("set npm_config_registry or UV_DEFAULT_INDEX, and check `{target}`"),

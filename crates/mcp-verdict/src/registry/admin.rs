@@ -32,6 +32,11 @@ enum Task {
         /// A JSON list of servers [default: the one built in]
         file: Option<PathBuf>,
     },
+    /// Take in what is new in an official MCP Registry, once, and print the counts
+    Sync {
+        #[arg(value_name = "URL")]
+        source: verdict_registry::fetch::Service,
+    },
     /// Show every entry and its state
     List {
         #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -114,6 +119,7 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
             format!("{password}\n")
         }
         Task::RemoveReviewer { name } => open().await?.remove_reviewer(name).await.map(nothing)?,
+        Task::Sync { source } => output::json(&open().await?.sync(source).await?)?,
         Task::Keys(task) => task.perform(&open().await?).await?,
         Task::Backup { file } => existing(store).await?.backup(file).await.map(nothing)?,
         Task::Fleet(task) => fleet::perform(task, &existing(store).await?).await?,

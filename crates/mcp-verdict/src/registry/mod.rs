@@ -5,6 +5,7 @@ pub mod evaluator;
 mod fleet;
 mod keys;
 pub mod serve;
+mod upkeep;
 pub mod worker;
 
 use std::path::PathBuf;
@@ -43,7 +44,7 @@ impl StoreArgs {
     }
 }
 
-fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+pub fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     let runtime = tokio::runtime::Runtime::new()
         .map_err(|error| Failure::machine(format!("cannot start threads: {error}")))?;
     runtime.block_on(work)

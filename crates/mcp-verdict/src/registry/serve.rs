@@ -68,6 +68,8 @@ pub struct Args {
     #[command(flatten)]
     machine: MachineArgs,
     #[command(flatten)]
+    upkeep: super::upkeep::UpkeepArgs,
+    #[command(flatten)]
     store: StoreArgs,
 }
 
@@ -116,9 +118,11 @@ async fn serve(args: &Args) -> Result<Exit, Failure> {
         tracing::info!("stopping");
         stop.send_replace(true);
     });
+    let upkeep = (&args.upkeep).into();
     tokio::select! {
         served = server => served.map_err(Failure::machine)?,
         () = registry.keep_current() => {}
+        () = registry.keep_up(&upkeep) => {}
     }
     workers.join_all().await;
     registry.close().await;

@@ -25,6 +25,7 @@ mod remote;
 mod replay;
 mod scanners;
 mod score;
+mod seam;
 mod security;
 mod serve;
 mod site;

@@ -84,6 +84,7 @@ fn wording(release: &Release) -> (String, &'static str) {
         score.coverage.provisional.then_some("provisional"),
         (!score.security_tested).then_some("security not tested"),
         score.fixed_in.as_ref().map(|_| "upgrade for a security fix"),
+        score.stale.then_some("stale"),
         warning,
     ];
     let color = match score.grade {

@@ -1,4 +1,4 @@
-//! Turns every refusal into JSON under `/api/`, and into a page elsewhere.
+//! Turns every refusal into JSON in the APIs, and into a page elsewhere.
 
 use axum::Json;
 use axum::body::to_bytes;

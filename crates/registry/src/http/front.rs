@@ -50,7 +50,7 @@ pub fn wrap(routes: Router<Registry>, registry: Registry) -> Router {
 }
 
 async fn front(State(front): State<Front>, request: Request, next: Next) -> Response {
-    let is_api = request.uri().path().starts_with("/api/");
+    let is_api = ["/api/", "/v0.1/"].iter().any(|stem| request.uri().path().starts_with(stem));
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS);
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let mut response = match cached_score(&front.registry, &request) {

@@ -7,7 +7,9 @@ mod errors;
 mod front;
 mod operations;
 mod routes;
+mod seam;
 mod signatures;
+mod subregistry;
 mod worker;
 
 use std::net::SocketAddr;
@@ -32,6 +34,8 @@ pub fn routes() -> Routes {
         badges::routes,
         operations::routes,
         worker::routes,
+        seam::routes,
+        subregistry::routes,
         site::routes,
     ];
     parts.into_iter().fold(Routes::new(), |routes, add| add(routes))

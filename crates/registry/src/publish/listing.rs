@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use sqlx::{AnyConnection, AssertSqlSafe};
 use uuid::Uuid;
 
-use crate::store::{Tx, decode, encode};
+use super::{freshness, servers};
+use crate::store::{Tx, encode};
 use crate::wire::{Entry, Release};
 use crate::{Result, Target, search};
 
@@ -18,16 +19,11 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
         &entry_id
     );
     let (locator, name, vendor, category) = row.fetch_one(tx.db()).await?;
-    let versions = versions_newest_first(tx.db(), &locator.parse()?, id).await?;
-    let Some(version) = versions.into_iter().next() else { return Ok(()) };
-    let release = column!(
-        String,
-        "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
-        &entry_id,
-        &version
-    );
-    let Release { description, score, reason, warning, tools, .. } =
-        decode(release.fetch_one(tx.db()).await?)?;
+    let target = locator.parse()?;
+    let versions = versions_newest_first(tx.db(), &target, id).await?;
+    let releases = freshness::restamp(tx, id, &target, &versions).await?;
+    let Some(newest) = releases.first().cloned() else { return Ok(()) };
+    let Release { version, description, score, reason, warning, tools, .. } = newest;
     let category = category.parse()?;
     let entry = Entry {
         entry_id: id,
@@ -69,8 +65,15 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
         terms.into_iter().fold(sql!(AssertSqlSafe(index), place), |query, term| query.bind(term));
     index.execute(tx.db()).await?;
 
+    servers::relist(tx, &entry, &target, &releases).await?;
     tx.published.push(id);
     publish_acts(tx, id, None).await
+}
+
+/// As `relist`, for an id that need not be an entry's.
+pub async fn relist_if_listed(tx: &mut Tx, id: Uuid) -> Result<()> {
+    let listed = sql!("SELECT 1 FROM published_entries WHERE entry_id = $1", id.to_string());
+    if listed.fetch_optional(tx.db()).await?.is_some() { relist(tx, id).await } else { Ok(()) }
 }
 
 async fn free_place(tx: &mut Tx, mut place: i64) -> Result<i64> {

@@ -1,10 +1,15 @@
 //! The one transition from private to public. Nothing else writes a `published_` table.
 
+mod freshness;
+mod grades;
 mod listing;
+mod servers;
 
 use std::collections::BTreeSet;
 
-pub use listing::{relist, versions_newest_first};
+pub use grades::GradeChange;
+pub use listing::{relist, relist_if_listed, versions_newest_first};
+pub use servers::ServerRow;
 
 use crate::Result;
 use crate::disclosure::{Event, Stage};
@@ -52,6 +57,7 @@ async fn publish(tx: &mut Tx, case: &Case, standing: &Standing) -> Result<()> {
     }
 
     let mut release = standing.release(case, tx.now);
+    grades::record(tx, case, before.as_ref(), &release).await?;
     match &before {
         Some(before) if has_same_score(before, &release) => {
             if let (Some(score), Some(earlier)) = (&mut release.score, &before.score) {

@@ -29,6 +29,7 @@ async fn a_score_has_the_fields_of_the_method(app: App) {
             "version": "1.0.0", "purl": "pkg:npm/%40scope/notes@1.0.0", "capped": false, "warning": null,
             "coverage": {"judged": 2, "total": 2, "provisional": false},
             "security_tested": true, "reviewed": false, "fixed_in": null,
+            "stale": false, "newer_version": null,
         })
     );
 }

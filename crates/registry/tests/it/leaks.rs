@@ -65,6 +65,12 @@ async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
     let changed =
         once_published.iter().filter(|(request, reply)| while_running[*request] != **reply);
     assert!(changed.filter(|(_, reply)| reply.text.contains("command-execution")).count() > 20);
+    for part in
+        ["/lookup", "/export", "/feed", "/attestation", "/bundle", "/servers ", "/versions/"]
+    {
+        let mut asked = once_published.iter().filter(|(request, _)| request.contains(part));
+        assert!(asked.any(|(request, reply)| while_running[request] != *reply), "{part}");
+    }
 }
 
 fn assert_alike(now: &BTreeMap<String, Reply>, before: &BTreeMap<String, Reply>) {
@@ -93,7 +99,7 @@ impl Probes {
                     let request = match route.method {
                         Method::GET => request,
                         _ if address.starts_with("/api/") => {
-                            request.json(&json!({"target": target}))
+                            request.json(&json!({"target": target, "purls": [target]}))
                         }
                         _ => request
                             .header("content-type", "application/x-www-form-urlencoded")
@@ -114,6 +120,7 @@ impl Probes {
             let values = match segment {
                 "{id}" => vec![self.entries[n].to_string(), self.evaluations[n].to_string()],
                 "{version}" => vec![version.to_owned()],
+                "{name}" => vec![format!("mcp-verdict.npm%2F{name}")],
                 "{token}" => vec!["guess".to_owned()],
                 fixed if !fixed.contains('{') => vec![fixed.to_owned()],
                 other => panic!("say here what {other} of {} can be for a held entry", route.path),

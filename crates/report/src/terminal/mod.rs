@@ -4,7 +4,7 @@ pub(crate) mod page;
 pub mod table;
 
 use crate::view::{Arithmetic, Depth, Headline, Mark, Row, Section, Tone, View};
-use crate::{Measured, Report};
+use crate::{Grade, Measured, Report};
 use page::{PLAIN, Page, STRONG, style};
 
 /// Below this width an explanation goes under its figures, not beside them.
@@ -55,9 +55,46 @@ pub fn report(report: &Report, command: Option<&str>, options: Options) -> Strin
 
 /// The grade with all that goes beside it, and then some labelled facts under a title.
 pub fn brief(report: &Report, title: &str, facts: &[(&str, String)], options: Options) -> String {
+    with_facts(&Headline::new(report), title, facts, options)
+}
+
+/// A registry's result, of which the evidence is not at hand.
+pub struct Published<'a> {
+    pub target: String,
+    pub mark: Option<(Grade, f64)>,
+    /// Such as "stale".
+    pub doubts: Vec<&'a str>,
+    /// The coverage and the confidence.
+    pub measures: Vec<String>,
+    pub reason: &'a str,
+    pub warning: Option<&'a str>,
+    pub facts: Vec<(&'a str, String)>,
+}
+
+pub fn published(result: &Published, options: Options) -> String {
+    let mark = result.mark.map(|(letter, number)| Mark { letter, number });
+    let (tone, grade) = Mark::phrase(mark);
+    let doubts = result.doubts.iter().map(|doubt| (Tone::Doubtful, (*doubt).to_owned()));
+    let measures = result.measures.iter().map(|measure| (Tone::Plain, measure.clone()));
+    let top = Headline {
+        target: Depth::Brief.text(&result.target),
+        mark,
+        tone,
+        is_provisional: false,
+        grade,
+        qualifiers: doubts.chain(measures).collect(),
+        reason: Depth::Brief.text(result.reason),
+        warning: result.warning.map(|warning| Depth::Brief.text(warning)),
+    };
+    with_facts(&top, "As published", &result.facts, options)
+}
+
+fn with_facts(top: &Headline, title: &str, facts: &[(&str, String)], options: Options) -> String {
     let mut page = Page::new(options);
-    headline(&mut page, &Headline::new(report));
-    page.heading(title);
+    headline(&mut page, top);
+    if !facts.is_empty() {
+        page.heading(title);
+    }
     facts.iter().for_each(|(label, text)| page.field(label, text));
     page.finish()
 }

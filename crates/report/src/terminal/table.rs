@@ -17,6 +17,8 @@ pub struct Row<'a> {
     /// Each place where it is configured.
     pub sources: Vec<String>,
     pub standing: Standing<'a>,
+    /// The registry whose result stands in for a run.
+    pub published_by: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +27,12 @@ pub enum Standing<'a> {
     Disabled,
     NotRun(&'a str),
     Evaluated(&'a Report),
+}
+
+impl<'a> Standing<'a> {
+    fn report(self) -> Option<&'a Report> {
+        if let Self::Evaluated(report) = self { Some(report) } else { None }
+    }
 }
 
 /// The rows in the order given, and a count of them.
@@ -52,7 +60,11 @@ pub fn render(rows: &[Row], options: Options) -> String {
         let spans = [(style, &*grade), (PLAIN, &judged), (STRONG, &name), (PLAIN, target)];
         page.hanging("", &indent, &spans);
         let sources = row.sources.iter().map(|source| (PLAIN, format!("in {source}")));
-        for (style, text) in remarks(row.standing).into_iter().chain(sources) {
+        let origin = row.published_by.zip(row.standing.report()).map(|(registry, report)| {
+            let day = report.created_at.strftime("%Y-%m-%d");
+            (PLAIN, format!("Not run here: published by {registry}, tested on {day}."))
+        });
+        for (style, text) in remarks(row.standing).into_iter().chain(origin).chain(sources) {
             page.hanging(&indent, &indent, &[(style, &text)]);
         }
         page.gap();

@@ -1,9 +1,12 @@
 //! `audit`: evaluates every server in the user's MCP clients.
 
+mod published;
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use verdict_eval::audit::{Audit, Mention, Options, Server, State, Surroundings};
+use verdict_registry::fetch::Service;
 use verdict_report::terminal::table::{self, Row, Standing};
 use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
@@ -27,6 +30,9 @@ pub struct Args {
     /// Contact remote servers too, with their configured headers, calling only read-only tools
     #[arg(long)]
     remote: bool,
+    /// Take this registry's result for each package that is pinned to a version it has published
+    #[arg(long, value_name = "URL", conflicts_with = "list")]
+    registry: Option<Service>,
     /// The output's format
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -75,6 +81,9 @@ struct Listing<'a> {
     /// Why it is not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
+    /// The registry whose report it is, if it was not run here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    published_by: Option<&'a str>,
     /// Absent under `--list`, and null for a server that was not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Option<&'a Report>>,
@@ -97,6 +106,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     if audit.servers.is_empty() && !audit.unreadable.is_empty() {
         return Ok(Exit::BadInput);
+    }
+    if let Some(registry) = &args.registry {
+        published::adopt(&mut audit, registry)?;
     }
     if !args.list {
         let display = Display::new(args.quiet);
@@ -166,6 +178,7 @@ fn document(audit: &Audit, is_list: bool) -> Document<'_> {
                 Standing::NotRun(reason) => Some(reason),
                 _ => None,
             },
+            published_by: server.published_by.as_deref(),
             report: (!is_list).then(|| server.report()),
         }));
     }
@@ -200,7 +213,8 @@ fn text(audit: &Audit, home: Option<&Path>, verbose: bool) -> String {
         let mut sources: Vec<_> = server.entries.iter().map(source).collect();
         sources.dedup();
         let target = server.target.as_deref().unwrap_or_default();
-        rows.push(Row { name, target, sources, standing: standing(server) });
+        let published_by = server.published_by.as_deref();
+        rows.push(Row { name, target, sources, standing: standing(server), published_by });
     }
     let reports = audit.servers.iter().filter_map(Server::report).filter(|_| verbose);
     let reports: String =

@@ -1,0 +1,136 @@
+//! Answers for other programs: many purls at once, and everything at once.
+
+use futures_util::{Stream, stream};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+use verdict_report::Severity;
+
+use crate::store::{decode, encode};
+use crate::wire::{Details, Release, Score};
+use crate::{Error, Registry, Result, Target, limits};
+
+const EXPORT_ROWS: i64 = 200;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Lookup {
+    /// Each is a purl, with or without a version, or a target as `check` takes it.
+    #[schema(max_items = 500, example = json!(["pkg:npm/example@1.0.0"]))]
+    pub purls: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answers {
+    /// One for each purl, in the same order.
+    pub results: Vec<Answer>,
+}
+
+/// What is published about one server.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Answer {
+    /// As it was asked.
+    pub purl: String,
+    pub status: AnswerStatus,
+    #[schema(value_type = Option<String>, format = "uuid")]
+    pub entry_id: Option<Uuid>,
+    /// The version that was tested.
+    pub version: Option<String>,
+    /// Null unless it is graded.
+    pub score: Option<Score>,
+    /// Present while a high flag is unresolved, with or without a grade.
+    pub warning: Option<String>,
+    /// One sentence: why this grade, or why there is none.
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AnswerStatus {
+    Graded,
+    /// It was evaluated, and got no grade.
+    Ungraded,
+    /// Nothing is published for that server or that version.
+    Unknown,
+    /// It is not a purl or a target of a kind that is listed.
+    Invalid,
+}
+
+impl Answer {
+    pub fn new(purl: String, release: Option<&Release>) -> Self {
+        let Some(release) = release else {
+            let reason = "Nothing is published for it, so it is not known to work or to be safe.";
+            return Self::without_result(purl, AnswerStatus::Unknown, reason.to_owned());
+        };
+        Self {
+            purl,
+            status: match release.score {
+                Some(_) => AnswerStatus::Graded,
+                None => AnswerStatus::Ungraded,
+            },
+            entry_id: Some(release.entry_id),
+            version: Some(release.version.clone()),
+            score: release.score.clone(),
+            warning: release.warning.clone(),
+            reason: release.reason.clone(),
+        }
+    }
+
+    fn without_result(purl: String, status: AnswerStatus, reason: String) -> Self {
+        Self { purl, status, entry_id: None, version: None, score: None, warning: None, reason }
+    }
+}
+
+impl Release {
+    pub fn has_high_flag(&self) -> bool {
+        self.warning.is_some()
+            || self.flags.iter().any(|flag| flag.severity == Severity::High && !flag.resolved)
+    }
+}
+
+impl Registry {
+    /// One bad purl does not spoil the rest.
+    pub async fn look_up(&self, Lookup { purls }: Lookup) -> Result<Answers> {
+        if purls.len() > limits::LOOKUP_PURLS {
+            let limit = limits::LOOKUP_PURLS;
+            return Err(Error::Invalid(format!("`purls` is over the limit of {limit}")));
+        }
+        let mut results = Vec::new();
+        for purl in purls {
+            results.push(match purl.parse::<Target>() {
+                Err(why) => Answer::without_result(purl, AnswerStatus::Invalid, why.to_string()),
+                Ok(target) => match self.details(target.entry_id(), target.pin()).await {
+                    Err(Error::NotFound(_)) => Answer::new(purl, None),
+                    details => Answer::new(purl, Some(&details?.release)),
+                },
+            });
+        }
+        Ok(Answers { results })
+    }
+
+    /// Changes whenever the export does.
+    pub async fn export_revision(&self) -> Result<i64> {
+        let latest = column!(i64, "SELECT COALESCE(MAX(revision), 0) FROM published_entries");
+        Ok(latest.fetch_one(self.db()).await?)
+    }
+
+    /// Every published version as a line of JSON. A slow reader holds no connection of the pool's.
+    pub fn export(self) -> impl Stream<Item = Result<String>> {
+        stream::try_unfold((self, 0), |(registry, after)| async move {
+            let rows = rows!(
+                (i64, String, String),
+                "SELECT v.seq, e.document, v.document FROM published_versions v
+                 JOIN published_entries e ON e.entry_id = v.entry_id
+                 WHERE v.seq > $1 ORDER BY v.seq LIMIT $2",
+                after,
+                EXPORT_ROWS
+            );
+            let (mut lines, mut last) = (String::new(), None);
+            for (seq, entry, release) in rows.fetch_all(registry.db()).await? {
+                lines += &encode(&Details { entry: decode(entry)?, release: decode(release)? })?;
+                lines.push('\n');
+                last = Some(seq);
+            }
+            Ok(last.map(|last| (lines, (registry, last))))
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! An entry's rows in the subregistry: one for each published version, under its official name
+//! where it has one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use verdict_report::visible;
+
+use crate::current::{OWN_NAMESPACE, Record, Status};
+use crate::lookup::Answer;
+use crate::store::{Tx, decode, encode};
+use crate::wire::{Entry, Release};
+use crate::{Result, Target};
+
+const SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
+const DESCRIPTION_CHARS: usize = 100;
+/// Leaves room for the rest within the schema's 200 characters.
+const NAME_PART_CHARS: usize = 80;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ServerRow {
+    pub server: Value,
+    pub status: Status,
+    pub is_latest: bool,
+    pub published_at: Timestamp,
+    /// `None` once the version is listed under another name.
+    pub answer: Option<Answer>,
+}
+
+/// By name and version.
+type Rows = BTreeMap<(String, String), ServerRow>;
+
+/// `releases` are newest first. A row that has not changed keeps its time.
+pub(super) async fn relist(
+    tx: &mut Tx,
+    entry: &Entry,
+    target: &Target,
+    releases: &[Release],
+) -> Result<()> {
+    let entry_id = entry.entry_id.to_string();
+    let records = column!(
+        String,
+        "SELECT document FROM upstream_records WHERE entry_id = $1 ORDER BY name, version",
+        &entry_id
+    );
+    let records = records.fetch_all(tx.db()).await?;
+    let records = records.iter().map(decode).collect::<Result<Vec<Record>>>()?;
+    let stored = rows!(
+        (String, String, String),
+        "SELECT name, version, document FROM published_servers WHERE entry_id = $1",
+        &entry_id
+    );
+    let stored = stored.fetch_all(tx.db()).await?.into_iter();
+    let stored = stored.map(|(name, version, row)| Ok(((name, version), decode(row)?)));
+    let stored = stored.collect::<Result<Rows>>()?;
+
+    let mut rows = current_rows(entry, target, releases, &records, tx.now);
+    for (key, before) in &stored {
+        let gone = || ServerRow {
+            status: Status::Deleted,
+            is_latest: false,
+            answer: None,
+            ..before.clone()
+        };
+        rows.entry(key.clone()).or_insert_with(gone).published_at = before.published_at;
+    }
+    for (key, row) in rows.iter().filter(|(key, row)| stored.get(key) != Some(row)) {
+        let upsert = sql!(
+            "INSERT INTO published_servers (name, version, entry_id, is_latest, is_deleted, updated_at, document)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name, version) DO UPDATE
+             SET entry_id = $3, is_latest = $4, is_deleted = $5, updated_at = $6, document = $7",
+            &key.0,
+            &key.1,
+            &entry_id,
+            i64::from(row.is_latest),
+            i64::from(row.status == Status::Deleted),
+            tx.now_ms(),
+            encode(row)?
+        );
+        upsert.execute(tx.db()).await?;
+    }
+    Ok(())
+}
+
+fn current_rows(
+    entry: &Entry,
+    target: &Target,
+    releases: &[Release],
+    records: &[Record],
+    now: Timestamp,
+) -> Rows {
+    let (mut rows, mut has_latest) = (Rows::new(), BTreeSet::new());
+    for release in releases {
+        let purl = release.purl.clone().unwrap_or_else(|| entry.locator.clone());
+        let mut add = |name: &str, version: &str, server: Value, status: Status| {
+            let is_latest = status != Status::Deleted && has_latest.insert(name.to_owned());
+            let answer = Some(Answer::new(purl.clone(), Some(release)));
+            let row = ServerRow { server, status, is_latest, published_at: now, answer };
+            rows.insert((name.to_owned(), version.to_owned()), row);
+        };
+        let mut official = records.iter().filter(|r| r.describes(&release.version)).peekable();
+        if official.peek().is_none() {
+            let is_free = |name: &&String| {
+                !records.iter().any(|r| r.name == **name && r.version == release.version)
+            };
+            let live = records.iter().filter(|record| record.status != Status::Deleted);
+            let name = live.map(|record| &record.name).find(is_free).cloned();
+            let name = name.unwrap_or_else(|| own_name(target));
+            add(&name, &release.version, describe(&name, target, release), Status::Active);
+        }
+        for record in official {
+            add(&record.name, &record.version, record.server.clone(), record.status);
+        }
+    }
+    rows
+}
+
+/// Such as `mcp-verdict.npm.scope/name`. Where letters are lost, part of the id keeps it unique.
+fn own_name(target: &Target) -> String {
+    let (space, name) =
+        match (target, target.name().strip_prefix('@').and_then(|n| n.split_once('/'))) {
+            (Target::Npm { .. }, Some((scope, name))) => (format!("npm.{scope}"), name),
+            (Target::Npm { name, .. }, None) => ("npm".to_owned(), name.as_str()),
+            (Target::Pypi { name, .. }, _) => ("pypi".to_owned(), name.as_str()),
+            (Target::Remote { url }, _) => ("remote".to_owned(), url.as_str()),
+        };
+    let plain = |text: &str, marks: &str| -> String {
+        let kept = |c: char| if c.is_ascii_alphanumeric() || marks.contains(c) { c } else { '-' };
+        text.split_once("://")
+            .map_or(text, |(_, rest)| rest)
+            .chars()
+            .map(kept)
+            .take(NAME_PART_CHARS)
+            .collect()
+    };
+    match format!("{}/{}", plain(&space, ".-"), plain(name, "._-")) {
+        whole if whole == format!("{space}/{name}") => format!("{OWN_NAMESPACE}{whole}"),
+        altered => {
+            format!("{OWN_NAMESPACE}{altered}-{:.12}", target.entry_id().simple().to_string())
+        }
+    }
+}
+
+/// A `server.json` for a version that the official registry does not describe.
+fn describe(name: &str, target: &Target, release: &Release) -> Value {
+    let description = release.description.as_deref().filter(|text| !text.trim().is_empty());
+    let mut server = json!({
+        "$schema": SCHEMA,
+        "name": name,
+        "description": visible(description.unwrap_or(target.name()), DESCRIPTION_CHARS),
+        "version": release.version,
+    });
+    let package = |kind: &str| {
+        json!([{"registryType": kind, "identifier": target.name(), "version": release.version,
+                "transport": {"type": "stdio"}}])
+    };
+    match target {
+        Target::Npm { .. } => server["packages"] = package("npm"),
+        Target::Pypi { .. } => server["packages"] = package("pypi"),
+        Target::Remote { url } => {
+            let kind = if url.ends_with("/sse") { "sse" } else { "streamable-http" };
+            server["remotes"] = json!([{"type": kind, "url": url}]);
+        }
+    }
+    server
+}
