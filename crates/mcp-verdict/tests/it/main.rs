@@ -18,6 +18,9 @@ mod launch;
 mod limits;
 mod manifests;
 mod obstacles;
+#[expect(dead_code, reason = "only its npm half is used here")]
+#[path = "../../../eval/tests/it/install/registry.rs"]
+mod packages;
 mod profile;
 mod quirks;
 mod reference;

@@ -1,8 +1,5 @@
 //! Several `serve` and `worker` processes on one PostgreSQL.
 
-#[path = "../../../../eval/tests/it/install/registry.rs"]
-#[expect(dead_code, reason = "only its npm half is used here")]
-mod packages;
 mod rig;
 
 use std::fs;
@@ -11,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::binary::{run, verdict};
+use crate::packages;
 use rig::{Fleet, psql, succeed};
 
 const DONE: &str = "evaluations WHERE state = 'done'";

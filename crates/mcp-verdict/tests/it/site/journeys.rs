@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::Site;
 use super::browser::Browser;
-use super::packages::Registry as Packages;
 use crate::fixture::SERVERS;
+use crate::packages::Registry as Packages;
 use crate::serve::eventually;
 
 /// Text that would be markup if a page let it.

@@ -2,9 +2,6 @@
 
 mod browser;
 mod journeys;
-#[expect(dead_code, reason = "only its npm side is needed here")]
-#[path = "../../../../eval/tests/it/install/registry.rs"]
-mod packages;
 
 use std::process::Command;
 
