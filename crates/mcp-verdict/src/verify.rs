@@ -90,9 +90,9 @@ impl Args {
             }
             Format::Text => {
                 let package = match (&claim.digest, &self.package) {
-                    (None, _) => "no digest".to_owned(),
-                    (Some(digest), None) => digest.clone(),
-                    (Some(digest), Some(path)) => format!("{} is {digest}", path.display()),
+                    (None, _) => "it has no digest".to_owned(),
+                    (Some(_), None) => "not compared; --package FILE does that".to_owned(),
+                    (Some(_), Some(path)) => format!("{} has the signed digest", path.display()),
                 };
                 let rulings = count(claim.rulings.len(), "ruling");
                 let runs = count(claim.evidence.len(), "evaluation");

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use reqwest::StatusCode;
 use uuid::Uuid;
@@ -22,8 +23,8 @@ pub enum Directory {
 
 pub struct Export {
     versions: HashMap<Uuid, Vec<Details>>,
-    /// Best first, each with the words that find it.
-    ranked: Vec<(Entry, BTreeSet<String>)>,
+    /// Best first, each with the words that find it. Only a search needs it.
+    ranked: OnceLock<Vec<(Entry, BTreeSet<String>)>>,
 }
 
 impl Directory {
@@ -47,7 +48,7 @@ impl Directory {
         match self {
             Self::Export(export) => {
                 let grade = |entry: &Entry| entry.score.as_ref().map(|score| score.grade);
-                let found = export.ranked.iter().filter(|(entry, known)| {
+                let found = export.ranked().iter().filter(|(entry, known)| {
                     terms.is_subset(known) && grade(entry) >= query.min_grade
                 });
                 Ok(found.take(limit as usize).map(|(entry, _)| entry.clone()).collect())
@@ -107,11 +108,19 @@ impl Export {
                 .map_err(|error| at_line(format!("is not from a registry's export: {error}")))?;
             versions.entry(details.entry.entry_id).or_default().push(details);
         }
-        let newest = versions.values().filter_map(|all| all.iter().rev().find(|d| is_newest(d)));
-        let mut ranked: Vec<_> =
-            newest.map(|d| (d.entry.clone(), search::terms(&d.entry, &d.release.tools))).collect();
-        ranked.sort_by_key(|(entry, _)| search::place(entry));
-        Ok(Self { versions, ranked })
+        Ok(Self { versions, ranked: OnceLock::new() })
+    }
+
+    fn ranked(&self) -> &[(Entry, BTreeSet<String>)] {
+        self.ranked.get_or_init(|| {
+            let newest =
+                self.versions.values().filter_map(|all| all.iter().rfind(|d| is_newest(d)));
+            let mut ranked: Vec<_> = newest
+                .map(|d| (d.entry.clone(), search::terms(&d.entry, &d.release.tools)))
+                .collect();
+            ranked.sort_by_key(|(entry, _)| search::place(entry));
+            ranked
+        })
     }
 
     fn find(&self, target: &Target) -> Option<&Details> {
