@@ -56,8 +56,12 @@ impl Machine {
 
     /// Why no job should be taken now. The sandbox is tried too, unless it `is_proved`.
     pub async fn check(&self, is_proved: bool) -> Result<(), String> {
-        self.was_fit_since(Instant::now())?;
-        if is_proved { Ok(()) } else { self.evaluator.doctor().await }
+        let began = Instant::now();
+        if !is_proved {
+            self.was_fit_since(began)?;
+            self.evaluator.doctor().await?;
+        }
+        self.was_fit_since(began)
     }
 
     pub async fn evaluate(&self, launch: &Launch) -> Result<Report, Trouble> {
