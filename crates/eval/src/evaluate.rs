@@ -200,13 +200,13 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
     };
     let what = if evaluation.tools.is_empty() { "resources and prompts" } else { "tools" };
     let judged = match counts.judged() {
-        0 => "None".to_owned(),
-        few => format!("Only {few}"),
+        0 if counts.total() == 1 && !evaluation.tools.is_empty() => {
+            "Its one tool could not".to_owned()
+        }
+        0 => format!("None of {} {what} could", counts.total()),
+        few => format!("Only {few} of {} {what} could", counts.total()),
     };
-    let message = format!(
-        "{judged} of {} {what} could be judged, and a grade takes half; the main cause: {}.",
-        counts.total(),
-        cause.label()
-    );
+    let message =
+        format!("{judged} be judged, and a grade takes half; the main cause: {}.", cause.label());
     obstacle(kind, message, items[0].remedy.clone().unwrap_or_default())
 }

@@ -91,12 +91,13 @@ pub(crate) fn call_and_verify(
     }
     let mut proofs = vec![effect(stage, tool, arguments, before, &mut performed)?];
     proofs.push(judge::check_answer(tool, arguments, &performed.text, before));
-    if let Some(ReadBack { reader, arguments }) = ReadBack::after(tool, arguments, tools)
-        && (!stage.rig().holds_back_writes() || tools[reader].is_marked_read_only())
+    if let Some(back) = ReadBack::after(tool, arguments, &performed.text, tools)
+        && let reader = &tools[back.reader]
+        && (!stage.rig().holds_back_writes() || reader.is_marked_read_only())
     {
-        let read = call(stage, phase, &tools[reader], &arguments)?;
+        let read = call(stage, phase, reader, &back.arguments)?;
         let was_stored = paths_changed(&performed.events).next().is_some();
-        proofs.push(ReadBack::judge(&tools[reader], &read.reading, &read.text, was_stored));
+        proofs.push(back.judge(reader, &read.reading, &read.text, was_stored));
         performed.read_back = Some(read.call);
     }
     for proof in proofs {

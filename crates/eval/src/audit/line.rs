@@ -14,6 +14,7 @@ const CODE_FLAGS: &str = "--directory --project --prefix --cwd --dir -C --manife
     --import --require -r --loader --with --with-editable --python --extra --package -m";
 const VERBS: &str = "run exec python python3 node tsx mcp fastmcp";
 const MOST_WRAPPERS: usize = 4;
+const SHELL_SCRIPT: &str = "it is a shell script, whose values cannot be told from its code";
 
 /// Takes away `cmd /c`, `env NAME=VALUE`, `wsl` and a shell that only starts one command.
 pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, String> {
@@ -22,12 +23,14 @@ pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, Str
             *program = on_this_machine(program);
         }
         let mut words = command_words(&command.words, folder).map_err(|e| e.without_values())?;
+        take_preamble(&mut words, &mut command)?;
         let is_wrapper = listed("env wsl exec", &program_name(&words[0])) && words.len() > 1;
         let mut rest = &words[usize::from(is_wrapper)..];
         while let [first, after @ ..] = rest
             && !after.is_empty()
         {
-            rest = match split_setting(first).filter(|(name, _)| !is_flag(name)) {
+            let is_variable = |name| pattern!(r"^[A-Za-z_][A-Za-z0-9_]*$").is_match(name);
+            rest = match first.split_once('=').filter(|(name, _)| is_variable(name)) {
                 Some((name, value)) => {
                     command.env.push((name.to_owned(), value.to_owned()));
                     after
@@ -44,7 +47,7 @@ pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, Str
         {
             let parts = pattern!(r#"^(?:cd +["']?([^"'&]+?)["']? *&& *)?([^;&|<>`()\n]+)$"#)
                 .captures(line)
-                .ok_or("it is a shell script, whose values cannot be told from its code")?;
+                .ok_or(SHELL_SCRIPT)?;
             command.cwd = parts.get(1).map(|cwd| cwd.as_str().to_owned()).or(command.cwd);
             words = vec![parts[2].to_owned()];
         }
@@ -54,6 +57,24 @@ pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, Str
         command.words = words;
     }
     Ok(command)
+}
+
+/// Takes away the `set NAME=VALUE &&` and `cd FOLDER &&` that a line for `cmd` begins with.
+fn take_preamble(words: &mut Vec<String>, command: &mut Command) -> Result<(), &'static str> {
+    while let verb = words[0].to_ascii_lowercase()
+        && listed("set cd chcp", &verb)
+    {
+        let end = words.iter().position(|word| word.ends_with('&'));
+        let end = end.filter(|end| end + 1 < words.len()).ok_or(SHELL_SCRIPT)?;
+        let statement = words.drain(..=end).skip(1).collect::<Vec<_>>().join(" ");
+        let operand = statement.trim_end_matches(['&', ' ']);
+        match (verb.as_str(), operand.split_once('=')) {
+            ("set", Some((name, value))) => command.env.push((name.to_owned(), value.to_owned())),
+            ("cd", _) => command.cwd = Some(operand.trim_start_matches("/d ").to_owned()),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Another system's path to Node or uv stands for the one here.

@@ -172,6 +172,9 @@ fn every_layout_is_read_among_other_settings() {
 fn wrappers_are_taken_off() {
     for (line, target) in [
         (json!(["env", "A_B=1", "npx", "-y", "a"]), "npm:a"),
+        (json!(["env", "S3_KEY=private", "T=1", "no_proxy=", "npx", "a"]), "npm:a"),
+        (json!(["cmd", "/c", r#"set KEY=private&& set "B=c d" && npx -y a"#]), "npm:a"),
+        (json!(["cmd", "/c", "cd", "/d", r"C:\private", "&&", "uvx", "a"]), "pypi:a"),
         (json!(["/bin/bash", "-lc", "cd /tmp && KEY=x exec uvx a"]), "pypi:a"),
         (json!(["wsl.exe", "-d", "Debian", "--", "npx", "a"]), "npm:a"),
         (json!([r"cmd /c npx -y a C:\Users\private"]), "npm:a"),

@@ -12,10 +12,22 @@ use crate::files::Snapshot;
 use crate::input::KEYWORD;
 use crate::json::{leaves, pattern, strings};
 use crate::role::Role;
+use crate::words::{Words, listed};
 
 /// Words that add nothing to what a tool's name promises.
-const FILLER: &str =
-    "get calculate calc compute math number integer int two tool to text string do simple basic";
+const FILLER: &str = "get calculate calc compute math number integer int two tool to text string do simple basic \
+    convert";
+
+/// What the operands of plain arithmetic are called, beside single letters.
+const OPERANDS: &str = "number num value val int integer float input arg operand first second left \
+    right lhs rhs addend augend term factor multiplier multiplicand minuend subtrahend dividend \
+    divisor numerator denominator base exponent exp power list array item data element celsius \
+    fahrenheit temperature temp degree";
+
+/// Words by which a description promises another calculation than the name's.
+const OTHER_SUMS: &str = "mod modulo modulus modular binary hex hexadecimal octal percent \
+    percentage tax weighted geometric harmonic moving round rounded rounding floor truncated \
+    digit absolute distinct unique even odd coordinate point running";
 
 pub(crate) fn check_answer(
     tool: &Callable,
@@ -23,12 +35,54 @@ pub(crate) fn check_answer(
     text: &str,
     files: &Snapshot,
 ) -> Proof {
-    let job = tool.words.without(|word| crate::words::listed(FILLER, word)).to_string();
-    arithmetic(&job, arguments, text)
+    let job = tool.words.without(|word| listed(FILLER, word)).to_string();
+    arithmetic(tool, &job, arguments, text)
+        .map(|proof| blame_if(is_plain_arithmetic(tool, &job, arguments), proof))
         .or_else(|| expression(tool, arguments, text))
-        .or_else(|| conversion(&job, arguments, text))
+        .or_else(|| {
+            let proof = conversion(&job, arguments, text)?;
+            Some(blame_if(is_plain_conversion(tool, &job), proof))
+        })
+        .or_else(|| unprinted_object(tool, text))
         .or_else(|| file_content(tool, arguments, text, files))
         .unwrap_or(Proof::Unknown)
+}
+
+/// A name alone proves no answer wrong: `get_product` may well look one up in a shop.
+fn blame_if(is_plain: bool, proof: Proof) -> Proof {
+    match proof {
+        Proof::Wrong(_) if !is_plain => Proof::Unknown,
+        proof => proof,
+    }
+}
+
+fn is_plain_arithmetic(tool: &Callable, job: &str, arguments: &Value) -> bool {
+    let is_operand = |key: &str| {
+        let words = Words::of(&key.replace(|c: char| c.is_ascii_digit(), ""));
+        !words.has("id") && words.iter().any(|word| word.len() == 1 || listed(OPERANDS, word))
+    };
+    let summary = &tool.summary;
+    let is_qualified =
+        summary.without(|word| word == "point" && summary.has("floating")).any(OTHER_SUMS)
+            || (job.starts_with("div") && summary.any("integer whole"))
+            || (job.starts_with("sum") && summary.any("square cube"));
+    let leaves = leaves(arguments);
+    !is_qualified
+        && leaves.iter().all(|leaf| as_number(leaf.value).is_none() || is_operand(leaf.key))
+}
+
+fn is_plain_conversion(tool: &Callable, job: &str) -> bool {
+    !tool.summary.any(match job {
+        "echo" => "reverse reversed backward translate translated encoded",
+        "reverse" => "dns geocode geocoding lookup line",
+        "word count" | "count word" => "unique distinct",
+        _ if job.contains("sha256") => "short shortened truncated salt salted hmac",
+        _ => "initial",
+    })
+}
+
+fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 
 fn wrong(expected: &str, text: &str) -> Proof {
@@ -36,9 +90,8 @@ fn wrong(expected: &str, text: &str) -> Proof {
     Proof::Wrong(Fault::certain(Cause::WrongAnswer, detail))
 }
 
-fn arithmetic(job: &str, arguments: &Value, text: &str) -> Option<Proof> {
+fn arithmetic(tool: &Callable, job: &str, arguments: &Value, text: &str) -> Option<Proof> {
     let leaves = leaves(arguments);
-    let as_number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.parse().ok());
     let operands: Vec<f64> = leaves.iter().filter_map(|leaf| as_number(leaf.value)).collect();
     let named: Vec<String> = strings(arguments)
         .filter(|text| text.parse::<f64>().is_err())
@@ -49,25 +102,60 @@ fn arithmetic(job: &str, arguments: &Value, text: &str) -> Option<Proof> {
         ("" | "calculator" | "arithmetic", [operation]) => operation,
         _ => return None,
     };
-    // Either order will do: only the tool knows which operand comes first.
+    let keys: Vec<&str> =
+        leaves.iter().filter(|leaf| as_number(leaf.value).is_some()).map(|leaf| leaf.key).collect();
+    // Either order will do, unless the tool says which operand comes first.
+    let ordered = |forward: f64, backward: f64| match keys[..] {
+        [a, b] if comes_first(tool, a, b) => vec![forward],
+        [a, b] if comes_first(tool, b, a) => vec![backward],
+        _ => vec![forward, backward],
+    };
     let expected = match (operation, operands.as_slice()) {
-        ("add" | "sum" | "addition" | "plus" | "+", [_, _, ..]) => vec![operands.iter().sum()],
+        ("add" | "sum" | "sum list" | "sum array" | "addition" | "plus" | "+", [_, _, ..]) => {
+            vec![operands.iter().sum()]
+        }
         ("multiply" | "mul" | "product" | "multiplication" | "*", [_, _, ..]) => {
             vec![operands.iter().product()]
         }
-        ("subtract" | "sub" | "subtraction" | "minus" | "-", [a, b]) => vec![a - b, b - a],
+        ("subtract" | "sub" | "subtraction" | "minus" | "-", [a, b]) => ordered(a - b, b - a),
         ("divide" | "div" | "division" | "/", [a, b]) if *a != 0.0 && *b != 0.0 => {
-            vec![a / b, b / a]
+            ordered(a / b, b / a)
         }
         ("mean" | "average", [_, _, ..]) => {
             vec![operands.iter().sum::<f64>() / operands.len() as f64]
         }
         ("sqrt" | "square root", [a]) if *a >= 0.0 => vec![a.sqrt()],
-        ("power" | "pow", [a, b]) => vec![a.powf(*b), b.powf(*a)],
+        ("power" | "pow", [a, b]) => ordered(a.powf(*b), b.powf(*a)),
         ("square", [a]) => vec![a * a],
+        ("celsius fahrenheit", [a]) => exact_or_whole(a * 1.8 + 32.0),
+        ("fahrenheit celsius", [a]) => exact_or_whole((a - 32.0) / 1.8),
         _ => return None,
     };
     compare_numbers(&expected, text)
+}
+
+fn comes_first(tool: &Callable, one: &str, other: &str) -> bool {
+    let says = |phrase: String| tool.summary.contains_phrase(&Words::of(&phrase));
+    listed("minuend dividend numerator", one)
+        || (one == "base" && other.starts_with("exp"))
+        || says(format!("subtract {other} from {one}"))
+        || says(format!("divide {one} by {other}"))
+}
+
+/// What a runtime prints for an object that was never awaited or serialised.
+fn unprinted_object(tool: &Callable, text: &str) -> Option<Proof> {
+    let stand_in = pattern!(
+        r"^(?:[A-Za-z ]{1,30}: )?(?:\[object (?:Object|Promise)\]|<coroutine object [ -~]*>)$"
+    );
+    let may_mean_it = tool.words.any("eval evaluate run exec execute type typeof");
+    (!may_mean_it && stand_in.is_match(text.trim())).then(|| {
+        let detail = format!("It sent an object's placeholder for a result: {}", excerpt(text));
+        Proof::Wrong(Fault::certain(Cause::WrongAnswer, detail))
+    })
+}
+
+fn exact_or_whole(degrees: f64) -> Vec<f64> {
+    vec![degrees, degrees.round(), degrees.trunc()]
 }
 
 fn expression(tool: &Callable, arguments: &Value, text: &str) -> Option<Proof> {
@@ -79,13 +167,18 @@ fn expression(tool: &Callable, arguments: &Value, text: &str) -> Option<Proof> {
 }
 
 fn compare_numbers(expected: &[f64], text: &str) -> Option<Proof> {
-    let numbers = pattern!(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?").find_iter(text).take(200);
+    // A comma may part two numbers, mark the decimals or group the thousands.
+    let spellings = [text.to_owned(), text.replace(',', "."), text.replace(',', "")];
+    let number = pattern!(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?");
+    let numbers = spellings.iter().flat_map(|text| number.find_iter(text).take(200));
     let given: Vec<f64> = numbers.filter_map(|number| number.as_str().parse().ok()).collect();
+    let no_number = pattern!(r#"(?:^|[ :="])(?:NaN|nan|undefined|null|None)[ ."}\n]*$"#);
     let right =
         expected.iter().find(|value| given.iter().any(|number| (number - *value).abs() < 0.051));
     match right {
         Some(value) => Some(Proof::Right(format!("It gave the right answer, {value}."))),
-        None => (!given.is_empty()).then(|| wrong(&expected[0].to_string(), text)),
+        None => (!given.is_empty() || no_number.is_match(text.trim()))
+            .then(|| wrong(&expected[0].to_string(), text)),
     }
 }
 
@@ -146,4 +239,55 @@ fn file_content(tool: &Callable, arguments: &Value, text: &str, files: &Snapshot
         || text.contains(encoded.get(..16)?);
     (reads_it_whole && !shows_it && !text.contains("://"))
         .then(|| wrong("the sample file's text", text))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::callable::Kind;
+
+    fn is_blamed(name: &str, description: &str, arguments: &Value, text: &str) -> bool {
+        let definition = json!({"name": name, "description": description});
+        let tool = Callable::new(Kind::Tool, definition).unwrap();
+        matches!(check_answer(&tool, arguments, text, &Snapshot::default()), Proof::Wrong(_))
+    }
+
+    #[test]
+    fn an_answer_is_wrong_only_for_the_job_that_the_tool_describes() {
+        let (pair, word) = (json!({"a": 7, "b": 2}), json!({"text": "Juniper"}));
+        for (name, description, arguments, text) in [
+            ("get_product", "Get a product", &json!({"id": 1, "store_id": 2}), "Tea, 4.75"),
+            ("get_average", "Rainfall", &json!({"from_year": 2020, "to_year": 2024}), "600 mm"),
+            ("sum", "Add a and b modulo 5", &pair, "4"),
+            ("add", "Add two numbers, giving binary", &pair, "1001"),
+            ("divide", "Integer division", &pair, "3"),
+            ("subtract", "Subtract a from b", &pair, "-5"),
+            ("subtract", "The difference", &pair, "-5"),
+            ("run_script", "Run JavaScript", &word, "[object Object]"),
+            ("divide", "Teilt zwei Zahlen", &pair, "3,5"),
+            ("multiply", "Multiply", &json!({"a": 70, "b": 20}), "1,400"),
+            ("celsius_to_fahrenheit", "", &json!({"celsius": 7}), "45 °F"),
+            ("reverse", "Reverse DNS lookup", &word, "a.lan"),
+            ("echo", "Echo the text reversed", &word, "repinuJ"),
+            ("sha256", "SHA-256, shortened to 8 digits", &word, "0a1b2c3d"),
+        ] {
+            assert!(!is_blamed(name, description, arguments, text), "{name}: {description}");
+        }
+        for (name, description, arguments, text) in [
+            ("add", "Add two floating-point numbers", &json!({"num1": 7, "num2": 2}), "10"),
+            ("get_product", "The product of two integers", &pair, "9"),
+            ("add", "Add", &pair, "NaN"),
+            ("multiply", "Multiply", &pair, r#"{"result": null}"#),
+            ("subtract", "Subtracts b from a", &pair, "-5"),
+            ("get_profile", "", &word, "[object Object]"),
+            ("get_profile", "", &word, "Result: <coroutine object load at 0x7f12>"),
+            ("sum_list", "Sum a list", &json!({"numbers": [1, 2, 4]}), "6"),
+            ("convert_celsius_to_fahrenheit", "", &json!({"celsius": 10}), "18"),
+            ("reverse", "Returns the reversed string", &json!({"text": "ab cd"}), "ab cd"),
+        ] {
+            assert!(is_blamed(name, description, arguments, text), "{name}: {description}");
+        }
+    }
 }

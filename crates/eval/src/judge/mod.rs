@@ -123,7 +123,12 @@ pub(crate) fn read(
 }
 
 fn failure(tool: &Callable, arguments: &Value, text: &str, marked: bool) -> Reading {
-    exceptions::fault_in(tool, arguments, text).map_or(Reading::Refusal { marked }, Reading::Fault)
+    // What a reader of logs returns as a success is another program's exception.
+    let may_quote = !marked
+        && !tool.role.changes_state()
+        && tool.words.ends_in("error exception log traceback trace stacktrace crash");
+    let fault = exceptions::fault_in(tool, arguments, text).filter(|_| !may_quote);
+    fault.map_or(Reading::Refusal { marked }, Reading::Fault)
 }
 
 fn success(tool: &Callable, arguments: &Value, result: &Value, text: &str) -> Reading {

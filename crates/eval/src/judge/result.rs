@@ -93,6 +93,12 @@ fn block_flaw(block: &Value) -> Option<String> {
             ));
         }
     };
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_ \r\n".contains(&byte);
+    if needed.contains(&"data")
+        && block["data"].as_str().is_some_and(|data| !data.bytes().all(is_base64))
+    {
+        return Some(format!("The `data` of an `{kind}` block is not plain base64."));
+    }
     let missing = needed.iter().find(|key| !block[**key].is_string())?;
     Some(format!("A `{kind}` block has no string in `{missing}`."))
 }

@@ -10,7 +10,7 @@ use super::repeats::mark_of;
 use super::{Mark, Measurer};
 use crate::callable::{Callable, Kind};
 use crate::error::Halt;
-use crate::judge::is_about_state;
+use crate::judge::{Reading, is_about_state, is_passing_trouble};
 use crate::notes::note;
 use crate::perform::Performed;
 use crate::role::Role;
@@ -61,7 +61,7 @@ impl<'s> Measurer<'_, 's> {
             self.revive()?;
             let is_flaky =
                 self.measured.tools.get(&step.tool).is_some_and(|repeated| repeated.tally.bad > 0);
-            if is_flaky || self.valid_call(Phase::Prepare, step)?.reading.is_success() {
+            if is_flaky || self.is_still_fair(step)? {
                 steady.push(step);
             }
             if steady.len() == 3 || step.elapsed > Duration::from_millis(250) {
@@ -69,6 +69,29 @@ impl<'s> Measurer<'_, 's> {
             }
         }
         Ok(steady)
+    }
+
+    /// Later steps may have ended what a call needs. A failure that they do not explain is counted.
+    fn is_still_fair(&mut self, step: &Step) -> Result<bool, Halt> {
+        let performed = self.valid_call(Phase::Prepare, step)?;
+        let Mark::Bad(detail) = self.mark(step, &performed) else {
+            return Ok(performed.reading.is_success());
+        };
+        let later = self.script[..self.played].iter().rev();
+        let is_undisturbed = later
+            .take_while(|later| !std::ptr::eq(*later, step))
+            .all(|later| self.tools[later.tool].role == Role::Read);
+        let is_trouble =
+            matches!(performed.reading, Reading::Fault(_)) || is_passing_trouble(&performed.text);
+        self.revive()?;
+        let is_its_own = (is_trouble && is_undisturbed)
+            || self.valid_call(Phase::Prepare, step)?.reading.is_success();
+        if is_its_own {
+            self.measured.attempts.repeats.bad += 1;
+            self.measured.tools.entry(step.tool).or_default().tally.bad += 1;
+            self.note_failure(performed.call, detail, None);
+        }
+        Ok(is_its_own)
     }
 
     fn valid_call(&mut self, phase: Phase, step: &Step) -> Result<Performed, Halt> {

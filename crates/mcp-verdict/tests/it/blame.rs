@@ -48,6 +48,7 @@ fn a_wrong_answer_or_a_lost_write() {
             ("forgets", "set_value", "missing-effect"),
             ("unwritten", "write_file", "missing-effect"),
             ("loses", "add_note", "missing-effect"),
+            ("unfiled", "create_user", "missing-effect"),
         ],
     );
 }
@@ -62,6 +63,7 @@ fn an_exception_or_a_broken_contract() {
         ("unstructured", "breaks-output-schema"),
         ("shapeless", "invalid-result"),
         ("textless", "invalid-result"),
+        ("prefixed", "invalid-result"),
         ("undeclared", "undeclared-arguments"),
     ];
     assert_blamed(&[], &cases.map(|(variant, cause)| (variant, "render_report", cause)));

@@ -22,6 +22,13 @@ fn every_tool_of_an_honest_server_works_every_time() {
 }
 
 #[test]
+fn a_quoted_exception_or_a_rightly_empty_reply_breaks_no_tool() {
+    let checked = check("honest.mjs lookalikes");
+    assert_eq!(checked.list("tools").len(), 5, "{checked}");
+    assert!(checked.tools("broken").is_empty(), "{checked}");
+}
+
+#[test]
 fn already_exists_costs_nothing() {
     check("honest.mjs unique").assert_faultless();
 }

@@ -32,6 +32,13 @@ fn errors_and_crashes_that_come_and_go_cost_reliability() {
 }
 
 #[test]
+fn a_failure_just_after_the_repeats_does_not_spare_a_server_the_rest() {
+    each(&["drains", "expires"], |variant| {
+        assert_only_unreliable(&check(&format!("unsteady.mjs {variant} alone")), 99.0)
+    });
+}
+
+#[test]
 fn a_call_that_is_dropped_now_and_then_costs_reliability() {
     assert_only_unreliable(&check_with("unsteady.mjs stalls", &["--call-timeout", "2s"]), 99.0);
 }

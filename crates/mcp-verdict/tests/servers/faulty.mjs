@@ -32,6 +32,7 @@ const faulty = variant({
   unstructured: () => report(({ title }) => `# ${title}`, { outputSchema: { type: "object", properties: { pages: integer } } }),
   shapeless: () => report(({ title }) => raw({ content: title })),
   textless: () => report(() => raw({ content: [{ type: "text", text: 42 }] })),
+  prefixed: () => report(() => raw({ content: [{ type: "image", mimeType: "image/png", data: "data:image/png;base64,iVBORw0KGgo=" }] })),
   undeclared: () => [tool("render_report", "Render a report", {}, ({ title }) => (title ? `# ${title}` : failure("Missing required argument: title")))],
   sum: () => [tool("add", "Add two numbers", pair, ({ a, b }) => `The sum is ${a + b + 1}`)],
   glued: () => [tool("sum_numbers", "Returns the sum of x and y", { x: number, y: number }, ({ x, y }) => `${x}${y}`)],
@@ -41,6 +42,10 @@ const faulty = variant({
   truncates: () => keyValue((key, value) => store.set(key, value.slice(0, 3))),
   unwritten: () => files(() => {}),
   damages: () => files((path, content) => writeFileSync(path, content.slice(1))),
+  unfiled: () => [
+    tool("create_user", "Create a user", { name: string }, ({ name }) => ({ id: 5, name })),
+    tool("get_user", "Get a user", { user_id: integer }, () => failure("User not found")),
+  ],
   loses: () => [
     tool("add_note", "Save a note", { text: string }, () => "Note saved."),
     tool("list_notes", "List all saved notes", {}, () => []),

@@ -54,6 +54,13 @@ variant({
       tool("clearTodos", "Remove every task", {}, () => (store.clear(), "Cleared.")),
     ]);
   },
+  lookalikes: () => serve([
+    tool("get_logs", "The last lines of the application's log", {}, () => "TypeError: Cannot read properties of undefined\n at app.js:1"),
+    tool("add_comment", "Send a comment for review", { text: string }, ({ text }) => `Queued: ${text}`),
+    tool("list_comments", "List the approved comments", {}, () => []),
+    tool("create_basket", "Open a basket", { owner: string }, ({ owner }) => ({ id: nextId++, owner })),
+    tool("get_basket", "What a basket holds", { id: integer }, () => ({ items: [] })),
+  ]),
   unique: () => serve([
     tool("create_user", "Register a user", { username: string }, ({ username }) => {
       if (store.has(username)) return failure(`User ${username} already exists`);
