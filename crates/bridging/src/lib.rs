@@ -14,6 +14,7 @@ mod intake;
 pub mod rules;
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
 
 use divide::Divide;
 use founders::Founding;
@@ -31,7 +32,26 @@ pub enum Answer {
     Yes,
 }
 
+impl FromStr for Answer {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Self, Self::Err> {
+        let found = Self::ALL.into_iter().find(|answer| answer.word() == word);
+        found.ok_or("an answer is yes, partly or no")
+    }
+}
+
 impl Answer {
+    pub const ALL: [Self; 3] = [Self::Yes, Self::Partly, Self::No];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::No => "no",
+            Self::Partly => "partly",
+            Self::Yes => "yes",
+        }
+    }
+
     fn value(self) -> f64 {
         match self {
             Self::No => 0.0,

@@ -3,9 +3,11 @@
 //! Nothing here can see a name, a clock or the outside world, so nothing but
 //! the measurements can move a score.
 
+mod community;
 mod measures;
 pub mod rules;
 mod score;
 
+pub use community::Camps;
 pub use measures::*;
 pub use score::*;

@@ -3,6 +3,8 @@
 use crate::{Functional, Grade, Severity};
 
 pub const METHODOLOGY_VERSION: &str = "rung1.v1";
+/// The same method, on a registry that takes builders' ratings.
+pub const COMMUNITY_VERSION: &str = "rung3.v1";
 
 /// Weights, in percent.
 pub const FUNCTIONAL_WEIGHT: u32 = 35;
@@ -27,6 +29,12 @@ pub const GRADE_FLOORS: [(Grade, f64); 5] =
 pub const CONFIDENCE_CEILING: f64 = 0.95;
 pub const CONFIDENCE_GAP: f64 = 0.45;
 pub const CONFIDENCE_DECAY: f64 = 0.6;
+
+/// With this many camps of one mind, agreement closes up to this share of the gap to the ceiling,
+/// and rejection multiplies confidence by this factor.
+pub const FEWEST_CAMPS: u8 = 2;
+pub const AGREEMENT_GAIN: f64 = 0.5;
+pub const REJECTION_FACTOR: f64 = 0.8;
 
 /// Repeats of each working tool, and the fewest where a time budget binds.
 pub const REPEATS: u32 = 10;

@@ -149,7 +149,7 @@ fn unresolved(measures: &Measures) -> impl Iterator<Item = Severity> {
 }
 
 /// Rounds as a reader would by hand: 89.95 is a half, though its nearest float lies below.
-fn round_half_up(value: f64, steps_per_unit: f64) -> f64 {
+pub(crate) fn round_half_up(value: f64, steps_per_unit: f64) -> f64 {
     const FLOAT_ERROR: f64 = 1e-9;
     (value * steps_per_unit + 0.5 + FLOAT_ERROR).floor() / steps_per_unit
 }

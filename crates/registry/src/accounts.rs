@@ -3,6 +3,7 @@
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use jiff::SignedDuration;
 use tokio::sync::Semaphore;
 
 use crate::log::{Deed, MAINTAINER, OPERATOR, REGISTRY};
@@ -29,7 +30,7 @@ impl Reviewer {
 
     /// Every form that a reviewer posts carries this in a field called `csrf`.
     pub fn csrf_token(&self) -> String {
-        token::hash(format!("csrf {}", self.session))
+        token::csrf(&self.session)
     }
 }
 
@@ -129,16 +130,23 @@ impl Registry {
 
     /// The `Set-Cookie` value that keeps a session, or with `None` drops it.
     pub fn session_cookie(&self, reviewer: Option<&Reviewer>) -> String {
-        let (value, seconds) =
-            reviewer.map_or(("", 0), |r| (&r.session, limits::SESSION.as_secs()));
+        self.cookie(COOKIE, "/", reviewer.map(|r| (r.session.as_str(), limits::SESSION)))
+    }
+
+    pub(crate) fn cookie(
+        &self,
+        name: &str,
+        path: &str,
+        kept: Option<(&str, SignedDuration)>,
+    ) -> String {
+        let (value, seconds) = kept.map_or(("", 0), |(value, time)| (value, time.as_secs()));
         let secure = if self.settings().public_url.starts_with("https:") { "; Secure" } else { "" };
-        format!("{COOKIE}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}")
+        format!("{name}={value}; Max-Age={seconds}; Path={path}; HttpOnly; SameSite=Lax{secure}")
     }
 
     /// The reviewer whose unexpired session is in this `Cookie` header.
     pub async fn reviewer(&self, cookies: &str) -> Result<Option<Reviewer>> {
-        let mut pairs = cookies.split(';').filter_map(|pair| pair.trim().split_once('='));
-        let Some((_, session)) = pairs.find(|(name, _)| *name == COOKIE) else { return Ok(None) };
+        let Some(session) = cookie_value(cookies, COOKIE) else { return Ok(None) };
         let name = column!(
             String,
             "SELECT reviewer FROM sessions WHERE token_hash = $1 AND expires_at > $2",
@@ -148,6 +156,11 @@ impl Registry {
         let name = name.fetch_optional(self.db()).await?;
         Ok(name.map(|name| Reviewer { name, session: session.to_owned() }))
     }
+}
+
+pub(crate) fn cookie_value<'a>(cookies: &'a str, wanted: &str) -> Option<&'a str> {
+    let mut pairs = cookies.split(';').filter_map(|pair| pair.trim().split_once('='));
+    pairs.find(|(name, _)| *name == wanted).map(|(_, value)| value)
 }
 
 /// One that is too long to guess.

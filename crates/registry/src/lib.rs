@@ -29,6 +29,7 @@ pub mod operator;
 mod publish;
 pub mod published;
 pub mod queue;
+pub mod ratings;
 mod registry;
 pub mod review;
 mod search;

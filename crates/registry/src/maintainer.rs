@@ -119,6 +119,7 @@ pub(crate) async fn issue_link(
     case: &Case,
     recipient: &Address,
 ) -> Result<String> {
+    crate::ratings::record_maintainer(tx, case.entry, recipient).await?;
     let (entry, recipient, secret) =
         (case.entry.to_string(), recipient.to_string(), token::secret());
     sql!(

@@ -31,7 +31,10 @@ impl Registry {
             "SELECT document FROM published_entries WHERE entry_id = $1",
             id.to_string()
         );
-        decode(entry.fetch_optional(self.db()).await?.ok_or_else(unpublished)?)
+        let mut entry: Entry =
+            decode(entry.fetch_optional(self.db()).await?.ok_or_else(unpublished)?)?;
+        self.add_community(entry.score.iter_mut().collect()).await?;
+        Ok(entry)
     }
 
     /// The entry with one version in full: the newest, unless another is named.
@@ -45,7 +48,9 @@ impl Registry {
             version.map(str::to_owned)
         );
         let (entry, release) = row.fetch_optional(self.db()).await?.ok_or_else(unpublished)?;
-        Ok(Details { entry: decode(entry)?, release: decode(release)? })
+        let (mut entry, mut release): (Entry, Release) = (decode(entry)?, decode(release)?);
+        self.add_community(entry.score.iter_mut().chain(&mut release.score).collect()).await?;
+        Ok(Details { entry, release })
     }
 
     pub async fn score(&self, id: Uuid, version: Option<&str>) -> Result<Score> {
@@ -59,7 +64,7 @@ impl Registry {
     }
 
     /// The whole evidence behind a published version, with its rulings applied. Scoring it gives
-    /// the published score.
+    /// the published score, less what builders' ratings do to confidence.
     pub async fn report(&self, release: &Release) -> Result<Report> {
         let mut reports = Vec::new();
         for run in release.evaluations.iter().filter(|run| run.voided.is_none()) {

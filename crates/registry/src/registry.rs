@@ -9,7 +9,7 @@ use sqlx::AnyPool;
 use crate::cache::Cache;
 use crate::mail::Post;
 use crate::store::{Store, Tx};
-use crate::{Result, Settings};
+use crate::{Result, Settings, ratings};
 
 const CHORES_EVERY: Duration = Duration::from_secs(1);
 /// The longest that one process serves a score after another has replaced it.
@@ -29,6 +29,7 @@ struct Inner {
 impl Registry {
     pub async fn open(settings: Settings) -> Result<Self> {
         let post = Post::new(&settings)?;
+        settings.ratings.as_ref().map(ratings::Settings::founder_hashes).transpose()?;
         let store = Store::open(&settings).await?;
         let cache = Cache::new(&store.readers).await?;
         Ok(Self(Arc::new(Inner { settings, store, cache, post })))
@@ -60,13 +61,14 @@ impl Registry {
         tokio::join!(
             self.keep_dispatching(),
             repeat(CHORES_EVERY, || self.tick()),
+            repeat(CHORES_EVERY, || self.fit_ratings()),
             repeat(CACHE_CHECK_EVERY, || self.cache().catch_up(self.db())),
         );
     }
 
     async fn forget_expired(&self) -> Result<()> {
         let now = self.now().as_millisecond();
-        for table in ["sessions", "throttles"] {
+        for table in ["sessions", "throttles", "builder_links", "builder_sessions"] {
             let expired = format!("FROM {table} WHERE expires_at <= $1");
             let any = sql!(sqlx::AssertSqlSafe(format!("SELECT 1 {expired} LIMIT 1")), now);
             if any.fetch_optional(self.db()).await?.is_some() {

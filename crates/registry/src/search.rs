@@ -88,10 +88,13 @@ impl Registry {
             .await?;
         let has_more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
-        Ok(Page {
+        let mut page = Page {
             next_cursor: rows.last().filter(|_| has_more).map(|(place, _)| format!("{place:x}")),
             entries: rows.into_iter().map(|(_, entry)| decode(entry)).collect::<Result<_>>()?,
-        })
+        };
+        self.add_community(page.entries.iter_mut().flat_map(|entry| &mut entry.score).collect())
+            .await?;
+        Ok(page)
     }
 
     /// A word is rarer when its list is shorter, or reaches further down the ranking for its length.

@@ -25,6 +25,8 @@ pub struct Settings {
     pub submissions_per_hour: u32,
     /// How long an evaluation stays with a worker that has gone silent.
     pub lease: SignedDuration,
+    /// Builders' ratings are off without it.
+    pub ratings: Option<crate::ratings::Settings>,
     pub clock: Clock,
     /// The evaluator's security checks, for the method page.
     pub checks: Vec<Check>,
@@ -43,6 +45,7 @@ impl Settings {
             form_bytes: limits::FORM_BYTES,
             submissions_per_hour: limits::SUBMISSIONS_PER_HOUR,
             lease: limits::LEASE,
+            ratings: None,
             clock: Clock::default(),
             checks: Vec::new(),
         }

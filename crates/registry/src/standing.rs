@@ -136,6 +136,7 @@ impl Standing {
                 // Listing it sets these.
                 stale: false,
                 newer_version: None,
+                community: None,
             }
         });
         let tools = report.items().into_iter();

@@ -95,15 +95,7 @@ impl Registry {
             None => Submission { id: token::id(), launch, notes: Vec::new(), times_sent: 0 },
         };
         submission.merge(Note { at: tx.now, text, args, contact });
-        let upsert = sql!(
-            "INSERT INTO submissions (id, seq, fingerprint, state, document) VALUES ($1, $2, $3, 'open', $4)
-             ON CONFLICT (id) DO UPDATE SET document = $4",
-            submission.id.to_string(),
-            tx.next("submissions", "seq").await?,
-            &fingerprint,
-            encode(&submission)?
-        );
-        upsert.execute(tx.db()).await?;
+        save(&mut tx, &fingerprint, &submission).await?;
         self.commit(tx).await
     }
 
@@ -160,6 +152,26 @@ impl Submission {
             self.notes.push(note);
         }
     }
+}
+
+/// Puts a problem that the registry itself has found before the reviewers.
+pub(crate) async fn raise_problem(tx: &mut Tx, text: String) -> Result<()> {
+    let id = token::id();
+    let notes = vec![Note { at: tx.now, text, args: String::new(), contact: None }];
+    save(tx, &id.to_string(), &Submission { id, launch: None, notes, times_sent: 1 }).await
+}
+
+async fn save(tx: &mut Tx, fingerprint: &str, submission: &Submission) -> Result<()> {
+    let upsert = sql!(
+        "INSERT INTO submissions (id, seq, fingerprint, state, document) VALUES ($1, $2, $3, 'open', $4)
+         ON CONFLICT (id) DO UPDATE SET document = $4",
+        submission.id.to_string(),
+        tx.next("submissions", "seq").await?,
+        fingerprint,
+        encode(submission)?
+    );
+    upsert.execute(tx.db()).await?;
+    Ok(())
 }
 
 async fn take(tx: &mut Tx, id: Uuid, state: &str) -> Result<Submission> {

@@ -20,6 +20,11 @@ pub fn hash(data: impl AsRef<[u8]>) -> String {
     URL_SAFE_NO_PAD.encode(Sha256::digest(data))
 }
 
+/// What the forms of a session carry, to show that they came from its own pages.
+pub fn csrf(session: &str) -> String {
+    hash(format!("csrf {session}"))
+}
+
 /// Compares hashes, so that the time taken says nothing of the secret.
 pub fn matches(given: &str, secret: &str) -> bool {
     hash(given) == hash(secret)

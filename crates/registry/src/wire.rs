@@ -18,7 +18,7 @@ pub struct Score {
     #[schema(value_type = String, pattern = "^[ABCDF]$")]
     pub grade: Grade,
     pub sub_scores: SubScores,
-    /// From 0.5 after one evaluation, rising to 0.95.
+    /// From 0.5 after one evaluation, rising to 0.95. `community` says what builders did to it.
     pub confidence: f64,
     pub methodology_version: String,
     #[schema(value_type = String, format = DateTime)]
@@ -42,6 +42,30 @@ pub struct Score {
     pub stale: bool,
     /// A later release, of which no result is published.
     pub newer_version: Option<String>,
+    /// Present only under `rung3.v1`, on a registry that takes builders' ratings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub community: Option<Community>,
+}
+
+/// What the camps of builders make of a score. It counts camps, never people.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Community {
+    pub consensus: Consensus,
+    pub camps: u8,
+    pub camps_agreeing: u8,
+    pub camps_rejecting: u8,
+    /// The confidence from the evaluations alone, as `rung1.v1` gives it.
+    pub measured_confidence: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Consensus {
+    /// Across camps, which raises confidence.
+    Agreed,
+    /// Across camps, which lowers it.
+    Rejected,
+    None,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]

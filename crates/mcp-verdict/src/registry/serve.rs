@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tracing::Level;
-use verdict_registry::{Check, Registry, Settings, http, limits};
+use verdict_registry::{Check, Registry, Settings, http, limits, ratings};
 
 use super::worker::{self, Machine, MachineArgs, Source};
 use super::{StoreArgs, block_on};
@@ -51,9 +51,26 @@ pub struct Args {
         help_heading = "Mail"
     )]
     smtp: Option<String>,
-    /// The sender of notices to maintainers
+    /// The sender of notices and sign-in links
     #[arg(long, value_name = "ADDRESS", env = "MCP_VERDICT_MAIL_FROM", help_heading = "Mail")]
     mail_from: Option<String>,
+
+    /// Let builders rate scores, which can move confidence (method rung3.v1)
+    #[arg(long, help_heading = "Ratings")]
+    ratings: bool,
+    /// How often to fit the ratings
+    #[arg(long, value_name = "TIME", default_value_t = Time(ratings::limits::FIT_EVERY.unsigned_abs()), help_heading = "Ratings")]
+    fit_every: Time,
+    /// A builder who counts as older than all others; repeat it, or separate with commas
+    #[arg(
+        long,
+        value_name = "ADDRESS",
+        env = "MCP_VERDICT_FOUNDERS",
+        hide_env_values = true,
+        value_delimiter = ',',
+        help_heading = "Ratings"
+    )]
+    founder: Vec<String>,
 
     /// The size of a form post or a JSON body
     #[arg(long, value_name = "SIZE", default_value_t = Size(limits::FORM_BYTES as u64), help_heading = "Limits")]
@@ -161,6 +178,10 @@ impl Args {
             submissions_per_hour: self.max_submissions,
             lease: self.lease.0.try_into().unwrap_or(base.lease),
             checks: verdict_eval::checks().iter().map(describe).collect(),
+            ratings: self.ratings.then(|| ratings::Settings {
+                fit_every: self.fit_every.0.try_into().unwrap_or(ratings::limits::FIT_EVERY),
+                founders: self.founder.clone(),
+            }),
             ..base
         }
     }

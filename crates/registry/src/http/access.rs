@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::Audience;
 use super::worker::WorkerName;
+use crate::ratings::{self, Builder};
 use crate::{Client, Error, Link, Registry, Result, Reviewer, token};
 
 /// Where the site serves the reviewers' sign-in page.
@@ -31,9 +32,22 @@ pub async fn guard(
                 return Ok(Redirect::to(SIGN_IN_PATH).into_response());
             };
             if !request.method().is_safe() {
-                request = check_csrf(request, &reviewer).await?;
+                request = check_csrf(request, &reviewer.csrf_token()).await?;
             }
             request.extensions_mut().insert(reviewer);
+        }
+        Audience::Builder => {
+            let cookies = values(request.headers(), COOKIE).join(";");
+            let Some(builder) = registry.builder(&cookies).await? else {
+                let here = request.uri().path_and_query().map_or("", |here| here.as_str());
+                let here: String = url::form_urlencoded::byte_serialize(here.as_bytes()).collect();
+                let sign_in = format!("{}?next={here}", ratings::SIGN_IN_PATH);
+                return Ok(Redirect::to(&sign_in).into_response());
+            };
+            if !request.method().is_safe() {
+                request = check_csrf(request, &builder.csrf_token()).await?;
+            }
+            request.extensions_mut().insert(builder);
         }
         Audience::Maintainer => {
             let params = request.extract_parts::<RawPathParams>().await.map_err(Error::invalid)?;
@@ -63,13 +77,12 @@ pub async fn guard(
     Ok(response)
 }
 
-async fn check_csrf(request: Request, reviewer: &Reviewer) -> Result<Request> {
+async fn check_csrf(request: Request, expected: &str) -> Result<Request> {
     let (parts, body) = request.into_parts();
     // The front has already read the body and held it to the limit.
     let form = to_bytes(body, usize::MAX).await.map_err(Error::invalid)?;
     let mut fields = url::form_urlencoded::parse(&form);
-    if !fields.any(|(name, value)| name == "csrf" && token::matches(&value, &reviewer.csrf_token()))
-    {
+    if !fields.any(|(name, value)| name == "csrf" && token::matches(&value, expected)) {
         return Err(Error::Denied(
             "the form is from another session; load its page again".to_owned(),
         ));
@@ -87,6 +100,14 @@ fn proof<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T> {
 }
 
 impl FromRequestParts<Registry> for Reviewer {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
+        proof(parts)
+    }
+}
+
+impl FromRequestParts<Registry> for Builder {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {

@@ -12,7 +12,7 @@ use utoipa::openapi::OpenApi;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use super::{access, api};
-use crate::Registry;
+use crate::{Registry, ratings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
@@ -22,6 +22,8 @@ pub enum Audience {
     Reviewer,
     /// Needs a live link in the path's `{token}`. The handler can extract a `Link`.
     Maintainer,
+    /// Needs a builder's session, and a `csrf` field in a post. The handler can extract a `Builder`.
+    Builder,
     /// Needs the operator's bearer token.
     Operator,
     /// Needs a worker's bearer token. Its path is under `/api/worker`, and it reads its own body.
@@ -94,7 +96,12 @@ impl Routes {
 
     pub(super) fn into_router(self, registry: &Registry) -> Router<Registry> {
         let document = Extension(Arc::new(self.documented.into_openapi()));
-        let router = self.declared.into_iter().fold(Router::new(), |router, (route, handler)| {
+        let takes_ratings = registry.settings().ratings.is_some();
+        let open = self
+            .declared
+            .into_iter()
+            .filter(|(route, _)| takes_ratings || !ratings::owns(&route.path));
+        let router = open.fold(Router::new(), |router, (route, handler)| {
             let guard = from_fn_with_state((registry.clone(), route.audience), access::guard);
             router.route(&route.path, handler.route_layer(guard))
         });

@@ -2,7 +2,7 @@
 
 use std::time::UNIX_EPOCH;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 use lettre::{Address, Message};
@@ -68,6 +68,18 @@ pub fn update(case: &Case, did: &str, reason: &str) -> Letter {
         text: format!(
             "A reviewer has {did} on {title}:\n\n{}\n\n{next}Your private link shows where it stands.\n",
             quoted(reason)
+        ),
+        report_json: None,
+    }
+}
+
+pub fn sign_in(link: &str, lasts: SignedDuration) -> Letter {
+    Letter {
+        subject: "Your link to sign in to MCP Verdict".to_owned(),
+        text: format!(
+            "This link signs you in to rate scores. It works once, within {} minutes.\n\n\
+             {link}\n\nIf you did not ask for it, you need do nothing.\n",
+            lasts.as_mins()
         ),
         report_json: None,
     }

@@ -96,15 +96,14 @@ impl Post {
     }
 
     /// Whether the server took it. If not, why, and whether trying again could help.
-    async fn send(&self, mail: &Waiting) -> Result<(), (Option<String>, bool)> {
+    async fn send(&self, recipient: &str, message: &str) -> Result<(), (Option<String>, bool)> {
         let smtp = self.smtp.as_ref().ok_or((None, false))?;
-        let envelope = input::email(&mail.recipient)
+        let envelope = input::email(recipient)
             .and_then(|to| {
                 Envelope::new(Some(self.from.email.clone()), vec![to]).map_err(Error::internal)
             })
             .map_err(|error| (Some(error.to_string()), false))?;
-        match tokio::time::timeout(SENDING_TIME, smtp.send_raw(&envelope, mail.message.as_bytes()))
-            .await
+        match tokio::time::timeout(SENDING_TIME, smtp.send_raw(&envelope, message.as_bytes())).await
         {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(error)) => Err((Some(error.to_string()), !error.is_permanent())),
@@ -117,7 +116,7 @@ impl Registry {
     pub(crate) async fn send_mail(&self) -> Result<()> {
         while let Some(mail) = self.claim_mail().await? {
             let id = decode_id(&mail.id)?;
-            let (state, trouble) = match self.post().send(&mail).await {
+            let (state, trouble) = match self.post().send(&mail.recipient, &mail.message).await {
                 Ok(()) => ("delivered", None),
                 Err((trouble, true)) if mail.attempts + 1 < limits::MAIL_ATTEMPTS => {
                     ("waiting", trouble)
@@ -137,6 +136,18 @@ impl Registry {
             self.commit(tx).await?;
         }
         Ok(())
+    }
+
+    /// For a message that someone is waiting for, and that is not worth keeping: one attempt.
+    pub(crate) async fn send_now(&self, to: &Address, letter: Letter) -> Result<()> {
+        let (id, post) = (token::id(), self.post());
+        let message = letter.format(id, &post.from, to, self.now())?;
+        match post.send(to.as_ref(), &message).await {
+            Ok(()) => Ok(()),
+            Err((None, _)) => write_to_outbox(self.settings(), id, &message).await,
+            Err((Some(trouble), true)) => Err(Error::Internal(trouble)),
+            Err((Some(_), false)) => Err(Error::invalid("the mail server refused the message")),
+        }
     }
 
     async fn claim_mail(&self) -> Result<Option<Waiting>> {

@@ -37,6 +37,7 @@ struct DeskPage<'a> {
     submissions: Vec<Submission>,
     unfinished: Vec<Pending>,
     given_up: Vec<Pending>,
+    takes_ratings: bool,
     csrf: String,
     posted: &'a Posted,
 }
@@ -92,8 +93,16 @@ async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Res
         Tray { id: "unreviewed", title: "Without a verdict", cases: unreviewed },
     ];
     let csrf = reviewer.csrf_token();
-    let page =
-        DeskPage { pressing, later, submissions, unfinished, given_up, csrf, posted: &posted };
+    let page = DeskPage {
+        takes_ratings: registry.settings().ratings.is_some(),
+        pressing,
+        later,
+        submissions,
+        unfinished,
+        given_up,
+        csrf,
+        posted: &posted,
+    };
     Ok(Frame::new("Review desk", &page).signed_in(reviewer).after(&posted))
 }
 

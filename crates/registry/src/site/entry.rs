@@ -4,9 +4,11 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use uuid::Uuid;
+use verdict_report::Report;
 use verdict_report::html::Parts;
 use verdict_report::words::{time, wire_name};
 
+use super::community;
 use super::frame::Frame;
 use super::history::Plot;
 use super::show::{Show, When, address};
@@ -23,7 +25,9 @@ pub struct At {
 struct EntryPage<'a> {
     entry: &'a Entry,
     release: &'a Release,
+    header: String,
     parts: Parts<'a>,
+    builders: Option<community::Section<'a>>,
     history: &'a History,
     plot: Option<Plot>,
     acts: &'a [Act],
@@ -41,18 +45,32 @@ pub async fn page(
         report.subject.target = format!("{} {}", entry.name, release.version);
     }
     let (history, log) = (registry.history(id).await?, registry.log(id).await?);
-    let parts = release.parts(&report);
-    let title = format!("{} {}: {}", entry.name, release.version, parts.grade_line());
+    let (header, grade_line) = headline(&mut report, &release);
+    let title = format!("{} {}: {grade_line}", entry.name, release.version);
     let page = EntryPage {
         entry: &entry,
         release: &release,
-        parts,
+        header,
+        parts: release.parts(&report),
+        builders: community::Section::load(&registry, &release).await?,
         plot: Plot::new(&history.changes),
         history: &history,
         acts: &log.acts,
         settings: registry.settings(),
     };
     Ok(Frame::new(&title, &page).summary(&release.reason))
+}
+
+/// The header and the title have the published confidence. The arithmetic keeps the measured one.
+fn headline(report: &mut Report, release: &Release) -> (String, String) {
+    let measured = report.score.clone();
+    if let (Some(shown), Some(published)) = (&mut report.score, &release.score) {
+        shown.confidence = published.confidence;
+    }
+    let parts = release.parts(report);
+    let headline = (parts.header(), parts.grade_line());
+    report.score = measured;
+    headline
 }
 
 impl EntryPage<'_> {

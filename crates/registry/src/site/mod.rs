@@ -2,6 +2,7 @@
 
 mod assets;
 mod case;
+mod community;
 mod compare;
 mod desk;
 mod entry;
@@ -29,7 +30,7 @@ use show::Show;
 /// Adds the pages to the route table. A form posts to the address of its own page.
 pub fn routes(routes: Routes) -> Routes {
     let private = format!("{}/{{token}}", crate::maintainer::PATH);
-    routes
+    community::routes(routes)
         .get(Public, "/", list::page)
         .get(Public, "/entries/{id}", entry::page)
         .get(Public, "/compare", compare::page)

@@ -8,7 +8,8 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::State;
 use utoipa::openapi::OpenApi;
-use verdict_method::{FlagWeight, Functional, Measures, Score, Severity, rules};
+use verdict_bridging::rules as bridging;
+use verdict_method::{Camps, FlagWeight, Functional, Measures, Score, Severity, rules};
 use verdict_report::html::{grade_class, severity_class};
 use verdict_report::words::wire_name;
 
@@ -33,6 +34,7 @@ pub struct Check {
 #[template(path = "method.html")]
 struct Method<'a> {
     checks: &'a [Check],
+    takes_ratings: bool,
 }
 
 impl Method<'_> {
@@ -47,13 +49,20 @@ impl Method<'_> {
         verdict_method::score(&vec![measures; evaluations])
     }
 
+    /// The confidence after one evaluation, when so many camps agree and reject.
+    fn with_camps(&self, agreeing: u8, rejecting: u8) -> String {
+        let camps = Camps { total: bridging::CAMPS, agreeing, rejecting };
+        format!("{:.2}", self.example(1).map_or(0.0, |score| score.with_camps(camps).confidence))
+    }
+
     fn confidence(&self, evaluations: usize) -> String {
         format!("{:.2}", self.example(evaluations).map_or(0.0, |score| score.confidence))
     }
 }
 
 pub async fn method(State(registry): State<Registry>) -> Frame {
-    Frame::new("How a score is made", &Method { checks: &registry.settings().checks })
+    let Settings { checks, ratings, .. } = registry.settings();
+    Frame::new("How a score is made", &Method { checks, takes_ratings: ratings.is_some() })
         .under("/method")
         .summary("The rules that turn an evaluation into a score, and the inputs that we refuse.")
 }

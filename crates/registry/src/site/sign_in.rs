@@ -38,7 +38,7 @@ pub async fn sign_out(State(registry): State<Registry>, reviewer: Reviewer) -> R
     Ok(with_cookie(registry.session_cookie(None), &format!("{SIGN_IN_PATH}?done=sign-out")))
 }
 
-fn with_cookie(cookie: String, next: &str) -> Response {
+pub fn with_cookie(cookie: String, next: &str) -> Response {
     ([(SET_COOKIE, cookie.as_str()), (CACHE_CONTROL, "no-store")], Redirect::to(next))
         .into_response()
 }

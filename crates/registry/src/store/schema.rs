@@ -12,6 +12,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
         ("append only", append_only(store.backend, &["acts", "evidence"])),
         ("fleet", include_str!("../../migrations/0002_fleet.sql").to_owned()),
         ("ecosystem", include_str!("../../migrations/0003_ecosystem.sql").to_owned()),
+        ("ratings", include_str!("../../migrations/0004_ratings.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {
         let sql = sqlx::AssertSqlSafe(sql).into_sql_str();

@@ -9,7 +9,7 @@ use serde_json::json;
 use verdict_registry::http::{self, Audience, Route, SIGN_IN_PATH};
 use verdict_registry::operator::State;
 use verdict_registry::wire::Decision;
-use verdict_registry::{Launch, Uuid};
+use verdict_registry::{Launch, Uuid, ratings};
 
 use crate::evidence::{self, dangerous, good};
 use crate::harness::{App, Reply, days, send};
@@ -20,7 +20,12 @@ on_both_databases!(no_route_tells_a_held_result_from_a_running_evaluation);
 const HELD: [(&str, &str); 3] = [("fresh", "1.0.0"), ("upgraded", "2.0.0"), ("rerun", "1.0.0")];
 
 async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
-    let app = app.beside(|settings| settings.submissions_per_hour = u32::MAX).await;
+    let app = app
+        .beside(|settings| {
+            settings.submissions_per_hour = u32::MAX;
+            settings.ratings = Some(Default::default());
+        })
+        .await;
     let (registry, ada) = (&app.registry, app.reviewer().await);
     app.evaluated("npm:upgraded@1.0.0", good()).await;
     app.evaluated("npm:rerun@1.0.0", good()).await;
@@ -149,6 +154,9 @@ fn assert_kept_to_audience(route: &Route, reply: &Reply) {
     let is_kept = match route.audience {
         Audience::Public => reply.status < 500,
         Audience::Reviewer => reply.status == 303 && reply.header("location") == SIGN_IN_PATH,
+        Audience::Builder => {
+            reply.status == 303 && reply.header("location").starts_with(ratings::SIGN_IN_PATH)
+        }
         Audience::Maintainer => reply.status == 404,
         Audience::Operator | Audience::Worker => reply.status == 403,
     };

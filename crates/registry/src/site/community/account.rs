@@ -1,0 +1,48 @@
+//! A builder's own ratings, and the ways out.
+
+use askama::Template;
+use axum::Form;
+use axum::extract::State;
+use axum::response::Response;
+use verdict_bridging::rules;
+
+use super::{label, rate};
+use crate::ratings::{Builder, OwnRating, SIGN_IN_PATH};
+use crate::site::form::Posted;
+use crate::site::frame::Frame;
+use crate::site::show::{Show, When, address};
+use crate::site::sign_in::with_cookie;
+use crate::{Registry, Result};
+
+#[derive(Template)]
+#[template(path = "community/account.html")]
+struct Account {
+    builder: Builder,
+    ratings: Vec<OwnRating>,
+    posted: Posted,
+}
+
+pub async fn page(State(registry): State<Registry>, builder: Builder) -> Result<Frame> {
+    let ratings = registry.ratings_by(&builder, None).await?;
+    Ok(Frame::new("Your ratings", &Account { builder, ratings, posted: Posted::default() }))
+}
+
+pub async fn post(
+    State(registry): State<Registry>,
+    builder: Builder,
+    Form(posted): Form<Posted>,
+) -> Result<Response> {
+    match posted.get("act") {
+        "sign-out" => registry.sign_out_builder(&builder).await?,
+        "delete" => registry.delete_builder(&builder).await?,
+        _ => return Err(Posted::unknown_act()),
+    }
+    let next = address(SIGN_IN_PATH, [("done", posted.get("act"))]);
+    Ok(with_cookie(registry.builder_cookie(None), &next))
+}
+
+impl OwnRating {
+    fn path(&self) -> String {
+        rate::path(self.entry_id, &self.version, "")
+    }
+}
