@@ -39,6 +39,17 @@ impl Registry {
 
     /// The entry with one version in full: the newest, unless another is named.
     pub async fn details(&self, id: Uuid, version: Option<&str>) -> Result<Details> {
+        let Details { mut entry, mut release } = self.measured_details(id, version).await?;
+        self.add_community(entry.score.iter_mut().chain(&mut release.score).collect()).await?;
+        Ok(Details { entry, release })
+    }
+
+    /// The same as the evidence alone gives it, whatever builders say.
+    pub(crate) async fn measured_details(
+        &self,
+        id: Uuid,
+        version: Option<&str>,
+    ) -> Result<Details> {
         let row = rows!(
             (String, String),
             "SELECT e.document, v.document FROM published_entries e
@@ -48,9 +59,7 @@ impl Registry {
             version.map(str::to_owned)
         );
         let (entry, release) = row.fetch_optional(self.db()).await?.ok_or_else(unpublished)?;
-        let (mut entry, mut release): (Entry, Release) = (decode(entry)?, decode(release)?);
-        self.add_community(entry.score.iter_mut().chain(&mut release.score).collect()).await?;
-        Ok(Details { entry, release })
+        Ok(Details { entry: decode(entry)?, release: decode(release)? })
     }
 
     pub async fn score(&self, id: Uuid, version: Option<&str>) -> Result<Score> {

@@ -48,14 +48,7 @@ impl Registry {
 
     /// The signed score of a published version, with its evidence.
     pub async fn bundle(&self, id: Uuid, version: Option<&str>) -> Result<Bundle> {
-        // As it is stored, since only what follows from the evidence is signed.
-        let release = column!(
-            String,
-            "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
-            id.to_string(),
-            self.details(id, version).await?.release.version
-        );
-        let release: wire::Release = decode(release.fetch_one(self.db()).await?)?;
+        let release = self.measured_details(id, version).await?.release;
         let score = release.score.ok_or(Error::Ungraded(release.reason))?;
         let (mut evidence, mut digests) = (Vec::new(), Vec::new());
         for run in release.evaluations.iter().filter(|run| run.voided.is_none()) {

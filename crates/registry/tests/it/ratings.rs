@@ -72,6 +72,10 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
 
     assert_eq!(read_all(&app.beside(|settings| settings.ratings = None).await).await, untouched);
 
+    let bundle = registry.bundle(entry, None).await.unwrap();
+    let signed = bundle.verify(&registry.keys().await.unwrap()).unwrap().claim.score;
+    assert_eq!((signed.confidence, signed.methodology_version.as_str()), (0.5, "rung1.v1"));
+
     let last = town.builders.last().unwrap();
     registry.withdraw_rating(last, entry, VERSION).await.unwrap();
     other.registry.fit_ratings().await.unwrap();
