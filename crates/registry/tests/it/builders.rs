@@ -21,8 +21,9 @@ async fn post(app: &App, by: Option<&Builder>, path: &str, form: &str) -> Reply 
 async fn a_link_signs_in_once_and_expires(app: App) {
     let app = with_ratings(&app).await;
     let link_to = async |next: &str| {
-        let asked = post(&app, None, &format!("{SIGN_IN_PATH}?next={next}"), "email=a@example.org");
-        assert_eq!(asked.await.status, 303);
+        let asked =
+            post(&app, None, &format!("{SIGN_IN_PATH}?next={next}"), "email=a@example.org").await;
+        assert_eq!(asked.status, 303);
         link_in_outbox(app.registry.settings()).replace(&app.base, "")
     };
     let link = link_to("/community/entries/x").await;
