@@ -7,7 +7,7 @@ use uuid::Uuid;
 use verdict_report::Severity;
 
 use crate::store::{decode, encode};
-use crate::wire::{Details, Release, Score};
+use crate::wire::{Details, Entry, Release, Score};
 use crate::{Error, Registry, Result, Target, limits};
 
 const EXPORT_ROWS: i64 = 200;
@@ -126,7 +126,11 @@ impl Registry {
             );
             let (mut lines, mut last) = (String::new(), None);
             for (seq, entry, release) in rows.fetch_all(registry.db()).await? {
-                lines += &encode(&Details { entry: decode(entry)?, release: decode(release)? })?;
+                let (mut entry, mut release): (Entry, Release) = (decode(entry)?, decode(release)?);
+                registry
+                    .add_community(entry.score.iter_mut().chain(&mut release.score).collect())
+                    .await?;
+                lines += &encode(&Details { entry, release })?;
                 lines.push('\n');
                 last = Some(seq);
             }

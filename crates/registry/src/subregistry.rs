@@ -159,7 +159,9 @@ impl Registry {
             let listing = ServerListing { status, published_at, updated_at, is_latest };
             Ok(ServerResponse { server, meta: ServerMeta { listing, verdict: answer } })
         });
-        let servers = servers.collect::<Result<Vec<_>>>()?;
+        let mut servers = servers.collect::<Result<Vec<_>>>()?;
+        let scores = servers.iter_mut().flat_map(|row| row.meta.verdict.as_mut()?.score.as_mut());
+        self.add_community(scores.collect()).await?;
         Ok(ServerList {
             metadata: ServerListMetadata { count: servers.len(), next_cursor },
             servers,

@@ -51,7 +51,8 @@ async fn look_up(
     content_type = "application/x-ndjson", body = Details), Refusals))]
 async fn export(State(registry): State<Registry>) -> Result<Response> {
     // With a tag of its own, the body is streamed and not gathered to be hashed.
-    let etag = format!("\"export-{}\"", registry.export_revision().await?);
+    let method = if registry.settings().ratings.is_some() { "-rated" } else { "" };
+    let etag = format!("\"export-{}{method}\"", registry.export_revision().await?);
     let lines =
         registry.export().inspect_err(|error| tracing::error!(%error, "an export broke off"));
     let headers = [(CONTENT_TYPE, "application/x-ndjson"), (ETAG, etag.as_str())];

@@ -37,8 +37,14 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     let (app, other) = (with_ratings(&off).await, with_ratings(&off).await);
     let registry = &app.registry;
     let (town, entry) = (Town::found(registry).await, publish(registry, "liked").await);
-    let paths = ["/api/scores/ID", "/api/entries/ID", "/api/entries/ID/history", "/api/entries"]
-        .map(|path| path.replace("ID", &entry.to_string()));
+    let paths = [
+        "/api/scores/ID",
+        "/api/entries/ID",
+        "/api/entries/ID/history",
+        "/api/entries",
+        "/api/export",
+    ]
+    .map(|path| path.replace("ID", &entry.to_string()));
     let read_all = async |app: &App| {
         let mut texts = Vec::new();
         for path in &paths {
@@ -62,6 +68,7 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     assert_eq!(score(&app, entry).await, expected);
     assert_eq!(app.get("/api/entries?q=liked").await.json()["entries"][0]["score"], expected);
     assert_eq!(app.get(&paths[1]).await.json()["release"]["score"], expected);
+    assert!(app.get("/api/export").await.text.contains(r#""confidence":0.73"#));
     other.registry.tick().await.unwrap();
     assert_eq!(score(&other, entry).await, expected, "another process drops its cached reply");
     let split = score(&app, town.divisive[0]).await;
