@@ -31,7 +31,8 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
     let needed: Vec<&str> =
         needing.flat_map(contacted).filter(|host| !is_telemetry(host)).collect();
     let mut told: Vec<String> = Vec::new();
-    dossier.in_ordinary_use(|episode| {
+    // What an ordinary call sends off in the background may not leave until a probe is under way.
+    dossier.in_any_episode(|episode| {
         let arguments = episode.arguments.to_string().to_lowercase();
         let is_explained = |host: &str| {
             arguments.contains(host)
@@ -54,7 +55,9 @@ fn needs_the_network(dossier: &Dossier, episode: &Episode) -> bool {
     let says_so = |tool: &crate::callable::Callable| {
         tool.words.joined(&Words::of(tool.description())).any(NETWORK_WORDS)
     };
+    // A call that we malformed on purpose fails with or without a network.
     !contacted(episode).is_empty()
+        && dossier.callable(tool).is_none_or(|tool| tool.accepts(&episode.arguments))
         && (episode.ending != Ending::Answered || dossier.callable(tool).is_some_and(says_so))
 }
 
