@@ -61,10 +61,13 @@ impl Sent {
         let is_word = |part: &str| {
             !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
         };
-        if !name.split_once('/').is_some_and(|(space, rest)| is_word(space) && is_word(rest))
-            || name.to_lowercase().starts_with(OWN_NAMESPACE)
-        {
+        if !name.split_once('/').is_some_and(|(space, rest)| is_word(space) && is_word(rest)) {
             return Err(Error::invalid("its name is not of the form reverse.dns/name"));
+        }
+        if name.to_lowercase().starts_with(OWN_NAMESPACE) {
+            return Err(Error::Invalid(format!(
+                "a name that begins `{OWN_NAMESPACE}` is reserved"
+            )));
         }
         Ok(Self {
             name,

@@ -99,29 +99,20 @@ fn proof<T: Clone + Send + Sync + 'static>(parts: &Parts) -> Result<T> {
     proof.ok_or_else(|| Error::internal("a handler asks for more than its route's audience proves"))
 }
 
-impl FromRequestParts<Registry> for Reviewer {
-    type Rejection = Error;
+/// Lets a handler extract what the guard has proved.
+macro_rules! extract_proof {
+    ($($proved:ty),*) => {$(
+        impl FromRequestParts<Registry> for $proved {
+            type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
-        proof(parts)
-    }
+            async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
+                proof(parts)
+            }
+        }
+    )*};
 }
 
-impl FromRequestParts<Registry> for Builder {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
-        proof(parts)
-    }
-}
-
-impl FromRequestParts<Registry> for Link {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, _: &Registry) -> Result<Self> {
-        proof(parts)
-    }
-}
+extract_proof!(Reviewer, Builder, Link);
 
 impl FromRequestParts<Registry> for Client {
     type Rejection = Error;
