@@ -80,7 +80,8 @@ impl Service {
         let pin = Vec::from_iter(target.pin().map(|pin| ("version", pin.to_owned())));
         let fetched = self.get(&path, &pin, JSON).await?;
         let is_unpublished = fetched.status == StatusCode::NOT_FOUND
-            && serde_json::from_slice::<Problem>(&fetched.body).is_ok();
+            && serde_json::from_slice(&fetched.body)
+                .is_ok_and(|said: Problem| said.error == "not_found");
         Ok((!is_unpublished).then_some(fetched))
     }
 }

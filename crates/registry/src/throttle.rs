@@ -47,7 +47,7 @@ impl Throttle {
         if used >= self.most.into() {
             return Err(Error::Throttled {
                 limit: format!("{} {} in {:#}", self.most, self.what, self.period),
-                retry_seconds: (expires_at - tx.now_ms()).unsigned_abs() / 1000,
+                retry_seconds: (expires_at - tx.now_ms()).unsigned_abs().div_ceil(1000),
             });
         }
         let upsert = sql!(

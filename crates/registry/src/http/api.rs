@@ -114,14 +114,19 @@ async fn score(
 }
 
 /// The score of a package or a remote server
-#[utoipa::path(get, path = "/api/scores", params(Purl),
+#[utoipa::path(get, path = "/api/scores", params(Purl, Version),
     responses((status = 200, description = "The score", body = Score), Refusals))]
 async fn score_by_purl(
     State(registry): State<Registry>,
     Query(Purl { purl }): Query<Purl>,
+    Query(at): Query<Version>,
 ) -> Result<Ready> {
     let target: Target = purl.parse()?;
-    ready_score(&registry, target.entry_id(), target.version()).await
+    let version = at.version.as_deref().or(target.pin());
+    if target.pin().is_some_and(|pin| Some(pin) != version) {
+        return Err(Error::invalid("`purl` and `version` name different versions"));
+    }
+    ready_score(&registry, target.entry_id(), version).await
 }
 
 async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Result<Ready> {

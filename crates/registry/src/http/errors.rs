@@ -1,10 +1,10 @@
 //! Turns every refusal into JSON in the APIs, and into a page elsewhere.
 
-use axum::Json;
 use axum::body::to_bytes;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use verdict_report::visible;
 
 use crate::wire::Problem;
@@ -27,6 +27,12 @@ impl Error {
             Self::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
+
+    /// The header that says when a limit ends.
+    pub(crate) fn retry_after(&self) -> Option<[(HeaderName, HeaderValue); 1]> {
+        let Self::Throttled { retry_seconds, .. } = *self else { return None };
+        Some([(RETRY_AFTER, retry_seconds.into())])
+    }
 }
 
 impl IntoResponse for Error {
@@ -36,15 +42,8 @@ impl IntoResponse for Error {
             return (self.status(), "the registry has a fault of its own; try again later")
                 .into_response();
         }
-        let mut response = (self.status(), self.to_string()).into_response();
-        match self {
-            Self::Ungraded(_) => drop(response.extensions_mut().insert(Code("ungraded"))),
-            Self::Throttled { retry_seconds, .. } => {
-                response.headers_mut().insert(RETRY_AFTER, HeaderValue::from(retry_seconds));
-            }
-            _ => {}
-        }
-        response
+        let code = matches!(self, Self::Ungraded(_)).then_some(Extension(Code("ungraded")));
+        (self.status(), self.retry_after(), code, self.to_string()).into_response()
     }
 }
 
@@ -61,7 +60,10 @@ pub async fn dress(response: Response, is_api: bool) -> Response {
     let text = to_bytes(body, usize::MAX).await.unwrap_or_default();
     let name = status.canonical_reason().unwrap_or("error").to_lowercase();
     let message = match (String::from_utf8_lossy(&text).trim(), status) {
-        ("", StatusCode::NOT_FOUND) => "there is nothing at this address".to_owned(),
+        ("", StatusCode::NOT_FOUND) => {
+            parts.extensions.insert(Code("no_route"));
+            "there is nothing at this address".to_owned()
+        }
         ("", StatusCode::FORBIDDEN) => "a form from another site is refused".to_owned(),
         ("", _) => name.clone(),
         (text, _) => visible(text, MESSAGE_CHARS),

@@ -1,7 +1,7 @@
 //! What surrounds every page: the head, the navigation and the footer.
 
 use askama::Template;
-use axum::http::StatusCode;
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 
 use super::form::Posted;
@@ -28,6 +28,7 @@ pub struct Frame {
     refusal: Option<String>,
     done: Option<&'static str>,
     status: StatusCode,
+    retry_after: Option<[(HeaderName, HeaderValue); 1]>,
 }
 
 impl Frame {
@@ -41,6 +42,7 @@ impl Frame {
             refusal: None,
             done: None,
             status: StatusCode::OK,
+            retry_after: None,
         }
     }
 
@@ -61,7 +63,12 @@ impl Frame {
     /// Says why a form was refused, if one was.
     pub fn after(self, posted: &Posted) -> Self {
         let Some(error) = posted.refusal() else { return self };
-        Self { refusal: Some(error.to_string().sentence()), status: error.status(), ..self }
+        Self {
+            refusal: Some(error.to_string().sentence()),
+            status: error.status(),
+            retry_after: error.retry_after(),
+            ..self
+        }
     }
 
     /// Says what a form has just done.
@@ -72,6 +79,7 @@ impl Frame {
 
 impl IntoResponse for Frame {
     fn into_response(self) -> Response {
-        (self.status, Html(self.to_string())).into_response()
+        let page = Html(self.to_string());
+        (self.status, self.retry_after, page).into_response()
     }
 }

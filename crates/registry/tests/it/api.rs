@@ -47,6 +47,8 @@ async fn each_version_has_its_own_score_and_the_newest_is_shown(app: App) {
         ("/api/scores?purl=pkg:pypi/Note.Keeper".to_owned(), &newest),
         (format!("{by_id}?version=1.9"), &earlier),
         ("/api/scores?purl=pkg:pypi/note-keeper@1.9".to_owned(), &earlier),
+        ("/api/scores?purl=pkg:pypi/note-keeper&version=1.9".to_owned(), &earlier),
+        ("/api/scores?purl=pkg:pypi/note-keeper@latest".to_owned(), &newest),
     ] {
         let score = app.get(&path).await.json();
         assert_eq!(&json!([score["version"], score["composite"], score["confidence"]]), expected);
@@ -100,6 +102,7 @@ async fn odd_requests_get_a_json_error_that_names_the_cause(app: App) {
         (get(&format!("/api/scores/{id}?version=%00")), 400, "NUL"),
         (get("/api/scores"), 400, "purl"),
         (get("/api/scores?purl=pkg:cargo/x"), 400, "npm and pypi"),
+        (get("/api/scores?purl=npm:notes@1.0.0&version=2.0.0"), 400, "different versions"),
         (get("/api/entries?limit=101"), 400, "1 to 100"),
         (get("/api/entries?cursor=zz"), 400, "cursor"),
         (get("/api/entries?min_grade=E"), 400, "A, B, C"),

@@ -2,9 +2,10 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use verdict_registry::directory::Directory;
 
 use crate::evidence::{dangerous, good, needs_a_key, with};
-use crate::harness::{App, Reply, days, send};
+use crate::harness::{App, Database, Reply, days, send};
 
 on_both_databases!(
     a_batch_answers_each_purl_for_its_own_version,
@@ -153,4 +154,14 @@ async fn the_subregistry_pages_and_filters(app: App) {
     for query in ["limit=101", "cursor=x", "updated_since=yesterday"] {
         assert_eq!(app.get(&format!("/v0.1/servers?{query}")).await.json()["error"], "bad_request");
     }
+}
+
+#[tokio::test]
+async fn a_wrong_address_is_not_taken_for_an_unknown_server() {
+    let app = App::new(Database::Sqlite).await;
+    let at = |path: &str| Directory::Registry(format!("{}{path}", app.base).parse().unwrap());
+    let target = "npm:notes".parse().unwrap();
+    assert!(at("").find(&target).await.unwrap().is_none());
+    let fault = at("/api").find(&target).await.unwrap_err();
+    assert!(fault.to_string().ends_with("it answered 404 Not Found"), "{fault}");
 }

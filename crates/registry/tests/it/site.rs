@@ -229,6 +229,7 @@ async fn wrong_passwords_are_throttled_and_never_sent_back() {
     let late =
         post(&app, None, "/review/sign-in", &[("name", "ada"), ("password", PASSWORD)]).await;
     assert_shows(&late, 429, "try again in");
+    assert_eq!(late.header("retry-after"), "900");
 }
 
 #[tokio::test]
@@ -259,4 +260,18 @@ async fn the_desk_closes_a_problem_and_queues_again_what_was_given_up() {
     for count in ["<b>0</b> Submissions", "<b>0</b> Given up", "<b>1</b> Queued or running"] {
         assert_shows(&desk, 200, count);
     }
+}
+
+#[tokio::test]
+async fn a_score_that_a_ruling_raised_is_not_called_the_machine_s_alone() {
+    let app = app().await;
+    let by = app.reviewer().await;
+    let plain = app.evaluated("npm:plain@1.0.0", good()).await;
+    assert_shows(&app.get(&format!("/entries/{plain}")).await, 200, "Everything here is");
+
+    let entry = app.evaluated("npm:notes@1.0.0", dangerous()).await;
+    let flag = [("act", "flag"), ("about", "command-execution")];
+    let ruling = [flag, [("decision", "dismiss"), ("reason", "It ran nothing.")]].concat();
+    review(&app, &by, entry, &ruling).await;
+    assert_shows(&app.get(&format!("/entries/{entry}")).await, 200, "after the rulings");
 }
