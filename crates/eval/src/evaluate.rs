@@ -1,6 +1,7 @@
 //! One evaluation, from starting the server to its measures.
 
 use std::collections::BTreeMap;
+use std::panic::resume_unwind;
 use std::thread;
 
 use verdict_method::OutcomeCounts;
@@ -27,7 +28,9 @@ use crate::stage::{Stage, Watch};
 pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evaluation, Error> {
     let mut evaluation = Evaluation { seed, ..Evaluation::default() };
     let mut examination = Examination::default();
-    match exercise(&rig, progress, &mut evaluation, &mut examination) {
+    match thread::scope(|threads| {
+        exercise(threads, &rig, progress, &mut evaluation, &mut examination)
+    }) {
         Ok(()) => conclude(&mut evaluation),
         Err(Halt::Ours(error)) => return Err(error),
         Err(Halt::Obstacle(obstacle)) => {
@@ -48,21 +51,21 @@ pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
     Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
 }
 
-fn exercise(
-    rig: &Rig,
-    progress: Reporter,
+fn exercise<'scope, 'a>(
+    threads: &'scope thread::Scope<'scope, 'a>,
+    rig: &'a Rig<'a>,
+    progress: Reporter<'a>,
     evaluation: &mut Evaluation,
     examination: &mut Examination,
 ) -> Result<(), Halt> {
     let step = if rig.is_remote() { "Connecting" } else { "Starting the server" };
     progress(Progress::Step(step.to_owned()));
-    let (watched, unwatched) = thread::scope(|scope| {
-        let unwatched =
-            scope.spawn(|| (!rig.is_remote()).then(|| Stage::start(rig, Watch::Unobserved)));
-        let watched = Stage::start(rig, Watch::Observed);
-        (watched, unwatched.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let mut watched = watched?;
+    // The watched server is needed first, so it gets a head start. The other is due after exploring.
+    let mut unwatched = None;
+    let mut watched = Stage::start_after(rig, Watch::Observed, || {
+        let start = || Stage::start(rig, Watch::Unobserved);
+        unwatched = (!rig.is_remote()).then(|| threads.spawn(start));
+    })?;
     evaluation.server = Some(describe_server(&watched));
     let Catalogue { callables, notes } = Catalogue::read(&mut watched)?;
     evaluation.notes = notes;
@@ -76,6 +79,8 @@ fn exercise(
     let mut explorer = Explorer::new(watched, &callables, evaluation.seed, progress);
     only_ours(explorer.explore())?;
     baseline.compare(explorer.stage())?;
+    let unwatched =
+        unwatched.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
     let mut spare = unwatched.and_then(Result::ok);
     evaluation.timing.startup_ms = spare.as_ref().map(|stage| milliseconds(stage.startup()));
     let (mut items, notes, measured) = loop {
@@ -83,8 +88,11 @@ fn exercise(
         let (items, notes) = explorer.outcomes();
         let script = script_to_measure(explorer.script(), &callables, &items);
         let stage = spare.take().map_or_else(|| Stage::start(rig, Watch::Unobserved), Ok);
-        let measured =
-            only_ours(stage.and_then(|stage| measure(stage, &callables, &script, progress)))?;
+        let measured = only_ours(stage.and_then(|mut stage| {
+            let measured = measure(&mut stage, &callables, &script, progress);
+            threads.spawn(|| drop(stage));
+            measured
+        }))?;
         // A crash with a long fuse shows only now. Its tool is broken, and the others deserve a fair count.
         if explorer.outlives(last_call)
             || rig.has_spent(0.5)

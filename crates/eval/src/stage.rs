@@ -59,7 +59,13 @@ impl Seen {
 
 impl<'a> Stage<'a> {
     pub fn start(rig: &'a Rig<'a>, watch: Watch) -> Result<Self, Halt> {
+        Self::start_after(rig, watch, || {})
+    }
+
+    /// Calls `ready` between making the sandbox and starting the server in it.
+    pub fn start_after(rig: &'a Rig<'a>, watch: Watch, ready: impl FnOnce()) -> Result<Self, Halt> {
         let sandbox = if rig.is_remote() { None } else { Some(Arc::new(rig.sandbox(watch)?)) };
+        ready();
         // The relay to allowed hosts is the tracer's work.
         let watch = if watch == Watch::Unobserved && !rig.request.allow_hosts.is_empty() {
             Watch::Observed

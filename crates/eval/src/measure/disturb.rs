@@ -97,7 +97,7 @@ impl<'s> Measurer<'_, 's> {
     fn valid_call(&mut self, phase: Phase, step: &Step) -> Result<Performed, Halt> {
         let (tool, arguments) = (&self.tools[step.tool], self.replayer.arguments(step));
         let seen = self.stage.call(phase, &tool.request(&arguments))?;
-        Ok(Performed::of(&self.stage, tool, &arguments, seen))
+        Ok(Performed::of(self.stage, tool, &arguments, seen))
     }
 
     fn mark(&self, step: &Step, performed: &Performed) -> Mark {
@@ -127,7 +127,7 @@ impl<'s> Measurer<'_, 's> {
             calls.iter().zip(self.stage.burst(Phase::Burst, &requests, timeout)?)
         {
             let is_our_budget = seen.reply == Reply::OverLimit(Limit::TotalBytes);
-            let performed = Performed::of(&self.stage, &self.tools[step.tool], arguments, seen);
+            let performed = Performed::of(self.stage, &self.tools[step.tool], arguments, seen);
             let mark = if is_our_budget { Mark::Explained } else { self.mark(step, &performed) };
             mark.add_to(&mut self.measured.attempts.burst);
             if let Mark::Bad(detail) = mark {

@@ -30,8 +30,8 @@ pub(crate) struct Repeated {
 }
 
 struct Measurer<'a, 's> {
-    stage: Stage<'a>,
-    tools: &'a [Callable],
+    stage: &'s mut Stage<'a>,
+    tools: &'s [Callable],
     script: &'s [Step],
     /// How much of the script has been played.
     played: usize,
@@ -45,9 +45,9 @@ struct Measurer<'a, 's> {
 const TIME_SHARE: f64 = 0.85;
 
 /// Repeats the steps marked as best. `stage` has had no call yet.
-pub(crate) fn measure<'a>(
-    stage: Stage<'a>,
-    tools: &'a [Callable],
+pub(crate) fn measure(
+    stage: &mut Stage,
+    tools: &[Callable],
     script: &[Step],
     progress: Reporter,
 ) -> Result<Measured, Halt> {
@@ -69,7 +69,7 @@ pub(crate) fn measure<'a>(
 
 impl Measurer<'_, '_> {
     fn run(&mut self, progress: Reporter) -> Result<(), Halt> {
-        let baseline = Baseline::take(&mut self.stage, self.tools)?;
+        let baseline = Baseline::take(self.stage, self.tools)?;
         let script = self.script;
         let first_removal =
             script.iter().position(|step| self.tools[step.tool].role >= Role::Remove);
@@ -90,14 +90,14 @@ impl Measurer<'_, '_> {
                 self.repeat(step)?;
             } else if step.is_worth_replaying(self.tools) {
                 self.revive()?;
-                self.replayer.play(&mut self.stage, self.tools, step)?;
+                self.replayer.play(self.stage, self.tools, step)?;
             }
             self.played = position + 1;
             if self.played == disturb_after {
                 self.disturb()?;
             }
         }
-        Ok(baseline.compare(&mut self.stage)?)
+        Ok(baseline.compare(self.stage)?)
     }
 
     /// After a crash or a hang, a fresh sandbox with the state built so far.
@@ -105,12 +105,12 @@ impl Measurer<'_, '_> {
         if self.stage.is_usable() {
             return Ok(());
         }
-        self.stage = Stage::start(self.stage.rig(), Watch::Unobserved)?;
+        *self.stage = Stage::start(self.stage.rig(), Watch::Unobserved)?;
         self.replayer = Replayer::default();
         let builds_state = |step: &&Step| self.tools[step.tool].role.changes_state();
         let needed: Vec<Step> =
             self.script[..self.played].iter().filter(builds_state).cloned().collect();
-        self.replayer.play_all(&mut self.stage, self.tools, &needed)?;
+        self.replayer.play_all(self.stage, self.tools, &needed)?;
         if self.stage.is_usable() { Ok(()) } else { self.stage.restart() }
     }
 

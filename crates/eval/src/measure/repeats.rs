@@ -25,7 +25,7 @@ impl Measurer<'_, '_> {
         let tool = &self.tools[step.tool];
         let began = Instant::now();
         self.revive()?;
-        let before = Snapshot::take(&self.stage, &self.replayer.arguments(step))?;
+        let before = Snapshot::take(self.stage, &self.replayer.arguments(step))?;
         let mut attempts: Vec<Performed> = Vec::new();
         let mut halt = None;
         // A tool whose answer follows from its input alone has no state to blame.
@@ -42,14 +42,14 @@ impl Measurer<'_, '_> {
                 break;
             }
             if repeat > 0 && tool.role != Role::Read {
-                before.restore(&self.stage)?;
+                before.restore(self.stage)?;
             }
             let arguments = self.replayer.arguments(step);
             let mut performed = if attempts.iter().any(|earlier| earlier.reading.is_success()) {
                 let seen = self.stage.call(Phase::Repeat, &tool.request(&arguments))?;
-                Performed::of(&self.stage, tool, &arguments, seen)
+                Performed::of(self.stage, tool, &arguments, seen)
             } else {
-                perform::call(&mut self.stage, Phase::Repeat, tool, &arguments)?
+                perform::call(self.stage, Phase::Repeat, tool, &arguments)?
             };
             self.replayer.learn(step, &std::mem::take(&mut performed.facts));
             if performed.reading.is_success() {
@@ -63,7 +63,7 @@ impl Measurer<'_, '_> {
             attempts.push(performed);
         }
         if step.is_undone {
-            before.restore(&self.stage)?;
+            before.restore(self.stage)?;
         }
 
         let mut repeated = Repeated::default();
