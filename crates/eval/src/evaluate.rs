@@ -46,7 +46,11 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
 }
 
 /// An evaluation that ended before any tool was called.
-pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
+pub(crate) fn stopped_by(mut obstacle: Obstacle, seed: u64) -> Evaluation {
+    // The message opens the report. One that begins with a package's name keeps its case.
+    if ["it ", "its ", "the "].iter().any(|start| obstacle.message.starts_with(start)) {
+        obstacle.message[..1].make_ascii_uppercase();
+    }
     let functional = obstacle.kind.is_servers_fault().then_some(Functional::Fail);
     Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
 }

@@ -54,8 +54,7 @@ impl InstallError {
             .map(|l| one_line(l))
             .collect();
         let output = (!end.is_empty()).then(|| end.join("\n"));
-        let obstacle =
-            Obstacle { kind, message: as_sentence(message.as_ref()), hint: None, output };
+        let obstacle = Obstacle { kind, message: one_line(message.as_ref()), hint: None, output };
         Self::Obstacle { subject: Box::new(subject.clone()), obstacle }
     }
 
@@ -129,15 +128,6 @@ pub(super) fn one_line(text: &str) -> String {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.into_owned(),
     }
-}
-
-/// An obstacle's message opens the report. A package's name keeps its case.
-fn as_sentence(message: &str) -> String {
-    let mut sentence = one_line(message);
-    if ["it ", "its ", "the "].iter().any(|start| sentence.starts_with(start)) {
-        sentence[..1].make_ascii_uppercase();
-    }
-    sentence
 }
 
 #[cfg(test)]

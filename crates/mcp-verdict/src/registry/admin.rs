@@ -34,30 +34,42 @@ enum Task {
     },
     /// Take in what is new in an official MCP Registry, once, and print the counts
     Sync {
+        /// The registry's base address
         #[arg(value_name = "URL")]
         source: verdict_registry::fetch::Service,
     },
     /// Show every entry and its state
     List {
+        /// The output's format
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
     /// Make a reviewer's account, or replace its password, and print the password
     AddReviewer {
+        /// Shown beside the reviewer's verdicts and acts
         name: String,
         /// Read the password from stdin, and print nothing
         #[arg(long)]
         password_stdin: bool,
     },
     /// End a reviewer's account and sessions
-    RemoveReviewer { name: String },
+    RemoveReviewer {
+        /// The reviewer's name
+        name: String,
+    },
     /// List, rotate or revoke the keys that sign scores
     #[command(subcommand)]
     Keys(super::keys::Task),
     /// Write the whole registry, as it is at one moment, to a new file
-    Backup { file: PathBuf },
+    Backup {
+        /// A file that does not exist yet
+        file: PathBuf,
+    },
     /// Fill an empty registry from a backup
-    Restore { file: PathBuf },
+    Restore {
+        /// A file from `admin backup`
+        file: PathBuf,
+    },
     #[command(flatten)]
     Fleet(fleet::Task),
 }

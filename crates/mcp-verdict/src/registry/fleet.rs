@@ -13,11 +13,13 @@ use crate::output::{self, Format};
 pub enum Task {
     /// List the evaluations that were given up, and why
     GivenUp {
+        /// The output's format
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
     /// Queue a given-up evaluation again
     Retry {
+        /// The evaluation's id, from `admin given-up`
         #[arg(required_unless_present = "all")]
         id: Option<Uuid>,
         /// Queue them all
@@ -25,21 +27,30 @@ pub enum Task {
         all: bool,
     },
     /// Make a worker's token, or replace it, and print it
-    AddWorker { name: String },
+    AddWorker {
+        /// A name for the worker
+        name: String,
+    },
     /// End a worker's token
-    RevokeWorker { name: String },
+    RevokeWorker {
+        /// The worker's name
+        name: String,
+    },
     /// List the workers that were given a token, and what each has done
     Workers {
+        /// The output's format
         #[arg(long, value_enum, default_value_t = Format::Text)]
         format: Format,
     },
     /// Print the SQL that makes a PostgreSQL role limited to the queue
     QueueRole {
+        /// The role's name
         #[arg(default_value = "mcp_verdict_worker")]
         name: String,
     },
     /// Move the registry from SQLite to an empty PostgreSQL database
     MoveTo {
+        /// A postgres:// URL
         #[arg(env = "MCP_VERDICT_MOVE_TO", hide_env_values = true)]
         url: String,
     },

@@ -12,7 +12,10 @@ pub enum Task {
     /// Sign with a new key from now on, and print its id; earlier signatures stand
     Rotate,
     /// Disown all that a key has signed
-    Revoke { keyid: String },
+    Revoke {
+        /// The key's id, from `admin keys list`
+        keyid: String,
+    },
 }
 
 impl Task {

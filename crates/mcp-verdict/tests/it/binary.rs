@@ -11,6 +11,7 @@ pub struct Ran {
 pub fn verdict(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-verdict"));
     command.args(args).env("NO_COLOR", "1").env_remove("COLUMNS");
+    command.env_remove("MCP_VERDICT_TEST_POSTGRES");
     // The tests overload the machine, and a worker would wait for that to end.
     command.env("MCP_VERDICT_MAX_SLOWDOWN", "10000");
     command

@@ -22,6 +22,7 @@ mod obstacles;
 #[path = "../../../eval/tests/it/install/registry.rs"]
 mod packages;
 mod profile;
+mod promises;
 mod quirks;
 mod reference;
 mod remote;

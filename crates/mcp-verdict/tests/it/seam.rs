@@ -32,10 +32,10 @@ fn evaluation(functional: Option<&str>, reliability: u8, severity: &str) -> Valu
 
 async fn fill(settings: Settings) {
     let registry = Registry::open(settings).await.unwrap();
-    let ada = {
-        registry.set_reviewer("ada", "correct horse battery").await.unwrap();
+    let reviewer = {
+        registry.set_reviewer("reviewer", "correct horse battery").await.unwrap();
         let client = verdict_registry::Client([127, 0, 0, 1].into());
-        registry.sign_in(client, "ada", "correct horse battery").await.unwrap()
+        registry.sign_in(client, "reviewer", "correct horse battery").await.unwrap()
     };
     for (target, result, is_disclosed) in [
         ("npm:notes@1.0.0", evaluation(Some("pass"), 20, "low"), false),
@@ -61,10 +61,10 @@ async fn fill(settings: Settings) {
         let report = Report::new(subject, Default::default(), evaluations, registry.now());
         registry.complete(job.id, &job.lease, report).await.unwrap();
         if is_disclosed {
-            registry.write_verdict(&ada, id, version, "Do not install it.").await.unwrap();
-            registry.approve(&ada, id, version, "keeper@example.org").await.unwrap();
+            registry.write_verdict(&reviewer, id, version, "Do not install it.").await.unwrap();
+            registry.approve(&reviewer, id, version, "keeper@example.org").await.unwrap();
             registry.tick().await.unwrap();
-            registry.record_delivery(&ada, id, version, "By hand.").await.unwrap();
+            registry.record_delivery(&reviewer, id, version, "By hand.").await.unwrap();
             registry.settings().clock.advance(jiff::SignedDuration::from_hours(24 * 14));
             registry.tick().await.unwrap();
         }

@@ -167,7 +167,7 @@ fn commands_that_start_together_on_a_new_folder_all_succeed() {
         }
     });
     assert_eq!(entries(data).as_array().unwrap().len(), 4);
-    assert!(admin(data, &["add-reviewer", "ada"]).stdout.trim().len() > 20);
+    assert!(admin(data, &["add-reviewer", "reviewer"]).stdout.trim().len() > 20);
     assert!(admin(data, &["seed"]).stdout.lines().any(|id| id == ENTRY));
 }
 

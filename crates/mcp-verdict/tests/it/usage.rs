@@ -30,16 +30,3 @@ fn a_malformed_variable_does_not_repeat_its_value() {
     ran.assert_refused(2, "--env needs a name");
     assert!(!ran.stderr.contains("hunter2"));
 }
-
-#[test]
-fn the_manual_names_every_flag() {
-    let manual = include_str!("../../../../docs/cli.md");
-    for command in ["check", "score", "doctor"] {
-        let help = run(&mut verdict(&[command, "--help"])).stdout;
-        let options = help.lines().map(str::trim).filter(|line| line.starts_with('-'));
-        let flags = options.filter_map(|line| line.split([' ', '.']).find(|w| w.starts_with("--")));
-        for flag in flags.filter(|flag| *flag != "--help") {
-            assert!(manual.contains(&format!("`{flag}")), "docs/cli.md lacks {flag}");
-        }
-    }
-}

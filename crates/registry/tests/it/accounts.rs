@@ -13,7 +13,7 @@ async fn a_session_ends_in_each_of_four_ways(app: App) {
         registry.reviewer(&cookies).await.unwrap().is_some()
     };
     let sign_in = async || {
-        let reviewer = registry.sign_in(CLIENT, " Ada ", PASSWORD).await.unwrap();
+        let reviewer = registry.sign_in(CLIENT, " Reviewer ", PASSWORD).await.unwrap();
         assert!(is_live(&reviewer).await);
         reviewer
     };
@@ -26,14 +26,14 @@ async fn a_session_ends_in_each_of_four_ways(app: App) {
     assert_ne!(second.csrf_token(), third.csrf_token());
     registry.sign_out(&second).await.unwrap();
     assert!(!is_live(&second).await && is_live(&third).await);
-    registry.set_reviewer("ada", PASSWORD).await.unwrap();
+    registry.set_reviewer("reviewer", PASSWORD).await.unwrap();
     assert!(!is_live(&third).await);
     let fourth = sign_in().await;
-    registry.remove_reviewer("ada").await.unwrap();
+    registry.remove_reviewer("reviewer").await.unwrap();
     assert!(!is_live(&fourth).await);
 
     for (name, password) in
-        [("ada", "short"), ("maintainer", PASSWORD), ("a\0", PASSWORD), ("", PASSWORD)]
+        [("reviewer", "short"), ("maintainer", PASSWORD), ("a\0", PASSWORD), ("", PASSWORD)]
     {
         assert!(matches!(registry.set_reviewer(name, password).await, Err(Error::Invalid(_))));
     }
@@ -42,15 +42,16 @@ async fn a_session_ends_in_each_of_four_ways(app: App) {
 async fn guessing_is_throttled(app: App) {
     let registry = &app.registry;
     app.reviewer().await;
-    for name in ["ada", "nobody\0"].into_iter().cycle().take(limits::SIGN_INS_PER_ADDRESS as usize)
+    for name in
+        ["reviewer", "nobody\0"].into_iter().cycle().take(limits::SIGN_INS_PER_ADDRESS as usize)
     {
         assert!(matches!(registry.sign_in(CLIENT, name, "a guess").await, Err(Error::Denied(_))));
     }
     assert!(matches!(
-        registry.sign_in(CLIENT, "ada", PASSWORD).await,
+        registry.sign_in(CLIENT, "reviewer", PASSWORD).await,
         Err(Error::Throttled { .. })
     ));
-    registry.sign_in(Client([192, 0, 2, 1].into()), "ada", PASSWORD).await.unwrap();
+    registry.sign_in(Client([192, 0, 2, 1].into()), "reviewer", PASSWORD).await.unwrap();
     app.pass(limits::SIGN_IN_PERIOD).await;
-    registry.sign_in(CLIENT, "ada", PASSWORD).await.unwrap();
+    registry.sign_in(CLIENT, "reviewer", PASSWORD).await.unwrap();
 }

@@ -31,7 +31,7 @@ async fn a_restored_registry_carries_on_where_the_backup_was_made(app: App) {
         for path in [format!("/api/entries/{published}/report"), "/api/entries?q=not".into()] {
             assert_eq!(copy.get(&path).await, app.get(&path).await);
         }
-        copy.registry.sign_in(CLIENT, "ada", PASSWORD).await.unwrap();
+        copy.registry.sign_in(CLIENT, "reviewer", PASSWORD).await.unwrap();
         assert!(copy.link_in(link.path()).await.is_some());
         copy.work(good()).await;
         copy.pass(days(14)).await;

@@ -54,7 +54,7 @@ async fn a_link_signs_in_once_and_expires(app: App) {
 
 async fn a_note_is_text_and_can_be_hidden_or_deleted(app: App) {
     let app = with_ratings(&app).await;
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let (entry, builder) =
         (publish(registry, "one").await, sign_up(registry, "a@example.org").await);
     let write = async |note| {
@@ -67,12 +67,12 @@ async fn a_note_is_text_and_can_be_hidden_or_deleted(app: App) {
     write("<b>slow</b> at noon").await.unwrap();
     assert!(page().await.contains("at noon") && !page().await.contains("<b>slow"));
 
-    let note = registry.notes(&ada, None).await.unwrap()[0].id;
-    registry.hide_note(&ada, note, true, "Abuse.").await.unwrap();
+    let note = registry.notes(&reviewer, None).await.unwrap()[0].id;
+    registry.hide_note(&reviewer, note, true, "Abuse.").await.unwrap();
     registry.withdraw_rating(&builder, entry, VERSION).await.unwrap();
     write("reworded").await.unwrap();
     assert_eq!(page().await, before);
-    registry.hide_note(&ada, note, false, "It is civil now.").await.unwrap();
+    registry.hide_note(&reviewer, note, false, "It is civil now.").await.unwrap();
     assert!(page().await.contains("reworded"));
 
     let delete = format!("act=delete&csrf={}", builder.csrf_token());

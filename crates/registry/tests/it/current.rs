@@ -184,9 +184,9 @@ async fn a_new_release_is_evaluated_and_makes_the_score_stale(app: App) {
     watch().await;
     assert!(work_all(&app).await.is_empty());
 
-    let ada = app.reviewer().await;
-    app.registry.void(&ada, held, "Our sandbox was at fault.").await.unwrap();
-    app.registry.rerun(&ada, id, "1.1.0", None).await.unwrap();
+    let reviewer = app.reviewer().await;
+    app.registry.void(&reviewer, held, "Our sandbox was at fault.").await.unwrap();
+    app.registry.rerun(&reviewer, id, "1.1.0", None).await.unwrap();
     assert_eq!(work_all(&app).await, ["npm:@scope/notes@1.1.0 -- --root {workspace}"]);
     assert_eq!(freshness(&app, id).await, json!([false, null]));
 }

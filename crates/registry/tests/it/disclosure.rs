@@ -25,7 +25,7 @@ const SECOND: SignedDuration = SignedDuration::from_secs(1);
 const V1: &str = "1.0.0";
 
 async fn each_kind_of_failure_is_held_for_its_window(app: App) {
-    let ada = app.reviewer().await;
+    let reviewer = app.reviewer().await;
     let mut documented = dangerous();
     documented["flags"][0]["by_design"] = json!(true);
     let mut poor = with(with(good(), "reliability", json!(0)), "latency_ms", json!(30_000));
@@ -43,7 +43,7 @@ async fn each_kind_of_failure_is_held_for_its_window(app: App) {
         ("ungraded", unknown_danger, 14, None),
     ] {
         let id = app.evaluated(&format!("npm:{name}@{V1}"), evaluation).await;
-        let link = app.notify(&ada, id, V1).await;
+        let link = app.notify(&reviewer, id, V1).await;
         app.registry.reply(&link, "Thank you.").await.unwrap();
         app.pass(days(window) - SECOND).await;
         assert!(
@@ -59,17 +59,17 @@ async fn each_kind_of_failure_is_held_for_its_window(app: App) {
 }
 
 async fn nothing_is_published_until_approved_and_delivered(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", does_not_start()).await;
-    let approve = |email| registry.approve(&ada, id, V1, email);
+    let approve = |email| registry.approve(&reviewer, id, V1, email);
     assert!(
         matches!(approve("keeper@example.org").await, Err(Error::Conflict(why)) if why.contains("verdict"))
     );
     assert!(matches!(
-        registry.record_delivery(&ada, id, V1, "By hand.").await,
+        registry.record_delivery(&reviewer, id, V1, "By hand.").await,
         Err(Error::Conflict(_))
     ));
-    registry.write_verdict(&ada, id, V1, "It does not start.").await.unwrap();
+    registry.write_verdict(&reviewer, id, V1, "It does not start.").await.unwrap();
     assert!(matches!(approve("a@b.org\nBcc: c@d.org").await, Err(Error::Invalid(_))));
     app.pass(days(100)).await;
     approve("keeper@example.org").await.unwrap();
@@ -77,7 +77,7 @@ async fn nothing_is_published_until_approved_and_delivered(app: App) {
     app.pass(days(100)).await;
     assert_eq!(app.state(id).await, State::Held);
 
-    registry.record_delivery(&ada, id, V1, "By hand, to a secret address.").await.unwrap();
+    registry.record_delivery(&reviewer, id, V1, "By hand, to a secret address.").await.unwrap();
     app.pass(days(7)).await;
     let log = app.get(&format!("/api/entries/{id}/log")).await.text;
     assert!(
@@ -90,30 +90,30 @@ async fn nothing_is_published_until_approved_and_delivered(app: App) {
 }
 
 async fn a_dispute_or_a_request_for_time_pauses_publication(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    let link = app.notify(&ada, id, V1).await;
+    let link = app.notify(&reviewer, id, V1).await;
     registry.ask_for_time(&link, "A fix is under way.").await.unwrap();
     app.pass(days(15)).await;
-    registry.extend_window(&ada, id, V1, 5, "Granted.").await.unwrap();
+    registry.extend_window(&reviewer, id, V1, 5, "Granted.").await.unwrap();
     app.pass(days(5) - SECOND).await;
     registry.dispute(&link, "Those are private grounds.").await.unwrap();
     app.pass(days(10)).await;
     assert_eq!(app.state(id).await, State::Held);
-    let file = registry.review_file(&ada, id, None).await.unwrap();
+    let file = registry.review_file(&reviewer, id, None).await.unwrap();
     assert_eq!(file.case.messages[1].text, "Those are private grounds.");
-    assert!(registry.desk(&ada).await.unwrap().withheld[0].disclosure.disputed);
+    assert!(registry.desk(&reviewer).await.unwrap().withheld[0].disclosure.disputed);
 
-    registry.rule_on_dispute(&ada, id, V1, false, "The marker did run.").await.unwrap();
+    registry.rule_on_dispute(&reviewer, id, V1, false, "The marker did run.").await.unwrap();
     app.pass(SECOND).await;
     let log = app.get(&format!("/api/entries/{id}/log")).await.text;
     assert!(log.contains("The marker did run.") && !log.contains("private grounds"), "{log}");
 }
 
 async fn a_verified_fix_resolves_the_flag(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    let link = app.notify(&ada, id, V1).await;
+    let link = app.notify(&reviewer, id, V1).await;
     for not_later in [V1, "0.9.0", "latest", "--help", "2.0.0 && x"] {
         assert!(matches!(registry.ask_for_rerun(&link, not_later).await, Err(Error::Invalid(_))));
     }
@@ -134,7 +134,7 @@ async fn a_verified_fix_resolves_the_flag(app: App) {
     assert_eq!(registry.score(id, None).await.unwrap().version, "1.0.3");
 
     // The old version keeps the window that was promised, and waits for a rerun under way.
-    registry.write_verdict(&ada, id, V1, "Fixed in 1.0.3.").await.unwrap();
+    registry.write_verdict(&reviewer, id, V1, "Fixed in 1.0.3.").await.unwrap();
     app.pass(days(14) - SECOND).await;
     registry.ask_for_rerun(&link, "1.0.4").await.unwrap();
     app.pass(SECOND).await;
@@ -150,9 +150,9 @@ async fn a_verified_fix_resolves_the_flag(app: App) {
 }
 
 async fn a_new_finding_or_verdict_needs_a_new_notice(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    let link = app.notify(&ada, id, V1).await;
+    let link = app.notify(&reviewer, id, V1).await;
     let stage = async || registry.case_file(&link).await.unwrap().disclosure.stage;
 
     app.evaluated("npm:notes@1.0.0", dangerous()).await;
@@ -164,24 +164,24 @@ async fn a_new_finding_or_verdict_needs_a_new_notice(app: App) {
     .await;
     assert_eq!(stage().await, Stage::AwaitingApproval);
 
-    app.notify(&ada, id, V1).await;
-    registry.write_verdict(&ada, id, V1, "Words that were never sent.").await.unwrap();
+    app.notify(&reviewer, id, V1).await;
+    registry.write_verdict(&reviewer, id, V1, "Words that were never sent.").await.unwrap();
     app.pass(days(20)).await;
     assert_eq!(stage().await, Stage::AwaitingApproval);
 }
 
 async fn a_withdrawn_finding_takes_its_verdict_with_it(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    let link = app.notify(&ada, id, V1).await;
+    let link = app.notify(&reviewer, id, V1).await;
     registry.dispute(&link, "That is our own allow-list.").await.unwrap();
     registry
-        .rule_on_flag(&ada, id, V1, "command-execution", Decision::Dismiss, "Ours was wrong.")
+        .rule_on_flag(&reviewer, id, V1, "command-execution", Decision::Dismiss, "Ours was wrong.")
         .await
         .unwrap();
     assert_eq!(app.state(id).await, State::Held);
 
-    registry.rule_on_dispute(&ada, id, V1, true, "You are right.").await.unwrap();
+    registry.rule_on_dispute(&reviewer, id, V1, true, "You are right.").await.unwrap();
     assert_eq!(registry.score(id, None).await.unwrap().composite, 98.5);
     for path in ["", "/log"] {
         assert!(
@@ -191,20 +191,20 @@ async fn a_withdrawn_finding_takes_its_verdict_with_it(app: App) {
 }
 
 async fn a_link_expires_and_can_be_replaced(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    let link = app.notify(&ada, id, V1).await;
+    let link = app.notify(&reviewer, id, V1).await;
     app.pass(days(14 + 30) - SECOND).await;
 
     // Publication does not end the right to dispute, nor does a dispute unpublish.
     registry.dispute(&app.link_in(link.path()).await.unwrap(), "Look again.").await.unwrap();
     assert!(registry.score(id, None).await.is_ok());
-    assert_eq!(registry.desk(&ada).await.unwrap().withheld.len(), 1);
+    assert_eq!(registry.desk(&reviewer).await.unwrap().withheld.len(), 1);
     app.pass(SECOND).await;
     assert!(app.link_in(link.path()).await.is_none());
 
     let other = app.evaluated("npm:other@1.0.0", dangerous()).await;
-    let misdirected = app.notify(&ada, other, V1).await;
-    registry.send_link(&ada, other, V1, "right@example.org").await.unwrap();
+    let misdirected = app.notify(&reviewer, other, V1).await;
+    registry.send_link(&reviewer, other, V1, "right@example.org").await.unwrap();
     assert!(app.link_in(misdirected.path()).await.is_none());
 }

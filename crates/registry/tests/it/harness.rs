@@ -111,10 +111,10 @@ impl App {
         self.request(method, path).header(COOKIE, cookie.split(';').next().unwrap())
     }
 
-    /// A signed-in reviewer called `ada`. Advancing the clock ends the cookie, not this value.
+    /// A signed-in reviewer called `reviewer`. Advancing the clock ends the cookie, not this value.
     pub async fn reviewer(&self) -> Reviewer {
-        self.registry.set_reviewer("ada", PASSWORD).await.unwrap();
-        self.registry.sign_in(CLIENT, "ada", PASSWORD).await.unwrap()
+        self.registry.set_reviewer("reviewer", PASSWORD).await.unwrap();
+        self.registry.sign_in(CLIENT, "reviewer", PASSWORD).await.unwrap()
     }
 
     pub async fn add(&self, target: &str) -> Uuid {

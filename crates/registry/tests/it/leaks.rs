@@ -26,7 +26,7 @@ async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
             settings.ratings = Some(Default::default());
         })
         .await;
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     app.evaluated("npm:upgraded@1.0.0", good()).await;
     app.evaluated("npm:rerun@1.0.0", good()).await;
     let mut jobs = Vec::new();
@@ -53,14 +53,21 @@ async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
     for &(entry, version) in &held {
         assert_eq!(app.state(entry).await, State::Held);
         registry
-            .rule_on_flag(&ada, entry, version, "command-execution", Decision::Confirm, "Seen.")
+            .rule_on_flag(
+                &reviewer,
+                entry,
+                version,
+                "command-execution",
+                Decision::Confirm,
+                "Seen.",
+            )
             .await
             .unwrap();
-        let link = app.notify(&ada, entry, version).await;
+        let link = app.notify(&reviewer, entry, version).await;
         registry.reply(&link, "We are on it.").await.unwrap();
         registry.dispute(&link, "It is wrong.").await.unwrap();
-        registry.rule_on_dispute(&ada, entry, version, false, "It is right.").await.unwrap();
-        registry.extend_window(&ada, entry, version, 1, "A fix is near.").await.unwrap();
+        registry.rule_on_dispute(&reviewer, entry, version, false, "It is right.").await.unwrap();
+        registry.extend_window(&reviewer, entry, version, 1, "A fix is near.").await.unwrap();
     }
     assert_alike(&probes.walk(&app).await, &while_running);
 

@@ -17,19 +17,20 @@ on_both_databases!(
 
 const VERDICT: &str = "It runs <b>any</b> text.\n.\nBcc: other@example.org\nÜbel.";
 
-async fn approved(app: &App, ada: &Reviewer, stem: &str) -> (Uuid, String) {
+async fn approved(app: &App, reviewer: &Reviewer, stem: &str) -> (Uuid, String) {
     let mut evaluation = dangerous();
     evaluation["flags"][0]["summary"] = json!("It ran \u{1b}[2J\0 this.");
     let id = app.evaluated("npm:notes@1.0.0", evaluation).await;
     let address = format!("{}@example.org", unique(stem));
-    app.registry.write_verdict(ada, id, "1.0.0", VERDICT).await.unwrap();
-    app.registry.approve(ada, id, "1.0.0", &address).await.unwrap();
+    app.registry.write_verdict(reviewer, id, "1.0.0", VERDICT).await.unwrap();
+    app.registry.approve(reviewer, id, "1.0.0", &address).await.unwrap();
     (id, address)
 }
 
 async fn the_notice_has_the_whole_evaluation_and_starts_the_window(app: App) {
-    let (app, other, ada) = (&app.with_smtp().await, app.with_smtp().await, app.reviewer().await);
-    let (id, address) = approved(app, &ada, "keeper").await;
+    let (app, other, reviewer) =
+        (&app.with_smtp().await, app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(app, &reviewer, "keeper").await;
     tokio::try_join!(app.registry.tick(), other.registry.tick()).unwrap();
 
     let [notice] = &mailbox(&address)[..] else { panic!("not sent exactly once") };
@@ -45,7 +46,7 @@ async fn the_notice_has_the_whole_evaluation_and_starts_the_window(app: App) {
     let file = app.registry.case_file(&app.link_in(text).await.unwrap()).await.unwrap();
     assert_eq!(file.disclosure.stage, Stage::Window { ends_at: app.registry.now() + days(14) });
 
-    app.registry.extend_window(&ada, id, "1.0.0", 2, "A fix is near.").await.unwrap();
+    app.registry.extend_window(&reviewer, id, "1.0.0", 2, "A fix is near.").await.unwrap();
     app.registry.tick().await.unwrap();
     assert!(
         mailbox(&address)[1]["text"]
@@ -56,25 +57,25 @@ async fn the_notice_has_the_whole_evaluation_and_starts_the_window(app: App) {
 }
 
 async fn a_notice_is_tried_again_and_the_window_waits_for_it(app: App) {
-    let (first, ada) = (app.with_smtp().await, app.reviewer().await);
-    let (id, address) = approved(&first, &ada, "busy").await;
+    let (first, reviewer) = (app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(&first, &reviewer, "busy").await;
     first.registry.tick().await.unwrap();
     first.registry.close().await;
-    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    let file = app.registry.review_file(&reviewer, id, None).await.unwrap();
     assert!(file.mail[0].trouble.as_ref().unwrap().contains("451"));
-    assert!(app.registry.record_delivery(&ada, id, "1.0.0", "I hope so.").await.is_err());
+    assert!(app.registry.record_delivery(&reviewer, id, "1.0.0", "I hope so.").await.is_err());
 
     app.with_smtp().await.pass(SignedDuration::from_mins(1)).await;
     assert_eq!(mailbox(&address).len(), 1);
-    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    let file = app.registry.review_file(&reviewer, id, None).await.unwrap();
     assert_eq!(file.case.disclosure.due_at(), Some(app.registry.now() + days(14)));
 }
 
 async fn a_notice_that_is_refused_for_good_goes_to_the_outbox(app: App) {
-    let (app, ada) = (&app.with_smtp().await, app.reviewer().await);
-    let (id, address) = approved(app, &ada, "unknown").await;
+    let (app, reviewer) = (&app.with_smtp().await, app.reviewer().await);
+    let (id, address) = approved(app, &reviewer, "unknown").await;
     app.registry.tick().await.unwrap();
-    let file = app.registry.review_file(&ada, id, None).await.unwrap();
+    let file = app.registry.review_file(&reviewer, id, None).await.unwrap();
     assert_eq!(file.case.disclosure.stage, Stage::AwaitingDelivery { window_days: 14 });
     let MailState::InOutbox(path) = &file.mail[0].state else { panic!("{:?}", file.mail) };
     assert!(std::fs::read_to_string(path).unwrap().contains(&format!("To: {address}")));

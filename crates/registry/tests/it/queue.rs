@@ -65,7 +65,7 @@ async fn competing_workers_never_share_a_job(app: App) {
 }
 
 async fn a_worker_s_trouble_never_becomes_a_score(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let passing = Trouble::Passing("no sandbox\0".into());
     for (name, trouble, attempts) in [
         ("outage", Some(passing), limits::EVALUATION_ATTEMPTS),
@@ -87,9 +87,9 @@ async fn a_worker_s_trouble_never_becomes_a_score(app: App) {
         assert_eq!((made, app.state(id).await), (attempts, State::Ungraded), "{name}");
         assert!(matches!(registry.entry(id).await, Err(Error::NotFound(_))));
     }
-    let given_up = registry.desk(&ada).await.unwrap().given_up;
+    let given_up = registry.desk(&reviewer).await.unwrap().given_up;
     assert_eq!(given_up[2].trouble.as_deref(), Some("no such package"));
-    registry.retry(&ada, given_up[0].evaluation_id).await.unwrap();
+    registry.retry(&reviewer, given_up[0].evaluation_id).await.unwrap();
     app.work(needs_a_key()).await;
     assert_eq!(registry.list().await.unwrap()[0].reason.as_deref(), Some("It needs a key."));
 }

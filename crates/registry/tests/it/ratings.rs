@@ -103,7 +103,7 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
 
 async fn a_rejected_score_is_run_and_reviewed_again_once(app: App) {
     let app = with_ratings(&app).await;
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let (town, entry) = (Town::found(registry).await, publish(registry, "doubted").await);
     all_rate(registry, &town.builders, entry, Answer::No).await;
     app.pass(days(14)).await;
@@ -119,7 +119,7 @@ async fn a_rejected_score_is_run_and_reviewed_again_once(app: App) {
         assert_eq!(confidence(&app, entry).await, expected);
     }
     assert_eq!(registry.claim_next().await.unwrap(), None);
-    let [problem] = &registry.submissions(&ada).await.unwrap()[..] else { panic!("not one") };
+    let [problem] = &registry.submissions(&reviewer).await.unwrap()[..] else { panic!("not one") };
     assert!(problem.notes[0].text.contains("reject the A of doubted 1.0.0"));
 
     registry.delete_builder(&town.builders[0]).await.unwrap();
@@ -128,7 +128,7 @@ async fn a_rejected_score_is_run_and_reviewed_again_once(app: App) {
 
 async fn maintainers_and_second_addresses_are_not_heard(app: App) {
     let app = with_ratings(&app).await;
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let town = Town::found(registry).await;
     let twin = town.recruit(registry, "Builder0+twin@example.org", 0).await;
     let mut entries = Vec::new();
@@ -139,8 +139,8 @@ async fn maintainers_and_second_addresses_are_not_heard(app: App) {
     }
     let own = Rating { is_maintainer: true, ..rating(entries[1], Answer::Yes) };
     registry.rate(client("own"), &town.builders[0], &own).await.unwrap();
-    registry.name_maintainer(&ada, entries[2], "builder1+work@example.org").await.unwrap();
-    registry.send_link(&ada, entries[3], VERSION, "builder2@example.org").await.unwrap();
+    registry.name_maintainer(&reviewer, entries[2], "builder1+work@example.org").await.unwrap();
+    registry.send_link(&reviewer, entries[3], VERSION, "builder2@example.org").await.unwrap();
     entries.push(publish(registry, "twinned").await);
     all_rate(registry, &[&town.builders[1..], &[twin]].concat(), entries[4], Answer::Yes).await;
 

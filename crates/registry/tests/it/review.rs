@@ -19,12 +19,12 @@ on_both_databases!(
 const V1: &str = "1.0.0";
 
 async fn neither_name_nor_vendor_changes_a_score(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", good()).await;
     let before = app.get(&format!("/api/scores/{id}")).await;
     app.pass(days(1)).await;
     registry
-        .relabel(&ada, id, "Official Notes", "A Famous Firm", Category::Knowledge)
+        .relabel(&reviewer, id, "Official Notes", "A Famous Firm", Category::Knowledge)
         .await
         .unwrap();
     let entry = registry.entry(id).await.unwrap();
@@ -35,7 +35,7 @@ async fn neither_name_nor_vendor_changes_a_score(app: App) {
     assert_eq!(app.get(&format!("/api/scores/{id}")).await, before);
 
     let other = app.add("pypi:famous-firm-official==1.0.0").await;
-    registry.relabel(&ada, other, "Sponsored", "Another Firm", Category::Web).await.unwrap();
+    registry.relabel(&reviewer, other, "Sponsored", "Another Firm", Category::Web).await.unwrap();
     app.work(good()).await;
     let (ours, theirs) = (entry.score.unwrap(), registry.score(other, None).await.unwrap());
     let Score { entry_id, last_computed_at, .. } = ours;
@@ -43,7 +43,7 @@ async fn neither_name_nor_vendor_changes_a_score(app: App) {
 }
 
 async fn a_ruling_covers_only_the_flag_that_was_seen(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let flagged = |tools| {
         let flags =
             [flag("hidden-instructions", "medium", tools), flag("internal-fetch", "medium", &[])];
@@ -51,7 +51,7 @@ async fn a_ruling_covers_only_the_flag_that_was_seen(app: App) {
     };
     let id = app.evaluated("npm:notes@1.0.0", flagged(&["run"])).await;
     let rule =
-        |check, decision, reason| registry.rule_on_flag(&ada, id, V1, check, decision, reason);
+        |check, decision, reason| registry.rule_on_flag(&reviewer, id, V1, check, decision, reason);
     let security = async || registry.score(id, None).await.unwrap().sub_scores.security;
     assert!(matches!(
         rule("hidden-instructions", Decision::Dismiss, " ").await,
@@ -68,7 +68,7 @@ async fn a_ruling_covers_only_the_flag_that_was_seen(app: App) {
     assert_eq!(security().await, 50.0);
 
     rule("hidden-instructions", Decision::Dismiss, "It is a quotation.").await.unwrap();
-    registry.rerun(&ada, id, V1, None).await.unwrap();
+    registry.rerun(&reviewer, id, V1, None).await.unwrap();
     app.work(flagged(&["run"])).await;
     assert_eq!(security().await, 75.0);
     app.evaluated("npm:notes@1.0.0", flagged(&["run", "read_note"])).await;
@@ -83,36 +83,36 @@ async fn a_ruling_covers_only_the_flag_that_was_seen(app: App) {
 }
 
 async fn a_voided_evaluation_leaves_only_its_reason(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.add("npm:notes@1.0.0").await;
     let wrong = app.work(dangerous()).await;
-    registry.void(&ada, wrong, "The machine was overloaded.").await.unwrap();
+    registry.void(&reviewer, wrong, "The machine was overloaded.").await.unwrap();
     assert!(registry.entry(id).await.is_err() && app.state(id).await == State::Ungraded);
-    assert!(matches!(registry.void(&ada, wrong, "Again.").await, Err(Error::Conflict(_))));
+    assert!(matches!(registry.void(&reviewer, wrong, "Again.").await, Err(Error::Conflict(_))));
 
-    registry.rerun(&ada, id, V1, None).await.unwrap();
+    registry.rerun(&reviewer, id, V1, None).await.unwrap();
     let right = app.work(good()).await;
     let release = registry.details(id, None).await.unwrap().release;
     assert_eq!(release.score.map(|score| (score.composite, score.confidence)), Some((98.1, 0.5)));
     assert_eq!(release.evaluations[0].voided.as_deref(), Some("The machine was overloaded."));
     assert!(registry.evaluation(wrong).await.is_err());
 
-    registry.void(&ada, right, "So was this one.").await.unwrap();
+    registry.void(&reviewer, right, "So was this one.").await.unwrap();
     assert!(
         matches!(registry.score(id, None).await, Err(Error::Ungraded(why)) if why.contains("voided"))
     );
 }
 
 async fn every_act_is_logged_and_the_log_cannot_be_changed(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let id = app.evaluated("npm:notes@1.0.0", good()).await;
     let unreviewed = registry.score(id, None).await.unwrap();
-    assert!(!unreviewed.reviewed && registry.desk(&ada).await.unwrap().unreviewed.len() == 1);
+    assert!(!unreviewed.reviewed && registry.desk(&reviewer).await.unwrap().unreviewed.len() == 1);
     app.pass(days(1)).await;
-    registry.write_verdict(&ada, id, V1, "Sound.").await.unwrap();
+    registry.write_verdict(&reviewer, id, V1, "Sound.").await.unwrap();
     assert_eq!(registry.score(id, None).await.unwrap(), Score { reviewed: true, ..unreviewed });
     registry
-        .rule_on_flag(&ada, id, V1, "writes-outside-workspace", Decision::Resolve, "A cache.")
+        .rule_on_flag(&reviewer, id, V1, "writes-outside-workspace", Decision::Resolve, "A cache.")
         .await
         .unwrap();
 
@@ -121,8 +121,8 @@ async fn every_act_is_logged_and_the_log_cannot_be_changed(app: App) {
         acts.iter().map(|act| format!("{} {}", act.by, act.did)).collect::<Vec<_>>(),
         [
             "operator queued an evaluation",
-            "ada wrote the verdict",
-            "ada resolved the flag writes-outside-workspace"
+            "reviewer wrote the verdict",
+            "reviewer resolved the flag writes-outside-workspace"
         ]
     );
     let settings = registry.settings();

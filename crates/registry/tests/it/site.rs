@@ -203,7 +203,7 @@ async fn a_form_needs_its_session_and_a_session_ends() {
     let app = app().await;
     let (by, other) = (
         app.reviewer().await,
-        app.registry.sign_in(crate::harness::CLIENT, "ada", PASSWORD).await.unwrap(),
+        app.registry.sign_in(crate::harness::CLIENT, "reviewer", PASSWORD).await.unwrap(),
     );
     let queue = format!("act=evaluate&target=npm:notes&csrf={}", other.csrf_token());
     assert_eq!(send(app.request_as(&by, Method::POST, "/review").body(queue)).await.status, 403);
@@ -222,12 +222,13 @@ async fn wrong_passwords_are_throttled_and_never_sent_back() {
     app.reviewer().await;
     for _ in 0..limits::SIGN_INS_PER_ADDRESS {
         let wrong =
-            post(&app, None, "/review/sign-in", &[("name", "ada"), ("password", "a slip")]).await;
-        assert_shows(&wrong, 403, "value=\"ada\"");
+            post(&app, None, "/review/sign-in", &[("name", "reviewer"), ("password", "a slip")])
+                .await;
+        assert_shows(&wrong, 403, "value=\"reviewer\"");
         assert!(!wrong.text.contains("a slip"));
     }
     let late =
-        post(&app, None, "/review/sign-in", &[("name", "ada"), ("password", PASSWORD)]).await;
+        post(&app, None, "/review/sign-in", &[("name", "reviewer"), ("password", PASSWORD)]).await;
     assert_shows(&late, 429, "try again in");
     assert_eq!(late.header("retry-after"), "900");
 }

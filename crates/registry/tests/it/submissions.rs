@@ -18,7 +18,7 @@ async fn submit(app: &App, from: &str, body: Value) -> Reply {
 }
 
 async fn duplicates_merge_and_nothing_runs_until_accepted(app: App) {
-    let (registry, ada) = (&app.registry, app.reviewer().await);
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
     for body in [
         json!({"target": "pypi:Note_Keeper", "args": "--root '{workspace}/a b'"}),
         json!({"target": " pkg:pypi/note-keeper ", "note": "Please.", "contact": "fan@example.org"}),
@@ -27,24 +27,30 @@ async fn duplicates_merge_and_nothing_runs_until_accepted(app: App) {
     ] {
         assert_eq!(submit(&app, "", body).await.status, 202);
     }
-    let [server, problem] = &registry.submissions(&ada).await.unwrap()[..] else {
+    let [server, problem] = &registry.submissions(&reviewer).await.unwrap()[..] else {
         panic!("not merged")
     };
     assert_eq!(
         (server.times_sent, server.notes[1].text.as_str(), problem.times_sent),
         (2, "Please.", 2)
     );
-    assert!(matches!(registry.accept(&ada, problem.id, None, None).await, Err(Error::Conflict(_))));
+    assert!(matches!(
+        registry.accept(&reviewer, problem.id, None, None).await,
+        Err(Error::Conflict(_))
+    ));
     assert!(
         registry.claim_next().await.unwrap().is_none() && registry.list().await.unwrap().is_empty()
     );
 
-    registry.close_submission(&ada, problem.id, "Answered.").await.unwrap();
-    registry.accept(&ada, server.id, None, None).await.unwrap();
-    assert!(matches!(registry.accept(&ada, server.id, None, None).await, Err(Error::NotFound(_))));
+    registry.close_submission(&reviewer, problem.id, "Answered.").await.unwrap();
+    registry.accept(&reviewer, server.id, None, None).await.unwrap();
+    assert!(matches!(
+        registry.accept(&reviewer, server.id, None, None).await,
+        Err(Error::NotFound(_))
+    ));
     let job = registry.claim_next().await.unwrap().unwrap();
     assert_eq!(job.launch.check_args(), ["pypi:note-keeper", "--", "--root", "{workspace}/a b"]);
-    assert!(registry.submissions(&ada).await.unwrap().is_empty());
+    assert!(registry.submissions(&reviewer).await.unwrap().is_empty());
 }
 
 async fn one_address_is_limited_across_processes(app: App) {
