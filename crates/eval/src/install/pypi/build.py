@@ -9,6 +9,7 @@ import sys
 import tarfile
 import urllib.request
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -56,5 +57,5 @@ def wheel(backend: str, *paths: str) -> None:
 
 
 if __name__ == "__main__":
-    steps: dict = {"download": download, "unpack": unpack, "requires": requires, "wheel": wheel}
-    steps[sys.argv[1]](*sys.argv[2:])
+    steps: list[Callable[..., None]] = [download, unpack, requires, wheel]
+    {step.__name__: step for step in steps}[sys.argv[1]](*sys.argv[2:])
