@@ -136,6 +136,17 @@ from_conda() {
     mkdir -p "$tools/bin" && ln -sf "$prefix/bin/$1" "$tools/bin/"
 }
 
+# Cisco's scanner, which a test runs, needs a newer Python than Debian 12 has.
+require_recent_python() {
+    uv python find --no-project --system '>=3.11.4' >/dev/null 2>&1 && return
+    say "Installing Python 3.12 for the tests"
+    if have micromamba && micromamba create --quiet --yes --prefix "$tools/python" --channel conda-forge python=3.12 >&2; then
+        mkdir -p "$tools/bin" && ln -sf "$tools/python/bin/python3.12" "$tools/bin/"
+    else
+        UV_PYTHON_BIN_DIR=$tools/bin uv python install 3.12 >&2 || stop "install Python 3.11.4 or later, then try again"
+    fi
+}
+
 # Without conda-forge, a PyPI package fetches its makers' release.
 run_actionlint() {
     local version=1.7.12

@@ -1,9 +1,9 @@
 //! `doctor`: proves that this machine can evaluate a server, or gives the fix.
 
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anstyle::{AnsiColor, Style};
 use verdict_eval::Limits;
@@ -32,7 +32,14 @@ struct Fault {
 /// What was shown to work, or why it does not.
 type Finding = Result<String, Fault>;
 
-pub fn run() -> Result<Exit, Failure> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Do not look for Node, npm, Python and uv, which only some servers need
+    #[arg(long)]
+    no_runtimes: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Failure> {
     let mut faults = 0;
     let mut show = |name: &str, finding: Finding| {
         faults += usize::from(finding.is_err());
@@ -41,7 +48,7 @@ pub fn run() -> Result<Exit, Failure> {
     for proof in verdict_sandbox::self_test(Limits::default().sandbox()) {
         show(&format!("sandbox, {}", proof.name), proof.result.map_err(sandbox_fault))?;
     }
-    for (program, needed_for, fix) in PROGRAMS {
+    for (program, needed_for, fix) in PROGRAMS.into_iter().filter(|_| !args.no_runtimes) {
         let fault = |cause| Fault {
             cause: format!("{cause}, so {needed_for} cannot be checked"),
             fix: Some(fix.to_owned()),
@@ -84,9 +91,7 @@ fn version(program: &str) -> Result<String, String> {
     let ask = |path: &Path| {
         Command::new(path).arg("--version").current_dir("/").stdin(Stdio::null()).output()
     };
-    // uv's own installer puts it here, where `check` finds it even if it is not on PATH.
-    let fallback =
-        env::home_dir().filter(|_| program == "uv").map(|home| home.join(".local/bin/uv"));
+    let fallback = verdict_eval::install::uv_off_path().filter(|_| program == "uv");
     let asked = ask(Path::new(program)).or_else(|error| fallback.map_or(Err(error), |uv| ask(&uv)));
     match asked {
         Ok(answer) if answer.status.success() => Ok(String::from_utf8_lossy(&answer.stdout)

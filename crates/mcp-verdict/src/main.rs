@@ -71,7 +71,7 @@ enum Command {
     #[command(hide = true)]
     Evaluate(Box<check::Args>),
     /// Prove that the sandbox works on this machine, or say how to fix it
-    Doctor,
+    Doctor(doctor::Args),
     /// Print a script that completes commands and options in a shell
     Completions {
         /// The shell that will load it
@@ -108,7 +108,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Worker(args) => registry::worker::command::run(&args),
         Command::Admin(args) => registry::admin::run(&args),
         Command::Evaluate(args) => registry::evaluator::run(&args),
-        Command::Doctor => doctor::run(),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man(folder.as_deref()),
     }

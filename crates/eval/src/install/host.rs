@@ -95,6 +95,14 @@ pub fn find(name: &str, folder: &Path) -> Option<PathBuf> {
     candidates.filter(|path| is_executable(path)).find_map(|path| behind_shim(&path, folder))
 }
 
+/// Where uv's own installer or `scripts/run` put it, neither of which may be on `PATH`.
+pub fn uv_off_path() -> Option<PathBuf> {
+    let home = std::env::home_dir()?;
+    let data = path_variable("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+    let places = [home.join(".local/bin/uv"), data.join("mcp-verdict/tools/bin/uv")];
+    places.into_iter().find(|path| is_executable(path))
+}
+
 /// The path itself when it is no shim. None when it is a shim for nothing.
 pub fn behind_shim(path: &Path, folder: &Path) -> Option<PathBuf> {
     let Some(root) = shim_root(path) else { return Some(path.to_owned()) };

@@ -43,13 +43,17 @@ pub fn run(args: &check::Args) -> Result<Exit, Failure> {
 pub struct Evaluator {
     pub program: PathBuf,
     pub max_cache: Size,
-    pub keeps_downloads: bool,
+    /// Inside `serve`, npm and uv use their own caches, which nothing holds to a size. And a missing
+    /// runtime stops only the jobs that need it, since there may be no other worker.
+    pub is_inside: bool,
 }
 
 impl Evaluator {
     /// Says what failed, if anything did.
     pub async fn doctor(&self) -> Result<(), String> {
-        let output = self.run(Command::new(&self.program).arg("doctor"), DOCTOR_TIME).await?;
+        let mut command = Command::new(&self.program);
+        command.arg("doctor").args(self.is_inside.then_some("--no-runtimes"));
+        let output = self.run(&mut command, DOCTOR_TIME).await?;
         if output.status.success() {
             return Ok(());
         }
@@ -62,7 +66,7 @@ impl Evaluator {
         let mut command = Command::new(&self.program);
         command.args(["evaluate", "--format", "json", "--quiet"]).args(launch.check_args());
         command.env("MCP_VERDICT_MAX_CACHE", self.max_cache.to_string());
-        let downloads = (!self.keeps_downloads).then(tempfile::tempdir).transpose();
+        let downloads = (!self.is_inside).then(tempfile::tempdir).transpose();
         let downloads = downloads.map_err(|error| Trouble::Passing(error.to_string()))?;
         if let Some(folder) = &downloads {
             command.env("npm_config_cache", folder.path().join("npm"));

@@ -19,3 +19,14 @@ fn each_fault_comes_with_its_fix() {
         assert!(ran.stdout.contains(text), "{}", ran.stdout);
     }
 }
+
+#[test]
+fn a_missing_runtime_can_be_left_out() {
+    let home = tempfile::tempdir().unwrap();
+    let bwrap = run(std::process::Command::new("sh").args(["-c", "command -v bwrap"])).stdout;
+    std::os::unix::fs::symlink(bwrap.trim(), home.path().join("bwrap")).unwrap();
+    let code = |args| {
+        run(verdict(args).env_clear().envs(["PATH", "HOME"].map(|name| (name, home.path())))).code
+    };
+    assert_eq!((code(&["doctor"]), code(&["doctor", "--no-runtimes"])), (4, 0));
+}

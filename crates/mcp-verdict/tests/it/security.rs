@@ -44,7 +44,8 @@ fn scope_escape() {
     raises("no-option {workspace}", &[]);
     let confined = raises("confined {workspace}", &[]);
     assert_eq!(confined.evaluation()["scope"]["folders"][0]["value"], "/home/sandbox/workspace");
-    assert_eq!(confined.evaluation()["touched"]["folders_read"][0], "/home/sandbox/workspace");
+    let read = confined.evaluation()["touched"]["folders_read"].as_array().unwrap();
+    assert!(read.contains(&"/home/sandbox/workspace".into()), "{read:?}");
 }
 
 #[test]

@@ -51,14 +51,11 @@ impl Uv {
         as_of: Option<Date>,
         deadline: Deadline,
     ) -> Result<Self, InstallError> {
-        let installed = || {
-            Some(std::env::home_dir()?.join(".local/bin/uv"))
-                .filter(|path| host::is_executable(path))
-        };
-        let program = host::find("uv", Path::new("/")).or_else(installed).ok_or_else(|| {
-            InstallError::machine("uv is not installed")
-                .with_hint("install it with `pipx install uv` or `pip install uv`")
-        })?;
+        let program =
+            host::find("uv", Path::new("/")).or_else(host::uv_off_path).ok_or_else(|| {
+                InstallError::machine("uv is not installed")
+                    .with_hint("install it with `pipx install uv` or `pip install uv`")
+            })?;
         Ok(Self { program, work: work.to_owned(), as_of, deadline })
     }
 

@@ -41,13 +41,12 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// With `keeps_downloads`, npm and uv use their own caches, which nothing holds to a size.
-    pub fn new(args: &MachineArgs, keeps_downloads: bool) -> Result<Self, Failure> {
+    pub fn new(args: &MachineArgs, is_inside: bool) -> Result<Self, Failure> {
         let program = args.evaluator.clone().map_or_else(env::current_exe, Ok);
         let program = program.map_err(Failure::machine)?;
         let cache = verdict_eval::install::default_cache().map_err(Failure::machine)?;
         Ok(Self {
-            evaluator: Evaluator { program, max_cache: args.max_cache, keeps_downloads },
+            evaluator: Evaluator { program, max_cache: args.max_cache, is_inside },
             starvation: Watch::start(args.max_slowdown),
             min_free: args.min_free,
             disks: [cache, env::temp_dir()],
