@@ -30,7 +30,7 @@ def confined(folder: str, client: Path) -> list[str]:
     """The suite's command, in a sandbox that sees only the system, Node, the suite and the client."""
     node = Path(output_of("node", "-p", "process.execPath"))
     command = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--clearenv"]
-    command += ["--dev", "/dev", "--tmpfs", "/tmp", "--chdir", "/tmp"]
+    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--chdir", "/tmp"]
     system = ["/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/hosts"]
     for path in [*system, str(node.parent.parent / "lib"), str(node)]:
         command += ["--ro-bind-try", path, path]
