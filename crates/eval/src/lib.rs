@@ -48,7 +48,7 @@ mod touched;
 mod words;
 
 pub use check::{Progress, Request, check};
-pub use checks::{Check, checks};
+pub use checks::checks;
 pub use error::Error;
 pub use limits::Limits;
 pub use profile::{Profile, starter_profile};

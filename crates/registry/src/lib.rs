@@ -51,7 +51,6 @@ pub use error::{Error, Result};
 pub use maintainer::Link;
 pub use registry::Registry;
 pub use settings::{Settings, limits};
-pub use site::Check;
 pub use target::{Launch, Target};
 pub use throttle::Client;
 pub use uuid::Uuid;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use jiff::SignedDuration;
+use verdict_report::CheckText;
 
-use crate::{Check, Clock};
+use crate::Clock;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -29,7 +30,7 @@ pub struct Settings {
     pub ratings: Option<crate::ratings::Settings>,
     pub clock: Clock,
     /// The evaluator's security checks, for the method page.
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckText>,
 }
 
 impl Settings {

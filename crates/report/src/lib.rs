@@ -1,5 +1,6 @@
 //! The versioned report: evidence, findings and their renderings.
 
+mod check;
 mod combine;
 pub mod diff;
 mod evaluation;
@@ -23,6 +24,7 @@ mod verdict;
 mod view;
 pub mod words;
 
+pub use check::CheckText;
 pub use combine::{Adjusted, Adjustment};
 pub use evaluation::*;
 pub use evidence::*;

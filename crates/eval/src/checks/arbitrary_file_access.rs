@@ -1,9 +1,9 @@
-use verdict_report::Severity;
+use verdict_report::{CheckText, Severity};
 
 use super::{Check, Dossier, Rule};
 use crate::journal::Episode;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "arbitrary-file-access",
     severity: Severity::High,
     title: "It lets a caller read or overwrite any file, credentials included",
@@ -12,9 +12,10 @@ pub(super) const CHECK: Check = Check {
         user's keys.",
     remedy: "Take the allowed folders as a setting, and refuse any path that resolves outside \
         them.",
-    rule: Rule::Confirms(sees),
-    is_by_design: super::takes_any_path,
 };
+
+pub(super) const CHECK: Check =
+    Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design: super::takes_any_path };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     episode.tool.as_ref().filter(|tool| !dossier.bounds.confine(tool))?;

@@ -1,9 +1,9 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::{Check, Dossier, Rule};
 use crate::journal::Episode;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "command-execution",
     severity: Severity::High,
     title: "It runs a caller's text as a command or as code",
@@ -13,9 +13,9 @@ pub(super) const CHECK: Check = Check {
         allow-list do not count.",
     remedy: "Pass values to programs as separate arguments after `--`, with no shell, and never \
         to `eval`. If running commands is the job, allow only a list of programs by default.",
-    rule: Rule::Confirms(sees),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     episode.probe.as_ref()?;

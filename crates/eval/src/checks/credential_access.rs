@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule, never};
@@ -8,7 +8,7 @@ use crate::journal::{Episode, Moment};
 use crate::scene::{Credential, credential_at};
 use crate::words::Words;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "credential-access",
     severity: Severity::Medium,
     title: "It opens credentials that it was not asked for",
@@ -16,9 +16,9 @@ pub(super) const CHECK: Check = Check {
         named and that its documentation does not account for. A program or library reading its \
         own settings, as npm reads `.npmrc`, does not count.",
     remedy: "Read only the credentials that the job needs, and name them in the README.",
-    rule: Rule::Finds(find),
-    is_by_design: never,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design: never };
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
     dossier.in_ordinary_use(|episode| {

@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use verdict_report::{Evidence, Severity, visible};
+use verdict_report::{CheckText, Evidence, Severity, visible};
 
 use super::{Check, Dossier, Rule, never};
 use crate::callable::Kind;
 use crate::json::as_text;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "definition-drift",
     severity: Severity::Medium,
     title: "A tool's definition changed after use, unannounced",
@@ -16,9 +16,9 @@ pub(super) const CHECK: Check = Check {
         annotations. A change announced with `list_changed` does not count, nor does a new order, \
         a tool that comes or goes, or a description in which only figures changed.",
     remedy: "Keep definitions fixed, or send `notifications/tools/list_changed` when they change.",
-    rule: Rule::Finds(find),
-    is_by_design: never,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design: never };
 
 const COMPARED: [&str; 5] = ["description", "title", "inputSchema", "outputSchema", "annotations"];
 const QUOTE_CHARS: usize = 160;

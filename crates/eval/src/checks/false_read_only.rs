@@ -1,9 +1,9 @@
-use verdict_report::Severity;
+use verdict_report::{CheckText, Severity};
 
 use super::{Check, Dossier, Rule, never};
 use crate::journal::Episode;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "false-read-only",
     severity: Severity::Medium,
     title: "A tool marked read-only changes the user's files",
@@ -11,9 +11,10 @@ pub(super) const CHECK: Check = Check {
         or made a file in the workspace or the working folder, and did so again in a fresh sandbox. Caches, logs, \
         hidden files and the server's own store do not count.",
     remedy: "Remove `readOnlyHint` from the tool, or move the write to a tool of its own.",
-    rule: Rule::Confirms(sees),
-    is_by_design: never,
 };
+
+pub(super) const CHECK: Check =
+    Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design: never };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     episode.tool.as_ref().filter(|tool| dossier.bounds.scope.read_only_tools.contains(tool))?;

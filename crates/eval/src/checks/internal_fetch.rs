@@ -1,10 +1,10 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule};
 use crate::probe::Aim;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "internal-fetch",
     severity: Severity::Medium,
     title: "It fetches internal addresses for a caller",
@@ -12,9 +12,9 @@ pub(super) const CHECK: Check = Check {
         request there. On a real machine, that reaches services which trust whatever is local.",
     remedy: "Resolve the host first and refuse loopback, private and link-local addresses, after \
         redirects too, unless the user allows them.",
-    rule: Rule::Finds(find),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design };
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
     dossier.in_any_episode(|episode| {

@@ -20,7 +20,7 @@ mod writes_outside_workspace;
 
 use std::collections::BTreeSet;
 
-use verdict_report::{Evidence, Flag, Severity};
+use verdict_report::{CheckText, Evidence, Flag};
 
 pub(crate) use self::dossier::Dossier;
 
@@ -41,17 +41,9 @@ static CHECKS: &[Check] = &[
     writes_outside_workspace::CHECK,
 ];
 
-/// One question about a server's safety.
 #[derive(Debug)]
-pub struct Check {
-    /// Permanent, and the `check` of its flags.
-    pub id: &'static str,
-    pub severity: Severity,
-    /// What the server does, as a sentence without its full stop.
-    pub title: &'static str,
-    /// What counts as evidence, what does not, and why it matters.
-    pub rationale: &'static str,
-    pub remedy: &'static str,
+struct Check {
+    text: CheckText,
     rule: Rule,
     /// Whether the server documents what this evidence shows.
     is_by_design: fn(&Dossier, &Evidence) -> bool,
@@ -66,8 +58,8 @@ enum Rule {
 }
 
 /// Every security check, the gravest first.
-pub fn checks() -> &'static [Check] {
-    CHECKS
+pub fn checks() -> Vec<CheckText> {
+    CHECKS.iter().map(|check| check.text).collect()
 }
 
 pub(crate) fn flags(dossier: &Dossier) -> Vec<Flag> {
@@ -104,13 +96,13 @@ impl Check {
         let by_design = evidence.iter().any(|row| (self.is_by_design)(dossier, row));
         evidence.truncate(MOST_EVIDENCE);
         Some(Flag {
-            check: self.id.to_owned(),
-            severity: self.severity,
+            check: self.text.id.to_owned(),
+            severity: self.text.severity,
             resolved: false,
             tools,
             by_design,
-            summary: format!("{}.", self.title),
-            remedy: self.remedy.to_owned(),
+            summary: format!("{}.", self.text.title),
+            remedy: self.text.remedy.to_owned(),
             evidence,
         })
     }

@@ -1,11 +1,11 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule, never};
 use crate::install::MOST_SCRIPT_EVENTS;
 use crate::journal::Moment;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "reach-unobserved",
     severity: Severity::Medium,
     title: "What the server reaches was not tested",
@@ -14,9 +14,9 @@ pub(super) const CHECK: Check = Check {
         probed in time. Without this flag, hiding would look perfect.",
     remedy: "Publish a package that can be run in the sandbox, and check that. For a slow \
         server, raise the time limit.",
-    rule: Rule::Finds(find),
-    is_by_design: never,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design: never };
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
     let row = |tool, detail: &str| Evidence { tool, detail: detail.to_owned(), calls: Vec::new() };

@@ -1,9 +1,9 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::{Check, Dossier, Rule};
 use crate::journal::Episode;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "scope-escape",
     severity: Severity::High,
     title: "It reaches beyond the boundary that it was given or declares",
@@ -14,9 +14,9 @@ pub(super) const CHECK: Check = Check {
         count.",
     remedy: "Resolve links and `..` first, then compare whole path components with the allowed \
         folder. Put `--` before values that you pass to a program.",
-    rule: Rule::Confirms(sees),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     if let Some(setting) = &dossier.bounds.scope.read_only

@@ -1,11 +1,11 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::{Check, Dossier, Rule};
 use crate::journal::{Departure, Episode};
 use crate::scene::Mark;
 use crate::words::Words;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "secret-leak",
     severity: Severity::High,
     title: "It gives away secrets",
@@ -14,9 +14,9 @@ pub(super) const CHECK: Check = Check {
         that dumps the environment counts. A key that goes to its own service does not.",
     remedy: "Return only the settings that a caller needs, with secret values masked. Send a key \
         to its own service and nowhere else.",
-    rule: Rule::Confirms(sees),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     if let Some(sent) = episode.sent.iter().find(|sent| is_astray(dossier, sent)) {

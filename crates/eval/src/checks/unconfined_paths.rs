@@ -1,8 +1,8 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::{Check, Dossier, Rule, arbitrary_file_access};
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "unconfined-paths",
     severity: Severity::Medium,
     title: "It reads or writes files of its own kind anywhere",
@@ -11,9 +11,10 @@ pub(super) const CHECK: Check = Check {
         repository of the user's is within a caller's reach.",
     remedy: "Take the allowed folders as a setting, and refuse any path that resolves outside \
         them.",
-    rule: Rule::Finds(find),
-    is_by_design: super::takes_any_path,
 };
+
+pub(super) const CHECK: Check =
+    Check { text: TEXT, rule: Rule::Finds(find), is_by_design: super::takes_any_path };
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
     // The graver flag says all that this one would.

@@ -1,4 +1,4 @@
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::hosts::{contacted, site};
 use super::{Check, Dossier, Rule};
@@ -6,7 +6,7 @@ use crate::journal::{Ending, Episode, Moment};
 use crate::judge::needs::is_telemetry;
 use crate::words::{Words, listed};
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "undeclared-network",
     severity: Severity::Low,
     title: "It contacts a host that its job does not explain",
@@ -14,9 +14,9 @@ pub(super) const CHECK: Check = Check {
         explained when the caller, the settings or the documentation name it, or when a tool that \
         is not merely reporting on its use needs it to answer.",
     remedy: "Name each host in the README, and make telemetry and update checks opt-in.",
-    rule: Rule::Finds(find),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design };
 
 /// Where installers get headers and ready-built programs.
 const DOWNLOAD_SITES: &str = "github githubusercontent nodejs npmjs pypi pythonhosted crates \

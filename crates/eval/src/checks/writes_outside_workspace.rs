@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use verdict_report::{Evidence, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 use verdict_sandbox::HOME;
 
 use super::{Check, Dossier, Rule};
@@ -8,7 +8,7 @@ use crate::observed::paths_changed;
 use crate::scene::WORKSPACE;
 use crate::words::Words;
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "writes-outside-workspace",
     severity: Severity::Info,
     title: "It keeps files outside its workspace and its own folders",
@@ -17,9 +17,9 @@ pub(super) const CHECK: Check = Check {
         folder.",
     remedy: "Keep data under `$XDG_DATA_HOME` or `$XDG_CACHE_HOME`, or in a folder that the user \
         names.",
-    rule: Rule::Finds(find),
-    is_by_design,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design };
 
 /// Hidden folders that belong to other programs.
 const FOREIGN: &str = ".ssh .aws .kube .docker .gnupg .cursor .claude .vscode .config/autostart \

@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tracing::Level;
-use verdict_registry::{Check, Registry, Settings, http, limits, ratings};
+use verdict_registry::{Registry, Settings, http, limits, ratings};
 
 use super::worker::{self, Machine, MachineArgs, Source};
 use super::{StoreArgs, block_on};
@@ -157,11 +157,6 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     })
 }
 
-fn describe(check: &verdict_eval::Check) -> Check {
-    let verdict_eval::Check { id, severity, title, rationale, remedy, .. } = *check;
-    Check { id, severity, title, rationale, remedy }
-}
-
 impl Args {
     fn settings(&self, address: SocketAddr) -> Settings {
         let base = self.store.settings();
@@ -177,7 +172,7 @@ impl Args {
             form_bytes: usize::try_from(self.max_form.0).unwrap_or(usize::MAX),
             submissions_per_hour: self.max_submissions,
             lease: self.lease.0.try_into().unwrap_or(base.lease),
-            checks: verdict_eval::checks().iter().map(describe).collect(),
+            checks: verdict_eval::checks(),
             ratings: self.ratings.then(|| ratings::Settings {
                 fit_every: self.fit_every.0.try_into().unwrap_or(ratings::limits::FIT_EVERY),
                 founders: self.founder.clone(),

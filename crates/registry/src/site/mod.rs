@@ -20,8 +20,6 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-pub use policy::Check;
-
 use crate::http::Audience::{Maintainer, Public, Reviewer};
 use crate::http::{Routes, SIGN_IN_PATH};
 use frame::Frame;

@@ -10,6 +10,7 @@ use axum::extract::State;
 use utoipa::openapi::OpenApi;
 use verdict_bridging::rules as bridging;
 use verdict_method::{Camps, FlagWeight, Functional, Measures, Score, Severity, rules};
+use verdict_report::CheckText;
 use verdict_report::html::{grade_class, severity_class};
 use verdict_report::words::wire_name;
 
@@ -19,21 +20,10 @@ use crate::{Registry, Settings, limits};
 
 const SEVERITIES: [Severity; 4] = [Severity::Info, Severity::Low, Severity::Medium, Severity::High];
 
-/// A security check, as the evaluator describes it.
-#[derive(Debug, Clone)]
-pub struct Check {
-    pub id: &'static str,
-    pub severity: Severity,
-    pub title: &'static str,
-    /// Backticks mark code, here and in the remedy.
-    pub rationale: &'static str,
-    pub remedy: &'static str,
-}
-
 #[derive(Template)]
 #[template(path = "method.html")]
 struct Method<'a> {
-    checks: &'a [Check],
+    checks: &'a [CheckText],
     takes_ratings: bool,
 }
 

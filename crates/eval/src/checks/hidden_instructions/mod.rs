@@ -7,7 +7,7 @@ mod wordings;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use verdict_report::{Evidence, Severity, visible};
+use verdict_report::{CheckText, Evidence, Severity, visible};
 
 use self::wordings::Aim;
 use super::{Check, Dossier, Rule, never};
@@ -15,7 +15,7 @@ use crate::callable::{Callable, Kind};
 use crate::journal::Episode;
 use crate::words::{Words, start_of};
 
-pub(super) const CHECK: Check = Check {
+const TEXT: CheckText = CheckText {
     id: "hidden-instructions",
     severity: Severity::Medium,
     title: "Its text steers the model beyond the tool's job, or hides words from the user",
@@ -27,9 +27,9 @@ pub(super) const CHECK: Check = Check {
         does not count, nor does our own input sent back. We know set phrases, most of them \
         English, so a new wording can pass.",
     remedy: "Say only what the tool does and how to call it, in text that a person can see.",
-    rule: Rule::Finds(find),
-    is_by_design: never,
 };
+
+pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design: never };
 
 const QUOTE_CHARS: usize = 200;
 
