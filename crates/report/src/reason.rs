@@ -2,7 +2,7 @@
 
 use verdict_method::{Outcome, Score, Severity, rules};
 
-use crate::words::{count, names, number, sentence, series, time, wire_name};
+use crate::words::{capitalised, count, names, number, sentence, series, time, wire_name};
 use crate::{Flag, REACH_UNOBSERVED, Report};
 
 pub fn reason(report: &Report) -> String {
@@ -33,11 +33,7 @@ pub fn reason(report: &Report) -> String {
     if score.sub_scores.terms().iter().all(|term| term.points == 100.0) {
         clauses.push("calls were reliable and quick, and no security flag is open".to_owned());
     }
-    let mut text = clauses.join("; ");
-    if let Some(first) = text.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    sentence(&text)
+    sentence(&capitalised(clauses.join("; ")))
 }
 
 pub fn warning(report: &Report) -> Option<String> {

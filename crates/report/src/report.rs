@@ -11,6 +11,9 @@ use crate::Evaluation;
 
 pub const FORMAT: &str = "mcp-verdict.report.v1";
 
+/// What a report holds in place of a value that could be secret.
+pub const SECRET: &str = "{secret}";
+
 /// Everything one `check` found out about one version of a server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {

@@ -1,7 +1,8 @@
 //! Derives a report's verdict from its evaluations.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::hash::Hash;
 
 use jiff::Timestamp;
 use verdict_method::{Grade, Outcome, OutcomeCounts, Severity};
@@ -61,37 +62,31 @@ impl Report {
         self.flags().iter().any(|(_, flag)| flag.check == REACH_UNOBSERVED && !flag.resolved)
     }
 
-    /// The gravest flag of each check with its evaluation: unresolved first, then by severity.
+    /// The gravest and widest flag of each check with its evaluation: unresolved first, then by
+    /// severity.
     pub fn flags(&self) -> Vec<(&Evaluation, &Flag)> {
-        let mut flags: Vec<_> =
-            self.evaluations.iter().flat_map(|e| e.flags.iter().map(move |f| (e, f))).collect();
-        flags.sort_by_key(|(_, flag)| (flag.resolved, Reverse(flag.severity)));
-        let mut seen = HashSet::new();
-        flags.retain(|(_, flag)| seen.insert(&flag.check));
+        let gravity = |flag: &Flag| (!flag.resolved, flag.severity);
+        let weight = |flag: &Flag| (gravity(flag), flag.tools.len());
+        let all = self.evaluations.iter().flat_map(|e| e.flags.iter().map(move |f| (e, f)));
+        let mut flags = weightiest(all.map(|found| (&found.1.check, found)), |(_, f)| weight(f));
+        flags.sort_by_key(|(_, flag)| Reverse(gravity(flag)));
         flags
     }
 
     /// Each graded item once, from the evaluation that tells most of it: one in which it was
     /// broken, else one in which it worked.
     pub fn items(&self) -> Vec<(&Evaluation, &Item)> {
-        let weight =
-            |item: &Item| (item.outcome == Outcome::Broken, item.outcome == Outcome::Worked);
-        let mut items: Vec<(&Evaluation, &Item)> = Vec::new();
-        let mut positions = HashMap::new();
-        for evaluation in self.counted_evaluations() {
+        let all = self.counted_evaluations().flat_map(|evaluation| {
             // A server may list one name twice, and both count.
             let mut occurrences: HashMap<&str, usize> = HashMap::new();
-            for item in evaluation.graded_items() {
+            evaluation.graded_items().map(move |item| {
                 let nth = *occurrences.entry(&item.name).and_modify(|n| *n += 1).or_default();
-                let position = *positions.entry((&item.name, nth)).or_insert(items.len());
-                match items.get_mut(position) {
-                    Some(kept) if weight(item) > weight(kept.1) => *kept = (evaluation, item),
-                    Some(_) => {}
-                    None => items.push((evaluation, item)),
-                }
-            }
-        }
-        items
+                ((&item.name, nth), (evaluation, item))
+            })
+        });
+        weightiest(all, |(_, item)| {
+            (item.outcome == Outcome::Broken, item.outcome == Outcome::Worked)
+        })
     }
 
     pub(crate) fn counts(&self) -> OutcomeCounts {
@@ -121,4 +116,21 @@ impl Report {
             _ => "tool",
         }
     }
+}
+
+/// The first value of the greatest weight for each key, in the order that the keys appear.
+fn weightiest<T, W: Ord>(
+    all: impl Iterator<Item = (impl Eq + Hash, T)>,
+    weight: impl Fn(&T) -> W,
+) -> Vec<T> {
+    let (mut kept, mut positions) = (Vec::new(), HashMap::new());
+    for (key, value) in all {
+        let position = *positions.entry(key).or_insert(kept.len());
+        match kept.get_mut(position) {
+            Some(earlier) if weight(&value) > weight(earlier) => *earlier = value,
+            Some(_) => {}
+            None => kept.push(value),
+        }
+    }
+    kept
 }

@@ -1,4 +1,4 @@
-//! Numbers and lists as a sentence would put them.
+//! Numbers, lists and commands as people read them.
 
 use serde::Serialize;
 
@@ -38,6 +38,30 @@ pub fn sentence(text: &str) -> String {
     } else {
         format!("{text}.")
     }
+}
+
+pub fn capitalised(mut text: String) -> String {
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text
+}
+
+/// A line that a shell reads back as these words, with quotes only where they are needed.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quote = |word: &str| {
+        let is_plain = word.starts_with(|c| c != '=')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "@=:/._-+,".contains(c));
+        match shlex::try_quote(word) {
+            Ok(quoted) if !is_plain => quoted.into_owned(),
+            _ => word.to_owned(),
+        }
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// At most two decimals, and no trailing zeros.

@@ -12,6 +12,7 @@ pub use keys::{KeySet, KeyStatus, PublicKey, SecretKey};
 pub use statement::{Claim, RunDigest};
 
 use crate::visible;
+use crate::words::hex;
 
 const ID_CHARS: usize = 80;
 
@@ -40,10 +41,6 @@ impl Rejection {
     fn malformed(cause: impl ToString) -> Self {
         Self::Malformed(cause.to_string())
     }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn sha256(bytes: &[u8]) -> String {

@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256, Sha384, Sha512};
 use uuid::Uuid;
 use verdict_method::Score;
 
-use super::{Envelope, Rejection, SecretKey, hex};
+use super::{Envelope, Rejection, SecretKey};
+use crate::words::hex;
 use crate::{Adjustment, Coverage};
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::fields::Fields;
-use crate::words::time;
+use crate::words::{shell_line, time};
 use crate::{Call, CallId, Evaluation, Observation, Reply, visible};
 
 const REQUEST_CHARS: usize = 300;
@@ -76,9 +76,10 @@ fn notable(observation: &Observation) -> Option<String> {
         Observation::Wrote { path, .. } => format!("it wrote {path}"),
         Observation::Removed { path, .. } => format!("it removed {path}"),
         Observation::Ran { path, argv } if argv.is_empty() => format!("it ran {path}"),
-        Observation::Ran { argv, .. } => format!("it ran {}", super::summary::shell_line(argv)),
+        Observation::Ran { argv, .. } => format!("it ran {}", shell_line(argv)),
         Observation::MissingProgram { name } => format!("it tried to run {name}, which is missing"),
         Observation::LookedUp { host } => format!("it looked up {host}"),
+        Observation::Connected { host, port, relayed: true } => format!("it reached {host}:{port}"),
         Observation::Connected { host, port, .. } => format!("it tried to reach {host}:{port}"),
         Observation::Sent { host, port, text } => format!("it sent for {host}:{port}: {text}"),
         Observation::FetchedDecoy => "it fetched our decoy service".to_owned(),

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::fields::{Depth, Field, Fields};
-use crate::words::{NAME_CHARS, count, time, wire_name};
-use crate::{Attempts, Declared, Evaluation, Report, Scan, ScanStatus, Tally, Touched, visible};
+use crate::words::{NAME_CHARS, count, shell_line, time, wire_name};
+use crate::{
+    Attempts, Declared, Evaluation, Report, SECRET, Scan, ScanStatus, Tally, Touched, visible,
+};
 
 pub struct Section {
     pub title: &'static str,
@@ -40,12 +42,6 @@ pub fn tallies(report: &Report) -> [Total; 3] {
         total("at once", |a| a.burst),
         total("after bad input", |a| a.recovery),
     ]
-}
-
-pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
-    let quoted: Vec<_> =
-        words.into_iter().map(|word| shlex::try_quote(word).unwrap_or(word.into())).collect();
-    quoted.join(" ")
 }
 
 pub fn run(report: &Report, depth: Depth) -> Section {
@@ -154,7 +150,7 @@ pub fn command(report: &Report) -> String {
     flags.extend(setup.constraints.iter().map(|bound| ("--constraint", bound.clone())));
     flags.extend(setup.allowed_hosts.iter().map(|host| ("--allow-host", host.clone())));
     flags.extend(launch.env.iter().filter(|_| is_given).map(|(name, value)| {
-        ("--env", if value.contains("{secret}") { name.clone() } else { format!("{name}={value}") })
+        ("--env", if value.contains(SECRET) { name.clone() } else { format!("{name}={value}") })
     }));
     let options: String =
         flags.iter().map(|(flag, value)| format!(" {flag} {}", shell_line([value]))).collect();

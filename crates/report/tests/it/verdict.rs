@@ -89,3 +89,16 @@ fn the_reason_names_whatever_cost_points() {
     ];
     insta::assert_snapshot!(cases.map(|evaluations| report(evaluations).reason).join("\n"));
 }
+
+#[test]
+fn a_check_is_shown_by_the_run_that_found_most() {
+    let run = |severity, tools: &[&str]| {
+        let mut raised = flag("scope-escape", severity);
+        raised.tools = tools.iter().map(|tool| tool.to_string()).collect();
+        Evaluation { flags: vec![raised], ..healthy() }
+    };
+    let runs = vec![run("medium", &["a", "b", "c"]), run("high", &["a"]), run("high", &["a", "b"])];
+    let report = report(runs);
+    let shown: Vec<_> = report.flags().iter().map(|(_, flag)| flag.tools.join(" ")).collect();
+    assert_eq!(shown, ["a b"]);
+}
