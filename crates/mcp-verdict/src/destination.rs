@@ -1,4 +1,4 @@
-//! The file that `--output` names: checked before the work starts, and replaced in one step.
+//! A file that a command writes: checked before the work starts, and replaced in one step.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
@@ -16,7 +16,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Fails now if the report could not be written later. It leaves nothing behind.
+    /// Fails now if the file could not be written later. It leaves nothing behind.
     pub fn prepare(path: &Path) -> Result<Self, Failure> {
         let prepare = || {
             let stream = match File::options().append(true).open(path) {
@@ -47,17 +47,12 @@ impl Destination {
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let draft = self.draft(bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(self.real_path())?;
+        draft.persist(real_path(&self.path))?;
         Ok(())
     }
 
-    /// A link is followed, not replaced.
-    fn real_path(&self) -> PathBuf {
-        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone())
-    }
-
     fn draft(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {
-        let path = std::path::absolute(self.real_path())?;
+        let path = real_path(&self.path);
         // Opening the file ourselves keeps the draft's name out of any error.
         let mut draft = tempfile::Builder::new()
             .prefix(".mcp-verdict-")
@@ -71,9 +66,32 @@ impl Destination {
     }
 }
 
+/// A file and the words that gave it, such as `--output`.
+type Named<'a> = (&'a str, Option<&'a Path>);
+
+/// Refuses to write one file twice, or over one that is read. A device or a pipe may be shared.
+pub fn keep_apart(written: &[Named], read: &[Named]) -> Result<(), Failure> {
+    let file = |(_, path): &Named| path.filter(|p| p.is_file() || !p.exists()).map(real_path);
+    for (index, one) in written.iter().enumerate().filter(|(_, one)| file(one).is_some()) {
+        let mut others = written[index + 1..].iter().chain(read);
+        if let Some(other) = others.find(|other| file(other) == file(one)) {
+            let message = format!("{} and {} name the same file", one.0, other.0);
+            return Err(Failure::input(message).with_hint(format!("give {} another", one.0)));
+        }
+    }
+    Ok(())
+}
+
+/// Absolute, and with links followed so that they are not replaced. The file need not exist.
+fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_real_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(&path).ok().or_else(in_real_folder).unwrap_or(path)
+}
+
 fn failure(path: &Path, error: &io::Error) -> Failure {
     use ErrorKind::*;
-    let message = format!("cannot write the report to {}: {error}", path.display());
+    let message = format!("cannot write to {}: {error}", path.display());
     match error.kind() {
         NotFound => Failure::input(message).with_hint("create its folder first"),
         PermissionDenied | IsADirectory | NotADirectory | InvalidFilename | ReadOnlyFilesystem => {

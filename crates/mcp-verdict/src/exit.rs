@@ -1,7 +1,10 @@
 //! How a command ends: its exit code, and the message when it could not do its job.
 
+use std::env;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use verdict_eval::target::TargetError;
 use verdict_report::{Grade, Report};
 
 use crate::output::{Label, tell};
@@ -69,6 +72,26 @@ impl Failure {
         }
         exit
     }
+}
+
+impl From<verdict_eval::Error> for Failure {
+    fn from(error: verdict_eval::Error) -> Self {
+        match error {
+            verdict_eval::Error::Input { message, hint } => Self::Input { message, hint },
+            verdict_eval::Error::Machine { message, hint } => Self::Machine { message, hint },
+        }
+    }
+}
+
+impl From<TargetError> for Failure {
+    fn from(error: TargetError) -> Self {
+        Self::Input { message: error.to_string(), hint: error.hint().map(str::to_owned) }
+    }
+}
+
+pub fn current_folder() -> Result<PathBuf, Failure> {
+    env::current_dir()
+        .map_err(|error| Failure::machine(format!("cannot find the current folder: {error}")))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod destination;
 mod diff;
 mod doctor;
 mod exit;

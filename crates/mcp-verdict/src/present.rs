@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use verdict_report::{Gate, Grade, Report, html, junit, markdown, sarif, terminal};
 
-use crate::check::Destination;
+use crate::destination::Destination;
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Label};
 
@@ -31,7 +31,7 @@ pub struct PresentArgs {
     format: Format,
     /// Write the report here, and the text report to stdout
     #[arg(long, short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
     /// Exit with 1 below this grade, or on any high flag
     #[arg(long, value_name = "LETTER")]
     min_grade: Option<Grade>,

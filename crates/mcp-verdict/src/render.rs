@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::destination;
 use crate::exit::{Exit, Failure};
 use crate::present::PresentArgs;
 use crate::saved::ReadArgs;
@@ -19,12 +20,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let report = args.saved.read(&args.report)?;
-    let output = args.present.output_file().and_then(|path| path.canonicalize().ok());
-    if output.is_some() && output == args.report.canonicalize().ok() {
-        return Err(
-            Failure::input("--output would replace the report").with_hint("name another file")
-        );
-    }
+    let written = [("--output", args.present.output_file())];
+    destination::keep_apart(&written, &[("the report", Some(&args.report))])?;
     args.present.show(&report, args.present.prepare()?)?;
     Ok(args.present.conclude(&report))
 }

@@ -1,16 +1,16 @@
 //! `replay REPORT`: makes a report's calls again, and says what differs.
 
-use std::env;
 use std::path::PathBuf;
 
 use verdict_eval::{Difference, Replay, ReplayOptions};
-use verdict_report::{MAX_FILE_BYTES, Report, visible};
+use verdict_report::visible;
+use verdict_report::words::count;
 
 use crate::check::{LimitArgs, variable};
-use crate::exit::{Exit, Failure};
+use crate::exit::{Exit, Failure, current_folder};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
-use crate::units::Size;
+use crate::saved::ReadArgs;
 
 const EXIT_CODES: &str = "Exit codes: 0 when every outcome is the same, 1 when one differs.";
 const MOST_SHOWN: usize = 10;
@@ -47,24 +47,16 @@ pub struct Args {
     /// With --allow-host, call the other tools too, which may change real data
     #[arg(long, help_heading = "Server")]
     allow_writes: bool,
-    /// Refuse a larger report
-    #[arg(long, value_name = "SIZE", default_value_t = Size(MAX_FILE_BYTES))]
-    max_file: Size,
+    #[command(flatten)]
+    saved: ReadArgs,
     #[command(flatten)]
     limits: LimitArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let path =
-        if args.report.as_os_str() == "-" { "/dev/stdin".into() } else { args.report.clone() };
-    let report: Report = verdict_report::read_json(&path, args.max_file.0).map_err(|error| {
-        Failure::input(error).with_hint("give a report from `check --format json`")
-    })?;
-    let local_folder = args.local.then(env::current_dir).transpose();
+    let report = args.saved.read(&args.report)?;
     let options = ReplayOptions {
-        local_folder: local_folder.map_err(|error| {
-            Failure::machine(format!("cannot find the current folder: {error}"))
-        })?,
+        local_folder: args.local.then(current_folder).transpose()?,
         args: args.rest.clone(),
         env: args.env.iter().map(|setting| variable(setting)).collect::<Result<_, _>>()?,
         mounts: args.mount.clone(),
@@ -90,14 +82,10 @@ fn text(replay: &Replay, most: usize) -> String {
     let verdict = match outcomes.len() {
         0 => "every outcome is the same".to_owned(),
         1 => "1 outcome differs".to_owned(),
-        count => format!("{count} outcomes differ"),
+        many => format!("{many} outcomes differ"),
     };
-    let calls = if replay.calls == 1 { "call" } else { "calls" };
-    let mut text = format!(
-        "{}\nReplayed {} {calls}: {verdict}.\n",
-        visible(&replay.target, 200),
-        replay.calls
-    );
+    let (target, calls) = (visible(&replay.target, 200), count(replay.calls, "call"));
+    let mut text = format!("{target}\nReplayed {calls}: {verdict}.\n");
     for (heading, list) in [("Other outcomes", outcomes), ("Same outcome, other words", wordings)] {
         text.extend((!list.is_empty()).then(|| format!("\n{heading}\n")));
         text.extend(list.iter().take(most).map(|difference| entry(difference)));

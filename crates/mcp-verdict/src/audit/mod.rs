@@ -12,7 +12,7 @@ use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
 use crate::check::LimitArgs;
 use crate::exit::{Exit, Failure};
-use crate::output::{self, Label};
+use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use crate::units::Size;
 
@@ -56,12 +56,6 @@ pub struct Args {
     /// The size of one configuration file
     #[arg(long, value_name = "SIZE", default_value_t = Size(MAX_FILE_BYTES))]
     max_file: Size,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 /// What `--format json` prints.

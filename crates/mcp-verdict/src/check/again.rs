@@ -1,28 +1,26 @@
 //! The command that runs an evaluation again: pinned, seeded and without the user's secrets.
 
+use std::path::Path;
+
 use verdict_eval::Request;
 use verdict_eval::target::Target;
-use verdict_report::Report;
+use verdict_report::words::shell_line;
+use verdict_report::{Report, SECRET};
 
 use super::limits;
 
-/// What a report holds in place of a value that could be secret.
-const SECRET: &str = "{secret}";
-
-pub fn command(request: &Request, report: &Report) -> String {
+pub fn command(request: &Request, report: &Report, profile: Option<&Path>) -> String {
     let Request { invocation, .. } = request;
     let launch = &report.setup.launch;
     let target = &report.subject.target;
-    let options = options(request, report);
+    let options = options(request, report, profile);
+    let mut words = vec!["mcp-verdict", "check"];
     if matches!(invocation.target, Target::Local { .. }) {
+        words.extend(strs(&options));
         // A local target is already a quoted command line that begins with `--`.
-        return format!(
-            "{} {target}",
-            shell_line(&[&["mcp-verdict", "check"], &strs(&options)[..]].concat())
-        );
+        return format!("{} {target}", shell_line(words));
     }
 
-    let mut words = vec!["mcp-verdict", "check"];
     // Arguments that the user did not give will be found again in the same way.
     let mut args = if invocation.args.is_empty() { Vec::new() } else { strs(&launch.args) };
     let file = invocation.manifest.as_ref().map(|manifest| &manifest.file);
@@ -55,16 +53,11 @@ pub fn command(request: &Request, report: &Report) -> String {
         );
     }
     words.extend(args);
-    shell_line(&words)
+    shell_line(words)
 }
 
-pub fn with_profile(command: &str, path: &std::path::Path) -> String {
-    let flag = shell_line(&["check", "--profile", &path.to_string_lossy()]);
-    command.replacen("check", &flag, 1)
-}
-
-fn options(request: &Request, report: &Report) -> Vec<String> {
-    let mut flags = Vec::new();
+fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<String> {
+    let mut flags = Vec::from_iter(profile.map(|path| ("--profile", path.display().to_string())));
     let seed = request.seed.or(report.evaluations.first().map(|evaluation| evaluation.seed));
     flags.extend(seed.map(|seed| ("--seed", seed.to_string())));
     flags.extend((request.runs > 1).then(|| ("--runs", request.runs.to_string())));
@@ -90,18 +83,6 @@ fn strs(words: &[String]) -> Vec<&str> {
     words.iter().map(String::as_str).collect()
 }
 
-fn shell_line(words: &[&str]) -> String {
-    let is_plain = |word: &str| {
-        word.starts_with(|c| c != '=')
-            && word.chars().all(|c| c.is_ascii_alphanumeric() || "@=:/._-+,".contains(c))
-    };
-    let quote = |word: &&str| match shlex::try_quote(word) {
-        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
-        _ => (*word).to_owned(),
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use clap::Parser;
@@ -119,7 +100,8 @@ mod tests {
         let subject = serde_json::from_value(json!({"target": target})).unwrap();
         let setup = serde_json::from_value(json!({"launch": launch})).unwrap();
         let evaluations = serde_json::from_value(json!([{"seed": 7}])).unwrap();
-        command(&request(line), &Report::new(subject, setup, evaluations, Default::default()))
+        let report = Report::new(subject, setup, evaluations, Default::default());
+        command(&request(line), &report, None)
     }
 
     #[test]

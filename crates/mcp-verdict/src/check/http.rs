@@ -23,13 +23,8 @@ pub struct HttpArgs {
 impl HttpArgs {
     /// Read here because the argument parser's errors would repeat a value, which may be secret.
     pub fn headers(&self) -> Result<Vec<(String, String)>, Failure> {
-        let parse = |text: &String| {
-            parse_header(text).map_err(|error| Failure::Input {
-                message: error.to_string(),
-                hint: error.hint().map(str::to_owned),
-            })
-        };
-        let mut headers: Vec<_> = self.header.iter().map(parse).collect::<Result<_, _>>()?;
+        let headers = self.header.iter().map(|text| parse_header(text));
+        let mut headers: Vec<_> = headers.collect::<Result<_, _>>()?;
         let Some(name) = &self.token_env else { return Ok(headers) };
         if headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization")) {
             return Err(Failure::input("--token-env and --header both set Authorization"));
@@ -41,7 +36,7 @@ impl HttpArgs {
                     .with_hint("export the token, and give the variable's name without a $")
             })?;
         let token = token.trim().trim_start_matches("Bearer ");
-        headers.push(parse(&format!("Authorization: Bearer {token}"))?);
+        headers.push(parse_header(&format!("Authorization: Bearer {token}"))?);
         Ok(headers)
     }
 }

@@ -1,7 +1,6 @@
 //! `check`: evaluates one server and reports on it.
 
 mod again;
-mod destination;
 mod http;
 mod limits;
 mod scanners;
@@ -12,11 +11,11 @@ use std::path::{Path, PathBuf};
 use verdict_eval::Request;
 use verdict_eval::target::{Invocation, Target};
 
-use crate::exit::{Exit, Failure};
+use crate::destination::{self, Destination};
+use crate::exit::{Exit, Failure, current_folder};
 use crate::output::{self, Label};
 use crate::present::PresentArgs;
 use crate::progress::Display;
-pub use destination::Destination;
 use http::HttpArgs;
 pub use limits::LimitArgs;
 use scanners::ScannerArgs;
@@ -104,11 +103,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         verdict_eval::check(&request, &|progress| display.show(&progress))?
     };
 
-    let mut command = again::command(&request, &report);
-    if let Some(path) = &args.profile {
-        command = again::with_profile(&command, path);
-    }
-    report.setup.command = Some(command);
+    report.setup.command = Some(again::command(&request, &report, args.profile.as_deref()));
     args.present.show(&report, file)?;
 
     if let Some(starter) = starter {
@@ -119,17 +114,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 
 impl Args {
     fn request(&self) -> Result<Request, Failure> {
-        let folder = env::current_dir().map_err(|error| {
-            Failure::machine(format!("cannot find the current folder: {error}"))
-        })?;
         let mut invocation =
-            Invocation::parse(self.target.as_deref(), &self.rest, &folder).map_err(|error| {
-                Failure::Input { message: error.to_string(), hint: error.hint().map(str::to_owned) }
-            })?;
+            Invocation::parse(self.target.as_deref(), &self.rest, &current_folder()?)?;
         invocation.bin = self.bin.clone().or(invocation.bin);
-        if self.present.output_file().is_some() && self.present.output == self.transcript {
-            return Err(Failure::input("--output and --transcript name the same file"));
-        }
+        self.keep_files_apart(&invocation)?;
         let sets_up_a_sandbox = !(invocation.args.is_empty() && self.mount.is_empty())
             || self.bin.is_some()
             || self.http.endpoint.is_some();
@@ -158,11 +146,26 @@ impl Args {
         })
     }
 
+    fn keep_files_apart(&self, invocation: &Invocation) -> Result<(), Failure> {
+        let target = match &invocation.target {
+            Target::Bundle { file, .. } => Some(file),
+            _ => invocation.manifest.as_ref().map(|manifest| &manifest.file),
+        };
+        let written = [
+            ("--output", self.present.output_file()),
+            ("--transcript", self.transcript.as_deref()),
+            ("--write-profile", self.write_profile.as_deref()),
+        ];
+        let mut read =
+            vec![("the target", target.map(Path::new)), ("--profile", self.profile.as_deref())];
+        read.extend(self.scanners.scan_results.iter().map(|f| ("--scan-results", Some(&**f))));
+        destination::keep_apart(&written, &read)
+    }
+
     /// A profile is written by hand, so one that exists is never replaced.
     fn starter_file(&self) -> Result<Option<Destination>, Failure> {
         let Some(path) = &self.write_profile else { return Ok(None) };
-        if path.is_file() || [&self.present.output, &self.transcript].contains(&&self.write_profile)
-        {
+        if path.is_file() {
             let message = format!("--write-profile would replace {}", path.display());
             return Err(Failure::input(message).with_hint("name a new file"));
         }
@@ -191,13 +194,4 @@ pub fn variable(setting: &str) -> Result<(String, String), Failure> {
             .with_hint(FORM)
     })?;
     Ok((name.to_owned(), value))
-}
-
-impl From<verdict_eval::Error> for Failure {
-    fn from(error: verdict_eval::Error) -> Self {
-        match error {
-            verdict_eval::Error::Input { message, hint } => Self::Input { message, hint },
-            verdict_eval::Error::Machine { message, hint } => Self::Machine { message, hint },
-        }
-    }
 }

@@ -84,7 +84,8 @@ fn a_report_is_recomputed_and_a_bad_one_refused() {
     in_folder(folder, "diff r.json missing.json").assert_refused(2, "missing.json");
     in_folder(folder, "diff r.json r.json --max-file 10").assert_refused(2, "limit");
     in_folder(folder, "diff - -").assert_refused(2, "stdin");
-    in_folder(folder, "render r.json --format html -o ./r.json").assert_refused(2, "would replace");
+    in_folder(folder, "render r.json --format html -o ./r.json")
+        .assert_refused(2, "name the same file");
 }
 
 #[test]

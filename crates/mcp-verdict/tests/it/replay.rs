@@ -47,5 +47,5 @@ fn a_report_opens_nothing_by_itself() {
 
     report["setup"]["launch"]["files"] = json!({"../a": ""});
     replay(&report, &["--local"]).assert_refused(2, "not a path inside the workspace");
-    replay(&json!({"evaluations": []}), &[]).assert_refused(2, "missing field");
+    replay(&json!({"evaluations": []}), &[]).assert_refused(2, "holds no evaluation");
 }

@@ -30,3 +30,22 @@ fn a_malformed_variable_does_not_repeat_its_value() {
     ran.assert_refused(2, "--env needs a name");
     assert!(!ran.stderr.contains("hunter2"));
 }
+
+#[test]
+fn no_file_that_is_read_is_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"{"name": "a/b", "packages": [{"registryType": "npm", "identifier": "b"}]}"#;
+    let file = folder.path().join("server.json");
+    std::fs::write(&file, text).unwrap();
+    std::os::unix::fs::symlink(&file, folder.path().join("link")).unwrap();
+    for (line, clash) in [
+        ("server.json --output ./server.json", "--output and the target"),
+        ("--profile server.json --transcript link -- true", "--transcript and --profile"),
+        ("--scan-results link --output server.json -- true", "--output and --scan-results"),
+        ("--output new --write-profile ./new -- true", "--output and --write-profile"),
+    ] {
+        run(verdict(&["check"]).args(line.split(' ')).current_dir(&folder))
+            .assert_refused(2, &format!("{clash} name the same file"));
+    }
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+}
