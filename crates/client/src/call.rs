@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use crate::inbox::{Arrival, note_method};
-use crate::limits::INPUT_ROUNDS;
 use crate::message::take;
 use crate::{Client, Exchange, Limit, Reply, Request, anomaly, answers};
 
 /// Bounds on the pause between polls of a task, whatever the server suggests: a long one would
 /// count against its latency.
 const POLL_MS: (u64, u64) = (10, 250);
+/// How often one request may be asked for more input.
+const INPUT_ROUNDS: usize = 16;
 const MOST_INPUTS: usize = 64;
 const LONGEST_TASK_ID: usize = 64 << 10;
 

@@ -59,18 +59,6 @@ impl Client {
         self.inbox.close(Instant::now());
     }
 
-    /// Sends text as it is. From now on, an error with no id is not an anomaly, and nor is a
-    /// reply to an id in `text`. Use a string for such an id: numbers are the client's own.
-    pub fn send_line(&mut self, text: &str) {
-        let mut state = self.inbox.state();
-        state.expects_idless_errors = true;
-        if let Ok(message) = serde_json::from_str::<Value>(text) {
-            state.raw_ids.extend(message.get("id").cloned());
-        }
-        drop(state);
-        self.transport.send_raw(text);
-    }
-
     /// The anomalies since this was last called: one for each kind, with a count.
     pub fn take_anomalies(&mut self) -> Vec<Anomaly> {
         self.inbox.state().anomalies.take()

@@ -48,8 +48,6 @@ pub enum OpenError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session {
     pub revision: String,
-    /// Whether the revision is the stateless one.
-    pub modern: bool,
     pub name: Option<String>,
     pub version: Option<String>,
     pub instructions: Option<String>,
@@ -222,7 +220,6 @@ impl Client {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         Session {
             revision,
-            modern: state.is_modern,
             name: text(&info["name"]),
             version: text(&info["version"]),
             instructions: text(&result["instructions"]),

@@ -6,8 +6,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 use crate::anomaly::{Anomalies, sample};
 use crate::{Limits, Reply, lock};
 
@@ -43,10 +41,8 @@ pub(crate) struct State {
     pub revision: Option<String>,
     /// Whether requests carry the metadata of the stateless revision.
     pub is_modern: bool,
-    /// We sent something that the server may fail to parse, so an error with no id is in order.
+    /// The server may fail to parse the opening probe, so an error with no id is in order.
     pub expects_idless_errors: bool,
-    /// The ids inside raw lines, which the server may answer.
-    pub raw_ids: Vec<Value>,
     /// How long rate limits have held up the current call, burst or list, and each request in it.
     pub excused: Duration,
     pub delays: HashMap<u64, Duration>,

@@ -115,7 +115,6 @@ impl Inbox {
         let Some(id) = awaited else {
             let excused = placement == Placement::InNoise
                 || ours.is_some_and(|id| state.abandoned.remove(&id))
-                || written.as_ref().is_some_and(|id| state.raw_ids.contains(id))
                 || (written == Some(Value::Null)
                     && envelope.error.is_some()
                     && state.expects_idless_errors);

@@ -36,9 +36,6 @@ pub(crate) trait Transport: Send + Sync {
     /// Takes the message itself, since some transports copy parts of it into headers.
     fn send(&self, message: &Value);
 
-    /// Sends text as one frame, whatever it holds.
-    fn send_raw(&self, text: &str);
-
     /// Tells the server that nobody waits for this request any more.
     fn cancel(&self, id: u64) {
         self.send(&cancellation(id));

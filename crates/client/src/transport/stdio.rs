@@ -76,10 +76,6 @@ impl Transport for Stdio {
     fn send(&self, message: &Value) {
         self.0.push(message.to_string(), REQUEST_BACKLOG);
     }
-
-    fn send_raw(&self, text: &str) {
-        self.0.push(text.to_owned(), REQUEST_BACKLOG);
-    }
 }
 
 impl Drop for Stdio {

@@ -104,7 +104,7 @@ impl Fake {
             peer.answer("server/discover", discovered());
             script(peer);
         });
-        assert!(fake.open(Opening::Discover, LONG).unwrap().modern);
+        assert_eq!(fake.open(Opening::Discover, LONG).unwrap().revision, "2026-07-28");
         fake
     }
 

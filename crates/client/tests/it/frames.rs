@@ -110,19 +110,6 @@ fn stray_messages_are_counted_by_kind() {
 }
 
 #[test]
-fn errors_that_a_raw_line_provokes_are_in_order() {
-    let mut fake = Fake::new(|peer| {
-        assert_eq!(peer.line().unwrap(), "{oops");
-        peer.refuse(&json!({"id": null}), -32700, Value::Null);
-        let request = peer.next().unwrap();
-        peer.refuse(&request, -32600, Value::Null);
-    });
-    fake.send_line("{oops");
-    fake.send_line(r#"{"id":"raw"}"#);
-    assert_eq!(fake.final_anomalies(), []);
-}
-
-#[test]
 fn batches_are_read_and_belong_to_one_revision() {
     for (revision, expected) in [("2025-03-26", vec![]), ("2025-06-18", vec![(BadEnvelope, 2)])] {
         let mut fake = Fake::new(move |peer| {

@@ -61,6 +61,18 @@ fn a_refused_probe_falls_back_on_the_same_process() {
 }
 
 #[test]
+fn an_error_with_no_id_is_in_order_after_the_probe() {
+    let mut fake = Fake::new(|peer| {
+        let probe = peer.expect("server/discover");
+        peer.refuse(&json!({"id": null}), -32700, Value::Null);
+        peer.refuse(&probe, -32601, Value::Null);
+        fall_back(peer);
+    });
+    fake.open(Opening::Discover, LONG).unwrap();
+    assert_eq!(fake.final_anomalies(), []);
+}
+
+#[test]
 fn an_empty_result_is_not_a_modern_server() {
     let opened = discover(|peer| {
         peer.answer("server/discover", json!({}));

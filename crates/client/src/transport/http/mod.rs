@@ -116,10 +116,6 @@ impl Transport for Http {
         }
     }
 
-    fn send_raw(&self, text: &str) {
-        self.0.notify(text.to_owned());
-    }
-
     /// Closing its stream is how the stateless revision cancels a request.
     fn cancel(&self, id: u64) {
         if let Some(task) = lock(&self.0.state).requests.remove(&id) {
