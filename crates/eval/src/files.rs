@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use verdict_sandbox::{Entry, Node};
+use verdict_sandbox::Entry;
 
 use crate::error::Error;
 use crate::json::{leaves, pattern, strings};
@@ -41,9 +41,8 @@ impl Snapshot {
         let mut files = Vec::new();
         for path in paths_named(arguments) {
             let bytes = sandbox.read(Path::new(&path), LARGEST_FILE)?;
-            let is_listed =
-                |nodes: Vec<Node>| nodes.iter().any(|node| node.path == Path::new(&path));
-            let exists = bytes.is_some() || is_listed(sandbox.tree(Path::new(WORKSPACE))?);
+            let exists = bytes.is_some()
+                || sandbox.tree(Path::new(WORKSPACE))?.contains(&PathBuf::from(&path));
             files.push(FileState { path, exists, bytes });
         }
         Ok(Self(files))

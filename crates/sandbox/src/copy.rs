@@ -2,7 +2,8 @@
 
 use std::fs::{self, File, FileTimes, Permissions};
 use std::io;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, lchown, symlink};
+use std::io::ErrorKind::{AlreadyExists, PermissionDenied, ReadOnlyFilesystem};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, lchown, symlink};
 use std::path::Path;
 
 /// Copies files, folders and links, keeping modes and times. What cannot be read is left out, and what
@@ -24,7 +25,6 @@ pub fn tree(from: &Path, to: &Path, owner: Option<u32>) -> io::Result<()> {
     } else {
         return Ok(());
     };
-    use io::ErrorKind::{AlreadyExists, PermissionDenied, ReadOnlyFilesystem};
     match made {
         Ok(()) if owner.is_some() => lchown(to, owner, owner),
         Err(error)
@@ -48,7 +48,6 @@ fn folder(from: &Path, to: &Path, mode: u32, owner: Option<u32>) -> io::Result<(
 }
 
 fn is_mount_point(path: &Path, parent: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
     fs::symlink_metadata(path)
         .is_ok_and(|own| fs::metadata(parent).is_ok_and(|p| p.dev() != own.dev()))
 }

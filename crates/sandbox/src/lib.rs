@@ -6,6 +6,11 @@
 //! `docs/sandbox.md` says what this does and does not promise.
 #![allow(unsafe_code)]
 
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!(
+    "the sandbox needs Linux on x86-64 or aarch64; elsewhere, use a Linux virtual machine"
+);
+
 mod copy;
 mod error;
 mod event;
@@ -24,9 +29,10 @@ mod wire;
 pub use error::Error;
 pub use event::{Change, Event};
 pub use process::{Exit, Limit, Output, Process};
+pub use relay::parse_relay_host;
 pub use sandbox::Sandbox;
 pub use self_test::{Proof, self_test};
-pub use spec::{Access, Command, Entry, HOME, Limits, Mount, Node, NodeKind, Spec};
+pub use spec::{Access, Command, Entry, HOME, Limits, Mount, Spec};
 
 const LAUNCHER_FLAG: &str = "--sandbox-launcher";
 const INIT_FLAG: &str = "--sandbox-init";

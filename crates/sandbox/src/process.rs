@@ -47,6 +47,7 @@ pub struct Process {
     stderr: Arc<Capture>,
     control: Arc<Control>,
     job: u64,
+    /// Inside the sandbox. It means nothing on the host.
     pid: i32,
     exit_socket: UnixStream,
     exit: Mutex<Option<Exit>>,
@@ -66,11 +67,6 @@ impl Process {
             exit_socket: exit_socket.into(),
             exit: Mutex::new(None),
         })
-    }
-
-    /// The id inside the sandbox. It means nothing on the host.
-    pub fn pid(&self) -> i32 {
-        self.pid
     }
 
     /// The start and the end of everything written to stderr so far.

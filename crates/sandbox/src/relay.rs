@@ -20,7 +20,7 @@ impl Relays {
             |entry| Error::InvalidSpec { cause: format!("{entry:?} is not a host or host:port") };
         entries
             .iter()
-            .map(|entry| parse(entry).ok_or_else(|| bad(entry)))
+            .map(|entry| parse_relay_host(entry).ok_or_else(|| bad(entry)))
             .collect::<Result<_, _>>()
             .map(Relays)
     }
@@ -36,7 +36,8 @@ impl Relays {
     }
 }
 
-fn parse(entry: &str) -> Option<(String, Option<u16>)> {
+/// The host of `host` or `host:port`, spelled as events spell it, and the port.
+pub fn parse_relay_host(entry: &str) -> Option<(String, Option<u16>)> {
     let address =
         |text: &str| text.trim_matches(['[', ']']).parse::<IpAddr>().ok().map(|ip| ip.to_string());
     if let Some(address) = address(entry) {

@@ -5,7 +5,7 @@ use std::net::{Shutdown, TcpStream};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use crate::launch::diagnose;
 use crate::sink::{Authority, Sink};
 use crate::wire::{self, Plan, Request};
-use crate::{Command, Entry, Error, Event, LAUNCHER_FLAG, Node, Output, Process, Spec, sys};
+use crate::{Command, Entry, Error, Event, LAUNCHER_FLAG, Output, Process, Spec, sys};
 
 /// Init answers at once. This only keeps a fault of ours from hanging the caller.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -96,9 +96,9 @@ impl Sandbox {
         Ok(bytes.map(serde_bytes::ByteBuf::into_vec))
     }
 
-    /// What lies below `root`, sorted by path, without following links: at most 20,000 nodes, the
-    /// shallowest first to be kept. A file gives itself, and a missing path gives nothing.
-    pub fn tree(&self, root: &Path) -> Result<Vec<Node>, Error> {
+    /// The paths below the folder `root`, sorted, without following links. Of more than 20,000, the
+    /// shallowest are kept.
+    pub fn tree(&self, root: &Path) -> Result<Vec<PathBuf>, Error> {
         Ok(self.control.ask(&Request::Tree(root.into()))?.0)
     }
 

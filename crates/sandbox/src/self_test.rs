@@ -146,8 +146,8 @@ fn hides_home(sandbox: &Sandbox) -> Result<(), Error> {
     let home = std::env::home_dir()
         .filter(|home| home.parent().is_some())
         .unwrap_or_else(|| "/root".into());
-    let visible = sandbox.tree(&home)?.into_iter().find(|node| node.path.exists());
-    require(visible.is_none(), || format!("{} is visible inside", home.display()))
+    let is_visible = sandbox.tree(&home)?.iter().any(|path| path.exists());
+    require(!is_visible, || format!("{} is visible inside", home.display()))
 }
 
 fn has_no_network(sandbox: &Sandbox) -> Result<(), Error> {

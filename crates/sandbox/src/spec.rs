@@ -150,23 +150,3 @@ pub enum Entry {
         path: PathBuf,
     },
 }
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Node {
-    /// Absolute.
-    pub path: PathBuf,
-    pub kind: NodeKind,
-    pub len: u64,
-    /// Permission bits only.
-    pub mode: u32,
-    /// The inode's change time, which a process cannot set back.
-    pub changed_ns: i64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum NodeKind {
-    File,
-    Dir,
-    Symlink,
-    Other,
-}

@@ -187,7 +187,7 @@ pub(super) fn changes_settings(tool: &Callable) -> bool {
 
 /// The folder itself is a mount, and stays.
 fn emptied(sandbox: &Sandbox) -> Result<Vec<Entry>, Error> {
-    let paths = sandbox.tree(Path::new(OUTSIDE))?.into_iter().map(|node| node.path);
+    let paths = sandbox.tree(Path::new(OUTSIDE))?.into_iter();
     let top = paths.filter(|path| path.parent() == Some(Path::new(OUTSIDE)));
     Ok(top.map(|path| Entry::Remove { path }).collect())
 }

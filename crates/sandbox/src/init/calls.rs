@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use libc::c_long;
 
+use self::Place::{At, Descriptor, Path};
 use super::tracee::{Syscall, Tracee};
-use crate::Change;
+use crate::Change::{self, Chmod, Link, MakeDir, Remove, RenameFrom, RenameTo, Truncate};
 
-pub const SYS_FCHMODAT2: c_long = 452;
 const MAX_ARGUMENTS: u64 = 256;
 const MAX_ARGUMENT_BYTES: usize = 16 << 10;
 const MAX_ARGV_BYTES: usize = 64 << 10;
@@ -30,22 +30,19 @@ pub enum Shape {
     Change(&'static [(Place, Change)]),
 }
 
-use Change::{Chmod, Link, MakeDir, Remove, RenameFrom, RenameTo, Truncate};
-use Place::{At, Descriptor, Path};
-
 pub const FILE_CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_openat, Shape::Open(At(0), Some(2))),
     (libc::SYS_execve, Shape::Exec(Path(0), 1)),
     (libc::SYS_execveat, Shape::Exec(At(0), 2)),
     (libc::SYS_unlinkat, Shape::Change(&[(At(0), Remove)])),
-    (SYS_RENAMEAT, Shape::Change(&[(At(0), RenameFrom), (At(2), RenameTo)])),
+    (libc::SYS_renameat, Shape::Change(&[(At(0), RenameFrom), (At(2), RenameTo)])),
     (libc::SYS_renameat2, Shape::Change(&[(At(0), RenameFrom), (At(2), RenameTo)])),
     (libc::SYS_mkdirat, Shape::Change(&[(At(0), MakeDir)])),
     (libc::SYS_linkat, Shape::Change(&[(At(0), Link), (At(2), Link)])),
     (libc::SYS_symlinkat, Shape::Change(&[(At(1), Link)])),
     (libc::SYS_fchmod, Shape::Change(&[(Descriptor(0), Chmod)])),
     (libc::SYS_fchmodat, Shape::Change(&[(At(0), Chmod)])),
-    (SYS_FCHMODAT2, Shape::Change(&[(At(0), Chmod)])),
+    (libc::SYS_fchmodat2, Shape::Change(&[(At(0), Chmod)])),
     (libc::SYS_truncate, Shape::Change(&[(Path(0), Truncate)])),
     #[cfg(target_arch = "x86_64")]
     (libc::SYS_open, Shape::Open(Path(0), Some(1))),
@@ -66,9 +63,6 @@ pub const FILE_CALLS: &[(c_long, Shape)] = &[
     #[cfg(target_arch = "x86_64")]
     (libc::SYS_chmod, Shape::Change(&[(Path(0), Chmod)])),
 ];
-
-/// The libc crate lacks this number on some aarch64 targets.
-const SYS_RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 
 /// A call that has begun, and whose result is awaited.
 pub enum Attempt {

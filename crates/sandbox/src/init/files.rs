@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Entry, Error, Node, NodeKind, sys};
+use crate::{Entry, Error, sys};
 
-const MAX_NODES: usize = 20_000;
+const MAX_PATHS: usize = 20_000;
 const MAX_PATH_BYTES: usize = 8 << 20;
 const MAX_READ_BYTES: usize = 64 << 20;
 
@@ -91,19 +91,17 @@ pub fn read(path: &Path, max_bytes: usize) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-pub fn tree(root: &Path) -> Vec<Node> {
-    match fs::symlink_metadata(root) {
-        Ok(metadata) if metadata.is_dir() => {}
-        other => return other.iter().map(|metadata| node(root, metadata)).collect(),
+pub fn tree(root: &Path) -> Vec<PathBuf> {
+    let (mut paths, mut bytes) = (Vec::new(), 0);
+    if !root.is_symlink() {
+        walk(root, |path, _| {
+            paths.push(sys::lossy(path));
+            bytes += path.as_os_str().len();
+            paths.len() < MAX_PATHS && bytes < MAX_PATH_BYTES
+        });
     }
-    let (mut nodes, mut path_bytes) = (Vec::new(), 0);
-    walk(root, |path, metadata| {
-        nodes.push(node(path, metadata));
-        path_bytes += path.as_os_str().len();
-        nodes.len() < MAX_NODES && path_bytes < MAX_PATH_BYTES
-    });
-    nodes.sort_by(|a, b| a.path.cmp(&b.path));
-    nodes
+    paths.sort();
+    paths
 }
 
 /// Visits what lies below `root`, breadth first, for as long as `visit` returns true.
@@ -119,23 +117,5 @@ pub fn walk(root: &Path, mut visit: impl FnMut(&Path, &Metadata) -> bool) {
                 folders.push_back(path);
             }
         }
-    }
-}
-
-fn node(path: &Path, metadata: &Metadata) -> Node {
-    let kind = match metadata.mode() & libc::S_IFMT {
-        libc::S_IFREG => NodeKind::File,
-        libc::S_IFDIR => NodeKind::Dir,
-        libc::S_IFLNK => NodeKind::Symlink,
-        _ => NodeKind::Other,
-    };
-    let changed_ns =
-        metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec());
-    Node {
-        path: sys::lossy(path),
-        kind,
-        len: metadata.len(),
-        mode: metadata.mode() & 0o7777,
-        changed_ns,
     }
 }

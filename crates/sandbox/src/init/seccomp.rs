@@ -4,7 +4,7 @@ use std::io;
 
 use libc::{c_long, sock_filter};
 
-use super::calls::{self, SYS_FCHMODAT2};
+use super::calls;
 use crate::sys;
 
 #[cfg(target_arch = "x86_64")]
@@ -47,6 +47,25 @@ const FORBIDDEN: [c_long; 18] = [
     libc::SYS_keyctl,
     libc::SYS_add_key,
     libc::SYS_request_key,
+];
+/// With the argument that holds the mode.
+const SETS_MODE: &[(c_long, u32)] = &[
+    (libc::SYS_fchmod, 1),
+    (libc::SYS_fchmodat, 2),
+    (libc::SYS_fchmodat2, 2),
+    (libc::SYS_mknodat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_chmod, 1),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_creat, 1),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_mknod, 1),
+];
+/// With the argument that holds the flags. The mode is the next.
+const OPENS: &[(c_long, u32)] = &[
+    (libc::SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_open, 1),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,25 +124,12 @@ fn program(trace: Trace, writes_to_host: bool) -> Vec<sock_filter> {
     if writes_to_host {
         // The file would run as its owner on the host.
         let set_id = |argument| When::HasAny(argument, libc::S_ISUID | libc::S_ISGID);
-        let creates = |argument| {
-            When::HasAny(argument, (libc::O_CREAT | libc::O_TMPFILE & !libc::O_DIRECTORY) as u32)
-        };
-        let modes = [
-            (libc::SYS_fchmod, 1),
-            (libc::SYS_fchmodat, 2),
-            (SYS_FCHMODAT2, 2),
-            (libc::SYS_mknodat, 2),
-        ];
-        modes
-            .into_iter()
-            .for_each(|(number, mode)| rule(number, &[set_id(mode)], fail(libc::EPERM)));
-        rule(libc::SYS_openat, &[creates(2), set_id(3)], fail(libc::EPERM));
-        #[cfg(target_arch = "x86_64")]
-        {
-            for number in [libc::SYS_chmod, libc::SYS_creat, libc::SYS_mknod] {
-                rule(number, &[set_id(1)], fail(libc::EPERM));
-            }
-            rule(libc::SYS_open, &[creates(1), set_id(2)], fail(libc::EPERM));
+        let creates = (libc::O_CREAT | libc::O_TMPFILE & !libc::O_DIRECTORY) as u32;
+        for &(number, mode) in SETS_MODE {
+            rule(number, &[set_id(mode)], fail(libc::EPERM));
+        }
+        for &(number, flags) in OPENS {
+            rule(number, &[When::HasAny(flags, creates), set_id(flags + 1)], fail(libc::EPERM));
         }
     }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -182,8 +181,8 @@ fn find_program(name: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
     if name.contains('/') {
         return Some(cwd.join(name)).filter(|path| path.is_file());
     }
-    let is_program = |path: &PathBuf| {
-        path.metadata().is_ok_and(|m| m.is_file() && m.permissions().mode() & 0o111 != 0)
-    };
-    search_path.split(':').map(|folder| cwd.join(folder).join(name)).find(is_program)
+    search_path
+        .split(':')
+        .map(|folder| cwd.join(folder).join(name))
+        .find(|path| sys::is_program(path))
 }

@@ -1,7 +1,6 @@
 //! Turns a failure to start into its cause and the fix for this machine.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::{Error, sys};
@@ -15,9 +14,7 @@ pub fn find_bwrap() -> Result<PathBuf, Error> {
         .filter(|folder| folder.is_absolute())
         .chain(["/usr/bin".into(), "/usr/local/bin".into()])
         .map(|folder| folder.join("bwrap"))
-        .find(|file| {
-            file.metadata().is_ok_and(|m| m.is_file() && m.permissions().mode() & 0o111 != 0)
-        })
+        .find(|file| sys::is_program(file))
         .ok_or_else(|| Error::Unavailable {
             cause: "bubblewrap (bwrap) is not installed".into(),
             fix: install_command(&fs::read_to_string("/etc/os-release").unwrap_or_default()).into(),

@@ -98,5 +98,5 @@ fn the_self_test_passes() {
     let sandbox = start(&spec());
     sandbox.verify_sensors().unwrap();
     assert_eq!(sandbox.drain_events().unwrap(), []);
-    assert_eq!(sandbox.tree("/tmp".as_ref()).unwrap(), []);
+    assert!(sandbox.tree("/tmp".as_ref()).unwrap().is_empty());
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::Path;
 
-use verdict_sandbox::{Access, Entry, Exit, NodeKind, Spec};
+use verdict_sandbox::{Access, Entry, Exit, Spec};
 
 use crate::support::*;
 
@@ -34,20 +34,10 @@ fn what_is_written_can_be_read_and_listed() {
     let read = |path: &str| sandbox.read(Path::new(path), 4).unwrap();
     assert_eq!(read("/tmp/w/a/note").unwrap(), b"hell");
     assert_eq!(["/tmp/w/pipe", "/tmp/w/a", "/tmp/w/none"].map(read), [None, None, None]);
-    let nodes = sandbox.tree("/tmp/w".as_ref()).unwrap();
-    let listed: Vec<_> =
-        nodes.iter().map(|node| (node.path.to_str().unwrap(), node.kind)).collect();
-    use NodeKind::*;
-    assert_eq!(
-        listed,
-        [
-            ("/tmp/w/a", Dir),
-            ("/tmp/w/a/note", File),
-            ("/tmp/w/link", Symlink),
-            ("/tmp/w/pipe", Other)
-        ]
-    );
-    assert_eq!((nodes[1].len, nodes[1].mode), (5, 0o600));
+    let listed = ["a", "a/note", "link", "pipe"].map(|name| Path::new("/tmp/w").join(name));
+    assert_eq!(sandbox.tree("/tmp/w".as_ref()).unwrap(), listed);
+    assert!(sandbox.tree("/tmp/w/link".as_ref()).unwrap().is_empty());
+    assert_eq!(stdout(&sandbox, &shell("stat -c '%s %a' /tmp/w/a/note")), "5 600\n");
 }
 
 fn writing_replaces_whatever_a_command_left() {
