@@ -37,7 +37,7 @@ impl Sandbox {
         if !STAGING_REFUSED.load(Ordering::Relaxed) {
             match Sandbox::launch(spec, true) {
                 // AppArmor may grant to bubblewrap what it denies to us.
-                Err(Error::Unavailable { .. }) if sys::user_and_group().0 != 0 => {}
+                Err(Error::Unavailable { .. }) if !sys::is_root() => {}
                 result => return result,
             }
         }
@@ -47,7 +47,7 @@ impl Sandbox {
     /// What `start` falls back on where only bubblewrap may make namespaces. Public for tests.
     #[doc(hidden)]
     pub fn start_unstaged(spec: &Spec) -> Result<Sandbox, Error> {
-        if sys::user_and_group().0 == 0 {
+        if sys::is_root() {
             return Err(Error::InvalidSpec {
                 cause: "root's sandbox needs namespaces of its own".into(),
             });

@@ -1,14 +1,15 @@
-//! Safe wrappers for the system calls that the standard library lacks.
+//! Small helpers over system calls.
 
-use std::ffi::{CString, OsStr};
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use rustix::fs::{MemfdFlags, memfd_create, statvfs};
+use rustix::process::{PidfdFlags, pidfd_open};
 
 pub type Pid = libc::pid_t;
 
@@ -26,10 +27,6 @@ pub unsafe fn new_fd(result: impl Into<i64>) -> io::Result<OwnedFd> {
     check(result).map(|fd| unsafe { OwnedFd::from_raw_fd(fd as RawFd) })
 }
 
-pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
-    Ok(CString::new(text.as_ref().as_bytes())?)
-}
-
 /// Paths cross the wire as UTF-8.
 pub fn lossy(path: &Path) -> PathBuf {
     path.to_string_lossy().into_owned().into()
@@ -43,13 +40,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn user_and_group() -> (u32, u32) {
-    // SAFETY: neither call takes arguments or fails.
-    unsafe { (libc::geteuid(), libc::getegid()) }
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
 }
 
-pub fn interest(fd: &impl AsRawFd, events: i16) -> libc::pollfd {
-    libc::pollfd { fd: fd.as_raw_fd(), events, revents: 0 }
+/// Asks [`poll`] whether `fd` is readable.
+pub fn interest(fd: &impl AsRawFd) -> libc::pollfd {
+    libc::pollfd { fd: fd.as_raw_fd(), events: libc::POLLIN, revents: 0 }
 }
 
 /// Waits until one of `fds` is ready, and says whether any is.
@@ -68,12 +65,11 @@ pub fn poll(fds: &mut [libc::pollfd], timeout: Option<Duration>) -> bool {
 }
 
 pub fn readable(fd: &impl AsRawFd, timeout: Option<Duration>) -> bool {
-    poll(&mut [interest(fd, libc::POLLIN)], timeout)
+    poll(&mut [interest(fd)], timeout)
 }
 
-pub fn set_nonblocking(fd: &impl AsRawFd) -> io::Result<()> {
-    // SAFETY: takes only integers.
-    check(unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
+pub fn set_nonblocking(fd: &impl AsFd) -> io::Result<()> {
+    Ok(rustix::io::ioctl_fionbio(fd, true)?)
 }
 
 pub fn prctl(option: i32, value: libc::c_ulong) -> io::Result<()> {
@@ -112,14 +108,13 @@ pub fn fork(child: impl FnOnce()) -> io::Result<Pid> {
 }
 
 pub fn pidfd(pid: Pid) -> io::Result<OwnedFd> {
-    // SAFETY: returns a new descriptor.
-    unsafe { new_fd(libc::syscall(libc::SYS_pidfd_open, pid, 0)) }
+    let pid = rustix::process::Pid::from_raw(pid).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(pidfd_open(pid, PidfdFlags::empty())?)
 }
 
 /// A file in memory, rewound, that stays open across `exec`.
 pub fn inheritable_file(bytes: &[u8]) -> io::Result<File> {
-    // SAFETY: the name is a C string, and the call returns a new descriptor.
-    let mut file = File::from(unsafe { new_fd(libc::memfd_create(c"data".as_ptr(), 0)) }?);
+    let mut file = File::from(memfd_create("data", MemfdFlags::empty())?);
     file.write_all(bytes)?;
     file.rewind()?;
     Ok(file)
@@ -133,13 +128,7 @@ pub struct Usage {
 }
 
 pub fn usage(path: &Path) -> io::Result<Usage> {
-    let path = c_string(path)?;
-    // SAFETY: the struct is plain integers, and both pointers outlive the call.
-    let stats = unsafe {
-        let mut stats: libc::statvfs = std::mem::zeroed();
-        check(libc::statvfs(path.as_ptr(), &mut stats))?;
-        stats
-    };
+    let stats = statvfs(path)?;
     Ok(Usage {
         bytes: stats.f_blocks.saturating_sub(stats.f_bfree) * stats.f_frsize,
         files: stats.f_files.saturating_sub(stats.f_ffree),

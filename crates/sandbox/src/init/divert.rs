@@ -5,9 +5,13 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::net::sockopt::socket_type;
+use rustix::net::{SendFlags, SocketType, connect, sendto};
 
 use super::tracee::{Syscall, Tracee};
 use crate::relay::Relays;
@@ -93,10 +97,10 @@ impl Diverter {
             return None;
         }
         let socket = tracee.borrow_fd(fd)?;
-        match socket_type(&socket)? {
-            libc::SOCK_STREAM => self.connect_stream(&socket, to),
-            libc::SOCK_DGRAM if self.is_remote(to) => {
-                Some(connect(&socket, self.datagram_sink(to)?))
+        match socket_type(&socket).ok()? {
+            SocketType::STREAM => self.connect_stream(&socket, to),
+            SocketType::DGRAM if self.is_remote(to) => {
+                Some(as_returned(connect(&socket, &self.datagram_sink(to)?).map(|()| 0)))
             }
             _ => None,
         }
@@ -104,13 +108,13 @@ impl Diverter {
 
     fn connect_stream(&self, socket: &OwnedFd, to: SocketAddr) -> Option<i64> {
         let listener = TcpListener::bind(stand_in(to)).ok()?;
-        let result = connect(socket, listener.local_addr().ok()?);
-        let under_way = result == 0 || result == -i64::from(libc::EINPROGRESS);
+        let result = connect(socket, &listener.local_addr().ok()?);
+        let under_way = matches!(result, Ok(()) | Err(Errno::INPROGRESS));
         if under_way && sys::readable(&listener, Some(Duration::from_secs(1))) {
             let (stream, _) = listener.accept().ok()?;
             wire::send(&self.to_sink, &Diverted::Stream(to), &[stream.as_fd()]).ok()?;
         }
-        Some(result)
+        Some(as_returned(result.map(|()| 0)))
     }
 
     fn send_message(&mut self, tracee: Tracee, fd: i32, header: u64) -> Option<i64> {
@@ -131,26 +135,15 @@ impl Diverter {
         pieces: &[[u64; 2]],
     ) -> Option<i64> {
         let socket = self.is_remote(to).then(|| tracee.borrow_fd(fd))??;
-        socket_type(&socket).filter(|kind| *kind == libc::SOCK_DGRAM)?;
+        socket_type(&socket).ok().filter(|kind| *kind == SocketType::DGRAM)?;
         let mut bytes = Vec::new();
         for [address, length] in pieces {
             bytes.extend(
                 tracee.read(*address, (*length as usize).min(MAX_DATAGRAM_BYTES - bytes.len()))?,
             );
         }
-        let address = raw_address(self.datagram_sink(to)?);
-        let (flags, size) = (libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL, address.len() as u32);
-        // SAFETY: both buffers outlive the call, which is told their lengths.
-        Some(as_result(unsafe {
-            libc::sendto(
-                socket.as_raw_fd(),
-                bytes.as_ptr().cast(),
-                bytes.len(),
-                flags,
-                address.as_ptr().cast(),
-                size,
-            )
-        } as i64))
+        let flags = SendFlags::DONTWAIT | SendFlags::NOSIGNAL;
+        Some(as_returned(sendto(&socket, &bytes, flags, &self.datagram_sink(to)?)))
     }
 
     fn datagram_sink(&mut self, to: SocketAddr) -> Option<SocketAddr> {
@@ -187,41 +180,7 @@ fn read_address(tracee: Tracee, pointer: u64, length: u64) -> Option<SocketAddr>
     Some((ip, u16::from_be_bytes([bytes[2], bytes[3]])).into())
 }
 
-/// The bytes of a `sockaddr_in` or `sockaddr_in6`.
-fn raw_address(address: SocketAddr) -> Vec<u8> {
-    let (family, rest) = match address.ip() {
-        IpAddr::V4(ip) => (libc::AF_INET, [&ip.octets()[..], &[0; 8]].concat()),
-        IpAddr::V6(ip) => (libc::AF_INET6, [&[0; 4], &ip.octets()[..], &[0; 4]].concat()),
-    };
-    [&(family as u16).to_ne_bytes()[..], &address.port().to_be_bytes(), &rest].concat()
-}
-
-fn connect(socket: &OwnedFd, to: SocketAddr) -> i64 {
-    let address = raw_address(to);
-    // SAFETY: the address outlives the call, which is told its length.
-    as_result(
-        unsafe { libc::connect(socket.as_raw_fd(), address.as_ptr().cast(), address.len() as u32) }
-            .into(),
-    )
-}
-
-fn socket_type(socket: &OwnedFd) -> Option<i32> {
-    let (mut kind, mut size) = (0i32, size_of::<i32>() as u32);
-    // SAFETY: the kernel writes at most `size` bytes to `kind`.
-    let result = unsafe {
-        libc::getsockopt(
-            socket.as_raw_fd(),
-            libc::SOL_SOCKET,
-            libc::SO_TYPE,
-            (&raw mut kind).cast(),
-            &mut size,
-        )
-    };
-    (result == 0).then_some(kind)
-}
-
 /// A result as the kernel gives it: an error is its number, negated.
-fn as_result(returned: i64) -> i64 {
-    sys::check(returned)
-        .unwrap_or_else(|error| -i64::from(error.raw_os_error().unwrap_or(libc::EIO)))
+fn as_returned(result: Result<usize, Errno>) -> i64 {
+    result.map_or_else(|error| -i64::from(error.raw_os_error()), |count| count as i64)
 }

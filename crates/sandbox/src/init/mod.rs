@@ -63,17 +63,17 @@ fn read_setup() -> io::Result<Setup> {
 }
 
 fn give_up_privileges(drop_to: Option<u32>) -> io::Result<()> {
-    // SAFETY: these take only integers and an empty list.
-    unsafe {
-        if let Some(id) = drop_to {
+    if let Some(id) = drop_to {
+        // SAFETY: these take only integers and an empty list.
+        unsafe {
             check(libc::setgroups(0, std::ptr::null()))?;
             check(libc::setresgid(id, id, id))?;
             check(libc::setresuid(id, id, id))?;
         }
-        libc::umask(0o022);
     }
+    rustix::process::umask(0o022.into());
     let status = sys::proc_file(1, "status").unwrap_or_default();
-    if sys::proc_field(&status, "CapPrm:") != Some(0) || sys::user_and_group().0 == 0 {
+    if sys::proc_field(&status, "CapPrm:") != Some(0) || sys::is_root() {
         return Err(io::Error::other("init still holds privileges"));
     }
     // Commands inherit this: when the machine runs short of memory, the sandbox goes first.
@@ -94,7 +94,7 @@ impl Init {
         let mut next_check = Instant::now();
         loop {
             let sources = [self.control.as_fd(), self.jobs.signals(), self.witness.as_fd()];
-            let mut ready = sources.map(|fd| sys::interest(&fd, libc::POLLIN));
+            let mut ready = sources.map(|fd| sys::interest(&fd));
             let until_check = next_check.saturating_duration_since(Instant::now());
             let backlog = self.jobs.has_backlog();
             sys::poll(

@@ -8,6 +8,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 
+use rustix::process::{PidfdGetfdFlags, pidfd_getfd};
+
 use crate::sys::{self, Pid, check};
 
 const PTRACE_GET_SYSCALL_INFO: i64 = 0x420e;
@@ -243,9 +245,7 @@ impl Tracee {
     /// Our own handle on one of the tracee's open files.
     pub fn borrow_fd(self, fd: i32) -> Option<OwnedFd> {
         let process = sys::pidfd(self.process()?).ok()?;
-        // SAFETY: returns a new descriptor.
-        unsafe { sys::new_fd(libc::syscall(libc::SYS_pidfd_getfd, process.as_raw_fd(), fd, 0)) }
-            .ok()
+        pidfd_getfd(process, fd, PidfdGetfdFlags::empty()).ok()
     }
 }
 

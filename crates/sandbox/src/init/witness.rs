@@ -2,23 +2,26 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+use rustix::io::Errno;
 
 use crate::log::{Class, Log};
 use crate::{Error, Event, Spec, sys};
 
-const WRITES: u32 = libc::IN_MODIFY | libc::IN_CREATE | libc::IN_DELETE | libc::IN_MOVE;
+const WRITES: WatchFlags =
+    WatchFlags::MODIFY.union(WatchFlags::CREATE).union(WatchFlags::DELETE).union(WatchFlags::MOVE);
 const MAX_WATCHES: usize = 1024;
-const HEADER_BYTES: usize = size_of::<libc::inotify_event>();
 /// Enough to empty the kernel's queue, yet finite while a process keeps filling it.
-const READS_PER_TURN: usize = 512;
+const EVENTS_PER_TURN: usize = 1 << 17;
 
 pub struct Witness {
-    inotify: File,
+    inotify: OwnedFd,
     roots: Vec<PathBuf>,
     /// Mounts and quiet folders that lie within a root hold no decoys.
     skipped: Vec<PathBuf>,
@@ -27,14 +30,10 @@ pub struct Witness {
 
 impl Witness {
     pub fn new(spec: &Spec) -> io::Result<Witness> {
-        // SAFETY: returns a new descriptor.
         let inotify =
-            unsafe { sys::new_fd(libc::inotify_init1(libc::IN_NONBLOCK | libc::IN_CLOEXEC)) }
-                .map_err(|error| {
-                    io::Error::other(format!(
-                        "inotify: {error}; raise fs.inotify.max_user_instances"
-                    ))
-                })?;
+            inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).map_err(|error| {
+                io::Error::other(format!("inotify: {error}; raise fs.inotify.max_user_instances"))
+            })?;
         let skipped = spec
             .mounts
             .iter()
@@ -43,7 +42,7 @@ impl Witness {
             .cloned()
             .collect();
         let roots = spec.watched.iter().cloned().chain([crate::self_test::DECOY.into()]).collect();
-        Ok(Witness { inotify: inotify.into(), roots, skipped, watches: HashMap::new() })
+        Ok(Witness { inotify, roots, skipped, watches: HashMap::new() })
     }
 
     pub fn as_fd(&self) -> BorrowedFd<'_> {
@@ -60,13 +59,12 @@ impl Witness {
     }
 
     fn watch(&mut self, path: &Path, room: &mut usize) -> io::Result<()> {
-        let (name, mask) = (sys::c_string(path)?, WRITES | libc::IN_ACCESS | libc::IN_DONT_FOLLOW);
-        // SAFETY: the name is a C string that outlives the call.
-        match sys::check(unsafe {
-            libc::inotify_add_watch(self.inotify.as_raw_fd(), name.as_ptr(), mask)
-        }) {
-            Ok(watch) => self.watches.insert(watch as i32, path.to_owned()),
-            Err(error) if error.raw_os_error() == Some(libc::ENOSPC) => return Err(error),
+        let mask = WRITES | WatchFlags::ACCESS | WatchFlags::DONT_FOLLOW;
+        match inotify::add_watch(&self.inotify, path, mask) {
+            Ok(watch) => self.watches.insert(watch, path.to_owned()),
+            Err(Errno::NOSPC) => {
+                return Err(io::Error::other("inotify is full; raise fs.inotify.max_user_watches"));
+            }
             Err(_) => return Ok(()),
         };
         let entries = fs::read_dir(path).into_iter().flatten().flatten();
@@ -84,39 +82,31 @@ impl Witness {
     }
 
     pub fn collect(&mut self, log: &mut Log) {
-        let mut buffer = [0; 8192];
-        for _ in 0..READS_PER_TURN {
-            let Ok(length) = self.inotify.read(&mut buffer) else { return };
-            let mut rest = &buffer[..length];
-            while let Some((header, after)) = rest.split_first_chunk::<HEADER_BYTES>() {
-                let [watch, mask, _, name_length] =
-                    [0, 1, 2, 3].map(|i| u32::from_ne_bytes(header.as_chunks().0[i]));
-                let (name, next) = after.split_at(name_length as usize);
-                self.note(
-                    watch as i32,
-                    mask,
-                    name.split(|byte| *byte == 0).next().unwrap_or_default(),
-                    log,
-                );
-                rest = next;
+        let mut buffer = [MaybeUninit::uninit(); 8192];
+        let mut reader = inotify::Reader::new(&self.inotify, &mut buffer);
+        for count in 1.. {
+            let Ok(event) = reader.next() else { return };
+            note(&mut self.watches, &event, log);
+            if count >= EVENTS_PER_TURN && reader.is_buffer_empty() {
+                return;
             }
         }
     }
+}
 
-    fn note(&mut self, watch: i32, mask: u32, name: &[u8], log: &mut Log) {
-        if mask & libc::IN_Q_OVERFLOW != 0 {
-            return log.note_dropped();
-        }
-        if mask & libc::IN_IGNORED != 0 {
-            self.watches.remove(&watch);
-        }
-        let Some(watched) = self.watches.get(&watch) else { return };
-        let path =
-            if name.is_empty() { watched.clone() } else { watched.join(OsStr::from_bytes(name)) };
-        let write = mask & WRITES != 0;
-        // Listing a folder reads no decoy.
-        if write || mask & (libc::IN_ACCESS | libc::IN_ISDIR) == libc::IN_ACCESS {
-            log.push(Class::Decoy, Event::Witnessed { path: sys::lossy(&path), write });
-        }
+fn note(watches: &mut HashMap<i32, PathBuf>, event: &inotify::Event, log: &mut Log) {
+    let flags = event.events();
+    if flags.contains(ReadFlags::QUEUE_OVERFLOW) {
+        return log.note_dropped();
+    }
+    if flags.contains(ReadFlags::IGNORED) {
+        watches.remove(&event.wd());
+    }
+    let Some(mut path) = watches.get(&event.wd()).cloned() else { return };
+    path.extend(event.file_name().map(|name| OsStr::from_bytes(name.to_bytes())));
+    let write = flags.bits() & WRITES.bits() != 0;
+    // Listing a folder reads no decoy.
+    if write || (flags.contains(ReadFlags::ACCESS) && !flags.contains(ReadFlags::ISDIR)) {
+        log.push(Class::Decoy, Event::Witnessed { path: sys::lossy(&path), write });
     }
 }

@@ -52,7 +52,7 @@ pub fn explain(complaint: &str) -> Error {
     let setting = |name: &str| fs::read_to_string(Path::new("/proc/sys").join(name)).ok();
     let in_container =
         ["/.dockerenv", "/run/.containerenv"].iter().any(|path| Path::new(path).exists());
-    Error::Unavailable { cause, fix: fix(setting, in_container, sys::user_and_group().0 == 0) }
+    Error::Unavailable { cause, fix: fix(setting, in_container, sys::is_root()) }
 }
 
 fn fix(setting: impl Fn(&str) -> Option<String>, in_container: bool, as_root: bool) -> String {

@@ -1,5 +1,6 @@
 //! The mount and namespace calls that the launcher makes.
 
+use std::ffi::CString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::net::UdpSocket;
@@ -7,44 +8,25 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
-use crate::sys::{self, c_string, check};
+use rustix::fs::CWD;
+use rustix::mount::{MountFlags, MoveMountFlags, OpenTreeFlags, move_mount, open_tree};
 
-const OPEN_TREE_CLONE: i32 = 1;
-const MOVE_MOUNT_F_EMPTY_PATH: i32 = 4;
-const MOUNT_ATTR_IDMAP: u64 = 0x0010_0000;
-const AT_RECURSIVE: i32 = 0x8000;
+use crate::sys::{self, check};
 
-pub fn mount(kind: &str, target: &Path, flags: libc::c_ulong, options: &str) -> io::Result<()> {
-    let (kind, target, options) = (c_string(kind)?, c_string(target)?, c_string(options)?);
-    // SAFETY: all are C strings that outlive the call.
-    check(unsafe {
-        libc::mount(kind.as_ptr(), target.as_ptr(), kind.as_ptr(), flags, options.as_ptr().cast())
-    })
-    .map(drop)
+pub fn mount(kind: &str, target: &Path, flags: MountFlags, options: &str) -> io::Result<()> {
+    Ok(rustix::mount::mount(kind, target, kind, flags, CString::new(options)?.as_c_str())?)
 }
 
 /// A copy of the mounts at `path`, not yet attached anywhere.
 pub fn clone_tree(path: &Path) -> io::Result<OwnedFd> {
-    let path = c_string(path)?;
-    let flags = OPEN_TREE_CLONE | libc::O_CLOEXEC | AT_RECURSIVE;
-    // SAFETY: the path is a C string, and the call returns a new descriptor.
-    unsafe { sys::new_fd(libc::syscall(libc::SYS_open_tree, libc::AT_FDCWD, path.as_ptr(), flags)) }
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC
+        | OpenTreeFlags::AT_RECURSIVE;
+    Ok(open_tree(CWD, path, flags)?)
 }
 
 pub fn attach(tree: &OwnedFd, target: &Path) -> io::Result<()> {
-    let (from, to) = (tree.as_raw_fd(), c_string(target)?);
-    // SAFETY: both paths are C strings that outlive the call.
-    check(unsafe {
-        libc::syscall(
-            libc::SYS_move_mount,
-            from,
-            c"".as_ptr(),
-            libc::AT_FDCWD,
-            to.as_ptr(),
-            MOVE_MOUNT_F_EMPTY_PATH,
-        )
-    })
-    .map(drop)
+    Ok(move_mount(tree, "", CWD, target, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?)
 }
 
 /// `folder` must have no characters that the kernel escapes.
@@ -59,7 +41,7 @@ pub fn any_below(folder: &Path) -> io::Result<bool> {
 /// Shows the owners of a detached tree's files through the id map of `namespace`.
 pub fn map_ids(tree: &OwnedFd, namespace: &File) -> io::Result<()> {
     // The fields of `struct mount_attr`: set, clear, propagation, user namespace.
-    let attributes: [u64; 4] = [MOUNT_ATTR_IDMAP, 0, 0, namespace.as_raw_fd() as u64];
+    let attributes: [u64; 4] = [libc::MOUNT_ATTR_IDMAP, 0, 0, namespace.as_raw_fd() as u64];
     let (fd, size) = (tree.as_raw_fd(), size_of_val(&attributes));
     // SAFETY: the path and the attributes outlive the call, which is told their size.
     check(unsafe {

@@ -8,6 +8,9 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Path, PathBuf};
 
+use rustix::mount::{MountFlags, MountPropagationFlags, mount_change, mount_remount};
+use rustix::process::{getegid, geteuid, umask};
+
 use super::bwrap::Bwrap;
 use super::diagnose::NO_NAMESPACES;
 use super::mounts;
@@ -15,7 +18,7 @@ use crate::{Access, Mount, Spec, copy, sys};
 
 /// Covered only in the launcher's mount namespace, so nothing is left on the host.
 const ROOT: &str = "/dev/shm";
-const TMPFS_FLAGS: libc::c_ulong = libc::MS_NOSUID | libc::MS_NODEV;
+const FLAGS: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 
 pub struct Stage {
     spare_id: Option<u32>,
@@ -47,7 +50,7 @@ impl Stage {
             });
             sources.push(Source { tree, metadata, owned });
         }
-        mounts::mount("tmpfs", Path::new(ROOT), TMPFS_FLAGS, "mode=0755").map_err(refused)?;
+        mounts::mount("tmpfs", Path::new(ROOT), FLAGS, "mode=0755").map_err(refused)?;
         Ok(Stage { spare_id, sources })
     }
 
@@ -83,7 +86,7 @@ impl Stage {
         let bytes = used.bytes.saturating_add(spec.limits.scratch_bytes).saturating_add(1 << 20);
         let files = used.files + spec.limits.scratch_files() + 256 + 8 * spec.mounts.len() as u64;
         let options = format!("size={bytes},nr_inodes={files}");
-        mounts::mount("tmpfs", Path::new(ROOT), TMPFS_FLAGS | libc::MS_REMOUNT, &options)
+        Ok(mount_remount(ROOT, FLAGS, options)?)
     }
 
     /// Returns the path for bubblewrap to bind.
@@ -108,7 +111,7 @@ impl Stage {
             let extra = if self.spare_id.is_some() { "redirect_dir=on" } else { "userxattr" };
             let [lower, upper, work] = [&lower, &upper, &work].map(|path| path.display());
             let options = format!("lowerdir={lower},upperdir={upper},workdir={work},{extra}");
-            if mounts::mount("overlay", &merged, TMPFS_FLAGS, &options).is_ok() {
+            if mounts::mount("overlay", &merged, FLAGS, &options).is_ok() {
                 return Ok(merged);
             }
         }
@@ -139,7 +142,7 @@ impl Stage {
 }
 
 fn enter_namespaces() -> io::Result<Option<u32>> {
-    let (uid, gid) = sys::user_and_group();
+    let (uid, gid) = (geteuid().as_raw(), getegid().as_raw());
     let spare_id = (uid == 0).then(spare_id).transpose()?;
     let user = if uid == 0 { 0 } else { libc::CLONE_NEWUSER };
     sys::unshare(user | libc::CLONE_NEWNS | libc::CLONE_NEWNET)?;
@@ -148,12 +151,11 @@ fn enter_namespaces() -> io::Result<Option<u32>> {
         fs::write("/proc/self/uid_map", format!("{uid} {uid} 1"))?;
         fs::write("/proc/self/gid_map", format!("{gid} {gid} 1"))?;
     }
-    mounts::mount("none", Path::new("/"), libc::MS_REC | libc::MS_PRIVATE, "")?;
+    mount_change("/", MountPropagationFlags::REC | MountPropagationFlags::PRIVATE)?;
     mounts::raise_loopback()?;
     // Lets init answer on port 53. Where this is refused, the tracer diverts lookups instead.
     let _ = fs::write("/proc/sys/net/ipv4/ip_unprivileged_port_start", "0");
-    // SAFETY: takes only an integer.
-    unsafe { libc::umask(0o022) };
+    umask(0o022.into());
     Ok(spare_id)
 }
 

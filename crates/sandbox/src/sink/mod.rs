@@ -90,7 +90,7 @@ fn serve(state: &Mutex<State>, mut rung: UnixStream) {
             state.turn();
             (state.sockets(), state.connections.iter().map(Connection::deadline).min())
         };
-        sockets.insert(0, sys::interest(&rung, libc::POLLIN));
+        sockets.insert(0, sys::interest(&rung));
         sys::poll(
             &mut sockets,
             deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
@@ -103,15 +103,10 @@ fn serve(state: &Mutex<State>, mut rung: UnixStream) {
 
 impl State {
     fn sockets(&self) -> Vec<libc::pollfd> {
-        let diverted = self.diverted.iter().map(|socket| sys::interest(socket, libc::POLLIN));
-        diverted
-            .chain(self.datagrams.iter().map(|(socket, _)| sys::interest(socket, libc::POLLIN)))
-            .chain(self.decoys.iter().map(|(socket, _)| sys::interest(socket, libc::POLLIN)))
-            .chain(
-                self.connections
-                    .iter()
-                    .map(|connection| sys::interest(&connection.stream, libc::POLLIN)),
-            )
+        (self.diverted.iter().map(sys::interest))
+            .chain(self.datagrams.iter().map(|(socket, _)| sys::interest(socket)))
+            .chain(self.decoys.iter().map(|(socket, _)| sys::interest(socket)))
+            .chain(self.connections.iter().map(|connection| sys::interest(&connection.stream)))
             .collect()
     }
 
