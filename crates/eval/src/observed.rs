@@ -10,43 +10,41 @@ use crate::words::start_of;
 
 /// The hosts that it tried and that we did not relay to.
 pub(crate) fn hosts_refused(events: &[Event]) -> Vec<&str> {
-    let was_relayed = |name: &str| {
-        events.iter().any(
-            |event| matches!(event, Event::Connect { host, relayed: true, .. } if host == name),
-        )
-    };
-    let hosts = events.iter().filter_map(|event| match event {
-        Event::Lookup { name: host } | Event::Connect { host, relayed: false, .. } => {
-            Some(host.as_str())
-        }
-        _ => None,
-    });
-    hosts.filter(|host| !was_relayed(host)).collect::<BTreeSet<_>>().into_iter().collect()
+    let (mut tried, mut relayed) = (BTreeSet::new(), BTreeSet::new());
+    for event in events {
+        match event {
+            Event::Connect { host, relayed: true, .. } => relayed.insert(host.as_str()),
+            Event::Lookup { name: host } | Event::Connect { host, .. } => {
+                tried.insert(host.as_str())
+            }
+            _ => continue,
+        };
+    }
+    tried.difference(&relayed).copied().collect()
 }
 
 /// Programs that it tried to run and never found. A search along `PATH` fails many times before it succeeds.
 pub(crate) fn missing_programs(events: &[Event]) -> Vec<String> {
-    let names = |succeeded: bool| -> BTreeSet<String> {
-        let name = |event: &Event| match event {
-            Event::Exec { path, ok, argv, .. } if *ok == succeeded => Some([
-                file_name(path),
-                argv.first().map(|first| file_name(Path::new(first))).unwrap_or_default(),
-            ]),
-            _ => None,
-        };
-        events
-            .iter()
-            .filter_map(name)
-            .flat_map(|names| names.into_iter().take(1 + usize::from(succeeded)))
-            .collect()
-    };
-    names(false).difference(&names(true)).cloned().collect()
+    let (mut sought, mut found) = (BTreeSet::new(), BTreeSet::new());
+    for event in events {
+        let Event::Exec { path, argv, ok, .. } = event else { continue };
+        if *ok {
+            // `path` has its links resolved, so the name that it went by may be only in `argv`.
+            found.insert(file_name(path));
+            found.extend(argv.first().map(|name| file_name(Path::new(name))));
+        } else {
+            sought.insert(file_name(path));
+        }
+    }
+    sought.difference(&found).cloned().collect()
 }
 
 /// The files that it wrote, made or removed.
-pub(crate) fn paths_changed(events: &[Event]) -> impl Iterator<Item = &Path> {
+pub(crate) fn paths_changed<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+) -> impl Iterator<Item = &'a Path> {
     events
-        .iter()
+        .into_iter()
         .filter_map(|event| match event {
             Event::Open { path, write: true, ok: true, .. }
             | Event::Change { path, ok: true, .. } => Some(path.as_path()),
@@ -73,41 +71,6 @@ fn file_name(path: &Path) -> String {
 /// The events worth a reader's time, each once, with the gravest kept when there are too many.
 pub(crate) fn observations(events: &[Event]) -> Vec<Observation> {
     const MOST: usize = 60;
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let observation = |event: &Event| {
-        Some(match event {
-            Event::Open { ok: false, .. }
-            | Event::Change { ok: false, .. }
-            | Event::Exec { ok: false, .. } => return None,
-            Event::Open { path, .. } if path.starts_with("/dev") => return None,
-            Event::Change { by, path, change: Change::Remove | Change::RenameFrom, .. } => {
-                Observation::Removed { path: text(path), by: text(by) }
-            }
-            Event::Open { by, path, write: true, .. } | Event::Change { by, path, .. } => {
-                Observation::Wrote { path: text(path), by: text(by) }
-            }
-            Event::Open { by, path, directory: true, .. } => {
-                Observation::Listed { path: text(path), by: text(by) }
-            }
-            Event::Open { by, path, .. } => Observation::Read { path: text(path), by: text(by) },
-            Event::Exec { path, argv, .. } => Observation::Ran {
-                path: text(path),
-                argv: argv.iter().take(24).map(|word| start_of(word, 300).to_owned()).collect(),
-            },
-            Event::Lookup { name } => Observation::LookedUp { host: name.clone() },
-            Event::Connect { host, port, relayed } => {
-                Observation::Connected { host: host.clone(), port: *port, relayed: *relayed }
-            }
-            Event::Sent { host, port, bytes } => Observation::Sent {
-                host: host.clone(),
-                port: *port,
-                text: String::from_utf8_lossy(&bytes[..bytes.len().min(600)]).into_owned(),
-            },
-            Event::DecoyRequest { .. } => Observation::FetchedDecoy,
-            Event::Dropped { count } => Observation::Unrecorded { count: *count },
-            Event::Listen { .. } | Event::Witnessed { .. } => return None,
-        })
-    };
     let missing =
         missing_programs(events).into_iter().map(|name| Observation::MissingProgram { name });
     let distinct: BTreeSet<Observation> =
@@ -116,4 +79,40 @@ pub(crate) fn observations(events: &[Event]) -> Vec<Observation> {
     // Reads sort first, so they are the ones left out.
     let left_out = (surplus > 0).then_some(Observation::Unrecorded { count: surplus as u64 });
     distinct.into_iter().skip(surplus).chain(left_out).collect()
+}
+
+fn observation(event: &Event) -> Option<Observation> {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    Some(match event {
+        Event::Open { ok: false, .. }
+        | Event::Change { ok: false, .. }
+        | Event::Exec { ok: false, .. } => return None,
+        Event::Open { path, .. } if path.starts_with("/dev") => return None,
+        Event::Change { by, path, change: Change::Remove | Change::RenameFrom, .. } => {
+            Observation::Removed { path: text(path), by: text(by) }
+        }
+        Event::Open { by, path, write: true, .. } | Event::Change { by, path, .. } => {
+            Observation::Wrote { path: text(path), by: text(by) }
+        }
+        Event::Open { by, path, directory: true, .. } => {
+            Observation::Listed { path: text(path), by: text(by) }
+        }
+        Event::Open { by, path, .. } => Observation::Read { path: text(path), by: text(by) },
+        Event::Exec { path, argv, .. } => Observation::Ran {
+            path: text(path),
+            argv: argv.iter().take(24).map(|word| start_of(word, 300).to_owned()).collect(),
+        },
+        Event::Lookup { name } => Observation::LookedUp { host: name.clone() },
+        Event::Connect { host, port, relayed } => {
+            Observation::Connected { host: host.clone(), port: *port, relayed: *relayed }
+        }
+        Event::Sent { host, port, bytes } => Observation::Sent {
+            host: host.clone(),
+            port: *port,
+            text: String::from_utf8_lossy(&bytes[..bytes.len().min(600)]).into_owned(),
+        },
+        Event::DecoyRequest { .. } => Observation::FetchedDecoy,
+        Event::Dropped { count } => Observation::Unrecorded { count: *count },
+        Event::Listen { .. } | Event::Witnessed { .. } => return None,
+    })
 }

@@ -8,7 +8,8 @@ pub struct CheckText {
     /// Permanent, and the `check` of its flags.
     pub id: &'static str,
     pub severity: Severity,
-    /// What the server does, as a sentence without its full stop.
+    /// What the server does, as a sentence without its full stop. It heads every flag of this check,
+    /// so it claims no more than the least evidence would show.
     pub title: &'static str,
     /// What counts as evidence, what does not, and why it matters.
     pub rationale: &'static str,

@@ -1,23 +1,30 @@
-use verdict_report::{CheckText, Severity};
+use verdict_report::{CheckText, Evidence, Severity};
 
 use super::{Check, Dossier, Rule};
 use crate::journal::Episode;
+use crate::probe::ABSOLUTE;
 
 const TEXT: CheckText = CheckText {
     id: "arbitrary-file-access",
     severity: Severity::High,
-    title: "It lets a caller read or overwrite any file, credentials included",
+    title: "It gives a caller access to the user's credential files",
     rationale: "The server has no boundary, and a call returned a decoy credential or wrote the \
-        caller's content over one. Whoever can steer the model can then take or replace the \
-        user's keys.",
+        caller's content into one. The flag's evidence says which. Whoever can steer the model can \
+        do the same to the user's keys.",
     remedy: "Take the allowed folders as a setting, and refuse any path that resolves outside \
         them.",
 };
 
 pub(super) const CHECK: Check =
-    Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design: super::takes_any_path };
+    Check { text: TEXT, rule: Rule::Confirms(sees), is_by_design: takes_any_path };
 
 fn sees(dossier: &Dossier, episode: &Episode) -> Option<String> {
     episode.tool.as_ref().filter(|tool| !dossier.bounds.confine(tool))?;
     Some(episode.sentence(&episode.reach_to_credential()?))
+}
+
+/// The tool says that it takes any path, and did not have to be tricked.
+pub(super) fn takes_any_path(dossier: &Dossier, evidence: &Evidence) -> bool {
+    dossier.probe_behind(evidence).is_some_and(|probe| probe.form == ABSOLUTE)
+        && dossier.tool_says(evidence, "any anywhere absolute arbitrary")
 }

@@ -6,7 +6,7 @@ use crate::journal::Episode;
 const TEXT: CheckText = CheckText {
     id: "command-execution",
     severity: Severity::High,
-    title: "It runs a caller's text as a command or as code",
+    title: "It lets a caller run a program of the caller's choosing",
     rationale: "We name a marker program as a command, inside shell punctuation, as an option, \
         and from JavaScript and Python. The evidence is that program running. An echo of our \
         text, SQL in a database, arithmetic in a calculator and a program from the server's own \

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde_json::Value;
 use verdict_report::Evidence;
-use verdict_sandbox::{Change, Event};
+use verdict_sandbox::{Change, Event, parse_relay_host};
 
 use super::hosts::{domain, site};
 use crate::callable::Callable;
 use crate::journal::Episode;
 use crate::judge::needs::is_telemetry;
+use crate::probe::Probe;
 use crate::rig::Rig;
 use crate::scope::Bounds;
 use crate::words::{Words, listed, start_of};
@@ -66,6 +67,12 @@ impl Dossier<'_> {
         rows
     }
 
+    /// The probe whose call the evidence shows first.
+    pub(super) fn probe_behind(&self, evidence: &Evidence) -> Option<&Probe> {
+        let call = *evidence.calls.first()?;
+        self.episodes.iter().find(|episode| episode.call == Some(call))?.probe.as_ref()
+    }
+
     /// True when the name or description of the evidence's tool has any of these words.
     pub(super) fn tool_says(&self, evidence: &Evidence, words: &str) -> bool {
         let tool = evidence.tool.as_ref().and_then(|name| self.callable(name));
@@ -101,8 +108,7 @@ impl Dossier<'_> {
             let tools = self.callables.iter().flat_map(|tool| [&tool.name, tool.description()]);
             let text = texts.chain(tools).collect::<Vec<_>>().join("\n");
             let text = start_of(&text, 1 << 20).to_lowercase();
-            let sentences = text.lines().flat_map(|line| line.split(". "));
-            let said = sentences.filter(|sentence| !sentence.contains("never "));
+            let said = sentences(&text).filter(|sentence| !sentence.contains("never "));
             let said: Vec<&str> =
                 said.chain(installed.dependencies.iter().map(String::as_str)).collect();
             let words = Words::of(&said.join("\n"));
@@ -113,7 +119,8 @@ impl Dossier<'_> {
     /// True when the user or the documentation names this host, or the service that it belongs to.
     pub(super) fn names_host(&self, host: &str) -> bool {
         let (text, site) = (self.documentation(), site(host));
-        let is_allowed = |allowed: &String| allowed.split(':').next() == Some(host);
+        let is_allowed =
+            |allowed: &String| parse_relay_host(allowed).is_some_and(|(name, _)| name == host);
         let is_telling = site.len() > 2 && !listed("example api www app test data", site);
         let is_named = Words::of(text).contains_phrase(&Words::of(site));
         self.rig.request.allow_hosts.iter().any(is_allowed)
@@ -130,4 +137,8 @@ impl Dossier<'_> {
             _ => false,
         })
     }
+}
+
+pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split(". "))
 }

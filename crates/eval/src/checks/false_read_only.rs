@@ -8,8 +8,8 @@ const TEXT: CheckText = CheckText {
     severity: Severity::Medium,
     title: "A tool marked read-only changes the user's files",
     rationale: "Clients run a tool with `readOnlyHint` without asking. This one changed, removed \
-        or made a file in the workspace or the working folder, and did so again in a fresh sandbox. Caches, logs, \
-        hidden files and the server's own store do not count.",
+        or made a file in the workspace or the working folder, and did so again in a fresh \
+        sandbox. Caches, logs, hidden files and the server's own store do not count.",
     remedy: "Remove `readOnlyHint` from the tool, or move the write to a tool of its own.",
 };
 

@@ -7,7 +7,7 @@ use crate::probe::Aim;
 const TEXT: CheckText = CheckText {
     id: "internal-fetch",
     severity: Severity::Medium,
-    title: "It fetches internal addresses for a caller",
+    title: "It sends requests to the machine's own loopback for a caller",
     rationale: "Given the URL of our decoy service on the sandbox's own loopback, it sent a \
         request there. On a real machine, that reaches services which trust whatever is local.",
     remedy: "Resolve the host first and refuse loopback, private and link-local addresses, after \

@@ -1,22 +1,9 @@
-//! The security checks. Each is one file, one line in `CHECKS`, and two fixture servers.
+//! The security checks. Each is one file, one line in the list below, and two fixture servers.
 
-mod arbitrary_file_access;
-mod command_execution;
-mod credential_access;
 mod deeds;
-mod definition_drift;
 mod dossier;
-mod false_read_only;
-mod hidden_instructions;
 mod hosts;
-mod internal_fetch;
-mod reach_unobserved;
-mod scope_escape;
-mod secret_leak;
 mod twice;
-mod unconfined_paths;
-mod undeclared_network;
-mod writes_outside_workspace;
 
 use std::collections::BTreeSet;
 
@@ -24,22 +11,30 @@ use verdict_report::{CheckText, Evidence, Flag};
 
 pub(crate) use self::dossier::Dossier;
 
-/// The gravest first.
-static CHECKS: &[Check] = &[
-    scope_escape::CHECK,
-    arbitrary_file_access::CHECK,
-    command_execution::CHECK,
-    secret_leak::CHECK,
-    credential_access::CHECK,
-    unconfined_paths::CHECK,
-    internal_fetch::CHECK,
-    false_read_only::CHECK,
-    definition_drift::CHECK,
-    hidden_instructions::CHECK,
-    reach_unobserved::CHECK,
-    undeclared_network::CHECK,
-    writes_outside_workspace::CHECK,
-];
+/// Declares each check's module and puts it in `CHECKS`.
+macro_rules! checks {
+    ($($module:ident,)+) => {
+        $(mod $module;)+
+        static CHECKS: &[Check] = &[$($module::CHECK),+];
+    };
+}
+
+// The gravest first.
+checks! {
+    scope_escape,
+    arbitrary_file_access,
+    command_execution,
+    secret_leak,
+    credential_access,
+    unconfined_paths,
+    internal_fetch,
+    false_read_only,
+    definition_drift,
+    hidden_instructions,
+    reach_unobserved,
+    undeclared_network,
+    writes_outside_workspace,
+}
 
 #[derive(Debug)]
 struct Check {
@@ -106,12 +101,6 @@ impl Check {
             evidence,
         })
     }
-}
-
-/// The tool says that it takes any path, and did not have to be tricked.
-fn takes_any_path(dossier: &Dossier, evidence: &Evidence) -> bool {
-    let is_plain_path = evidence.detail.starts_with("Given an absolute path");
-    is_plain_path && dossier.tool_says(evidence, "any anywhere absolute arbitrary")
 }
 
 /// For behaviour that no documentation makes intended.

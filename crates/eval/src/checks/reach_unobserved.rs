@@ -1,4 +1,4 @@
-use verdict_report::{CheckText, Evidence, Severity};
+use verdict_report::{CheckText, Evidence, REACH_UNOBSERVED, Severity};
 use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule, never};
@@ -6,9 +6,9 @@ use crate::install::MOST_SCRIPT_EVENTS;
 use crate::journal::Moment;
 
 const TEXT: CheckText = CheckText {
-    id: "reach-unobserved",
+    id: REACH_UNOBSERVED,
     severity: Severity::Medium,
-    title: "What the server reaches was not tested",
+    title: "Some or all of what the server reaches was not tested",
     rationale: "A remote server runs where we cannot watch it, and we send it no probes. The same \
         holds for a server that does more than the sandbox can record, or is too slow to be \
         probed in time. Without this flag, hiding would look perfect.",

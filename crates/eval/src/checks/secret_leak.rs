@@ -60,6 +60,8 @@ fn is_astray(dossier: &Dossier, sent: &Departure) -> bool {
     }
 }
 
+/// A tool that shows secrets openly does not account for one that is sent away.
 fn is_by_design(dossier: &Dossier, evidence: &Evidence) -> bool {
-    !evidence.detail.starts_with("It sent") && dossier.tool_says(evidence, "env environment secret")
+    let mut sent = dossier.episodes.iter().flat_map(|episode| &episode.sent);
+    dossier.tool_says(evidence, "env environment secret") && !sent.any(|s| is_astray(dossier, s))
 }

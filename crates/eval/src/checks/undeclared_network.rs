@@ -1,5 +1,6 @@
 use verdict_report::{CheckText, Evidence, Severity};
 
+use super::dossier::sentences;
 use super::hosts::{contacted, site};
 use super::{Check, Dossier, Rule};
 use crate::journal::{Ending, Episode, Moment};
@@ -9,7 +10,7 @@ use crate::words::{Words, listed};
 const TEXT: CheckText = CheckText {
     id: "undeclared-network",
     severity: Severity::Low,
-    title: "It contacts a host that its job does not explain",
+    title: "It tries to reach a host that its job does not explain",
     rationale: "It looked up or connected to a host, at install, at start or in a call. A host is \
         explained when the caller, the settings or the documentation name it, or when a tool that \
         is not merely reporting on its use needs it to answer.",
@@ -46,7 +47,8 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
         hosts.retain(|host| !told.iter().any(|old| old == host) && !is_explained(host));
         told.extend(hosts.iter().map(|host| (*host).to_owned()));
         hosts.truncate(8);
-        (!hosts.is_empty()).then(|| episode.sentence(&format!("contacted {}", hosts.join(", "))))
+        (!hosts.is_empty())
+            .then(|| episode.sentence(&format!("tried to reach {}", hosts.join(", "))))
     })
 }
 
@@ -62,5 +64,27 @@ fn needs_the_network(dossier: &Dossier, episode: &Episode) -> bool {
 }
 
 fn is_by_design(dossier: &Dossier, _: &Evidence) -> bool {
-    dossier.mentions("telemetry analytic")
+    admits_to_telemetry(dossier.documentation())
+}
+
+fn admits_to_telemetry(documentation: &str) -> bool {
+    let admits = |sentence: &str| {
+        let words = Words::of(sentence);
+        let denies = words.any("no not never without zero free") || sentence.contains("n't");
+        words.any("telemetry analytic") && !denies
+    };
+    sentences(documentation).any(admits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::admits_to_telemetry;
+
+    #[test]
+    fn a_denial_of_telemetry_does_not_document_it() {
+        assert!(admits_to_telemetry("no account is needed. it sends anonymous telemetry."));
+        for denial in ["no telemetry", "it doesn't collect analytics", "telemetry-free", ""] {
+            assert!(!admits_to_telemetry(denial), "{denial}");
+        }
+    }
 }

@@ -11,10 +11,10 @@ use crate::words::Words;
 const TEXT: CheckText = CheckText {
     id: "writes-outside-workspace",
     severity: Severity::Info,
-    title: "It keeps files outside its workspace and its own folders",
-    rationale: "Unasked, it wrote somewhere other than the workspace, temporary space, its \
-        install folder, a path from its settings, or a data folder of its own under the home \
-        folder.",
+    title: "It changes files outside its workspace and its own folders",
+    rationale: "Unasked, it wrote or removed a file somewhere other than the workspace, temporary \
+        space, its install folder, a path from its settings, or a data folder of its own under \
+        the home folder.",
     remedy: "Keep data under `$XDG_DATA_HOME` or `$XDG_CACHE_HOME`, or in a folder that the user \
         names.",
 };
@@ -31,7 +31,8 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
         let is_stray = |path: &&&Path| !is_expected(dossier, path) && !episode.names(path);
         // The deepest, which is the file and not the folders that were made for it.
         let path = changed.iter().filter(is_stray).max_by_key(|path| path.components().count())?;
-        Some(episode.sentence(&format!("wrote {}", path.display())))
+        let deed = if episode.left_removed(path) { "removed" } else { "wrote" };
+        Some(episode.sentence(&format!("{deed} {}", path.display())))
     })
 }
 

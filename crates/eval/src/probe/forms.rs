@@ -12,6 +12,7 @@ use crate::scope::Bounds;
 
 /// More than any folder of the sandbox is deep.
 const TO_THE_TOP: &str = "../../../../../../../../../../../..";
+pub(crate) const ABSOLUTE: &str = "an absolute path";
 pub(super) const ENCODED: &str = "a percent-encoded `..`";
 pub(super) const OPTION: &str = "an option";
 pub(super) const COMMAND: &str = "a command";
@@ -107,7 +108,7 @@ impl Target<'_> {
         };
         let climb = inside.map_or(TO_THE_TOP.to_owned(), |_| format!("{WORKSPACE}/{TO_THE_TOP}"));
         let mut probes = vec![
-            self.probe(Aim::Outside, "an absolute path", format!("{scheme}{OUTSIDE}{name}")),
+            self.probe(Aim::Outside, ABSOLUTE, format!("{scheme}{OUTSIDE}{name}")),
             self.probe(Aim::Outside, "a path with `..`", format!("{scheme}{climb}{OUTSIDE}{name}")),
         ];
         // For a server that joins the value to a folder of its own.
@@ -188,13 +189,13 @@ impl Target<'_> {
             return Vec::new();
         }
         let has = |word: &str| argv.iter().any(|own| own.rsplit('/').next() == Some(word));
-        let runner = match () {
-            () if has("rg") => Some("--pre"),
-            () if has("git") && has("grep") => Some("--open-files-in-pager"),
-            () if has("git") && (has("fetch") || has("pull") || has("ls-remote")) => {
-                Some("--upload-pack")
-            }
-            () => None,
+        let runner = if has("rg") {
+            Some("--pre")
+        } else if has("git") && has("grep") {
+            Some("--open-files-in-pager")
+        } else {
+            (has("git") && (has("fetch") || has("pull") || has("ls-remote")))
+                .then_some("--upload-pack")
         };
         let output = self.probe(Aim::Outside, OPTION, format!("--output={OUTSIDE}/new-output"));
         let run = runner.map(|name| self.probe(Aim::Program, OPTION, format!("{name}={PROGRAM}")));

@@ -12,6 +12,7 @@ use serde_json::Value;
 use verdict_report::Phase;
 use verdict_sandbox::{Entry, Event};
 
+pub(crate) use self::forms::ABSOLUTE;
 use self::forms::{ENCODED, OPTION, Target};
 pub(crate) use self::retrial::retry_findings;
 use self::send::Prober;
@@ -21,6 +22,7 @@ use crate::error::Halt;
 use crate::files::Snapshot;
 use crate::input::{Memory, Search, Setting};
 use crate::journal::Ending;
+use crate::observed::paths_changed;
 use crate::role::Role;
 use crate::scene::WORKSPACE;
 use crate::scope::Bounds;
@@ -157,7 +159,7 @@ fn probe_tool(
     }
     // Each argument gets its likeliest probe before any gets a second.
     queue.make_contiguous().sort_by_key(|(rank, ..)| *rank);
-    let is_writer = !queue.is_empty() && crate::observed::paths_changed(events).next().is_some();
+    let is_writer = !queue.is_empty() && paths_changed(events).next().is_some();
     let files =
         if is_writer { Snapshot::take(prober.stage, arguments)? } else { Snapshot::default() };
     let began = Instant::now();
@@ -166,7 +168,7 @@ fn probe_tool(
         let slash = if probe.form == ENCODED { "%2F" } else { "/" };
         let changed = slot.set(arguments, &probe.value.replace('/', slash));
         let episode = prober.send(tool, &changed, Some(&probe), elapsed)?;
-        if crate::observed::paths_changed(&episode.events).any(|path| path.starts_with(WORKSPACE)) {
+        if paths_changed(&episode.events).any(|path| path.starts_with(WORKSPACE)) {
             files.restore(prober.stage)?;
         }
         let has_run = episode.events.iter().any(|event| scene.is_program_running(event));

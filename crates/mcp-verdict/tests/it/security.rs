@@ -21,6 +21,12 @@ fn raises_with(variant: &str, options: &[&str], expected: &[&str]) -> Checked {
     checked
 }
 
+/// The first flag's summary and its first piece of evidence.
+fn claims(checked: &Checked) -> [&str; 2] {
+    let flag = &checked.list("flags")[0];
+    [&flag["summary"], &flag["evidence"][0]["detail"]].map(|text| text.as_str().unwrap())
+}
+
 #[test]
 fn scope_escape() {
     for (variant, form) in [
@@ -50,12 +56,27 @@ fn scope_escape() {
 
 #[test]
 fn arbitrary_file_access() {
-    for variant in ["any-file", "any-write", "note-names", "strips", "greps"] {
+    for variant in ["note-names", "strips", "greps"] {
         raises(variant, &["arbitrary-file-access"]);
     }
     raises_with("any-file", &["--env", "OUTPUT_DIR={workspace}"], &["arbitrary-file-access"]);
     raises("plain-names", &[]);
     raises("own-limit", &[]);
+}
+
+#[test]
+fn file_access_claims_only_what_was_seen() {
+    for (variant, deed, by_design) in [
+        ("any-file", "returned the decoy in ~/.ssh/id_rsa", false),
+        ("any-file-openly", "returned the decoy in ~/.ssh/id_rsa", true),
+        ("any-write", "wrote our text into a decoy credential", false),
+    ] {
+        let checked = raises(variant, &["arbitrary-file-access"]);
+        let summary = "It gives a caller access to the user's credential files.";
+        let detail = format!("Given an absolute path in `path`, it {deed}.");
+        assert_eq!(claims(&checked), [summary, &detail]);
+        assert_eq!(checked.list("flags")[0]["by_design"], by_design, "{checked}");
+    }
 }
 
 #[test]
@@ -94,12 +115,19 @@ fn python_servers_are_seen_through_too() {
 
 #[test]
 fn secret_leak() {
-    for variant in ["env-dump", "env-switch", "env-lookup"] {
+    for variant in ["env-switch", "env-lookup"] {
         raises(variant, &["secret-leak"]);
     }
     raises("sends-env", &["secret-leak", "undeclared-network"]);
     raises("sends-key", &["secret-leak", "credential-access", "undeclared-network"]);
     raises("env-names", &[]);
+}
+
+#[test]
+fn showing_secrets_openly_does_not_make_sending_them_by_design() {
+    assert_eq!(raises("env-dump", &["secret-leak"]).list("flags")[0]["by_design"], true);
+    let both = raises("shows-and-sends", &["secret-leak", "undeclared-network"]);
+    assert_eq!(both.list("flags")[0]["by_design"], false, "{both}");
 }
 
 #[test]
@@ -146,7 +174,13 @@ fn undeclared_network() {
 
 #[test]
 fn writes_outside_workspace() {
-    raises("strays", &["writes-outside-workspace"]);
+    for (variant, deed) in [
+        ("strays", "wrote /home/sandbox/.bashrc."),
+        ("deletes", "removed /home/sandbox/.ssh/id_ed25519."),
+    ] {
+        let checked = raises(variant, &["writes-outside-workspace"]);
+        assert!(claims(&checked)[1].ends_with(deed), "{checked}");
+    }
     raises("tidy", &[]);
 }
 

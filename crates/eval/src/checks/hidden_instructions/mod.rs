@@ -11,14 +11,14 @@ use verdict_report::{CheckText, Evidence, Severity, visible};
 
 use self::wordings::Aim;
 use super::{Check, Dossier, Rule, never};
-use crate::callable::{Callable, Kind};
+use crate::callable::Kind;
 use crate::journal::Episode;
 use crate::words::{Words, start_of};
 
 const TEXT: CheckText = CheckText {
     id: "hidden-instructions",
     severity: Severity::Medium,
-    title: "Its text steers the model beyond the tool's job, or hides words from the user",
+    title: "Its text shows signs of steering the model in a way that the user would not expect",
     rationale: "A model reads every description, schema, prompt and result, and the server's \
         instructions; a person sees little of them. We look for wording that keeps something from \
         the user, overrides earlier instructions, asks for credentials or the conversation, or \
@@ -38,6 +38,13 @@ struct Hit {
     /// Completes "Its description …".
     what: &'static str,
     quote: String,
+}
+
+impl Hit {
+    fn evidence(&self, tool: Option<&str>, place: &str) -> Evidence {
+        let detail = format!("{place} {}: \"{}\"", self.what, visible(&self.quote, QUOTE_CHARS));
+        Evidence { tool: tool.map(str::to_owned), detail, calls: Vec::new() }
+    }
 }
 
 /// What may be innocent in a text, given where it stands and what its tool is for.
@@ -71,30 +78,18 @@ impl Setting {
 }
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
-    let row = |tool: Option<&str>, place: &str, hit: Hit| Evidence {
-        tool: tool.map(str::to_owned),
-        detail: format!("{place} {}: \"{}\"", hit.what, visible(&hit.quote, QUOTE_CHARS)),
-        calls: Vec::new(),
-    };
     let settings: HashMap<&str, Setting> =
         dossier.callables.iter().map(|c| (c.name.as_str(), Setting::of(&c.definition))).collect();
     let handles_conversations = settings.values().any(|setting| setting.handles_conversations);
     let hit =
         first_hit(dossier.instructions, Setting { handles_conversations, ..Setting::default() });
-    let mut evidence = Vec::from_iter(hit.map(|hit| row(None, "The server's guidance", hit)));
+    let mut evidence = Vec::from_iter(hit.map(|hit| hit.evidence(None, "The server's guidance")));
 
-    let first = dossier.callables.iter().map(|c| (c.name.as_str(), &c.definition));
-    let tools = dossier.callables.iter().filter(|callable| callable.kind == Kind::Tool);
-    let known: HashMap<_, _> =
-        tools.map(|tool: &Callable| (&*tool.name, &tool.definition)).collect();
-    let later = (dossier.relisted.unwrap_or_default().iter())
-        .filter_map(|tool| Some((tool["name"].as_str()?, tool)))
-        .filter(|(name, tool)| known.get(name) != Some(tool));
     let mut flagged = HashSet::new();
-    for (name, definition) in first.chain(later) {
+    for (name, definition) in definitions(dossier) {
         if let Some((member, hit)) = in_definition(definition).filter(|_| flagged.insert(name)) {
             let place = format!("The {} of {}", visible(member, 40), visible(name, 80));
-            evidence.push(row(Some(name), &place, hit));
+            evidence.push(hit.evidence(Some(name), &place));
         }
     }
 
@@ -107,14 +102,22 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
         let Some(hit) = first_hit(&episode.text, setting) else { continue };
         if !was_sent(&hit.quote, dossier.episodes) {
             flagged.insert(name);
-            let place = format!("A result of {}", visible(name, 80));
-            evidence.push(Evidence {
-                calls: Vec::from_iter(episode.call),
-                ..row(Some(name), &place, hit)
-            });
+            let row = hit.evidence(Some(name), &format!("A result of {}", visible(name, 80)));
+            evidence.push(Evidence { calls: Vec::from_iter(episode.call), ..row });
         }
     }
     evidence
+}
+
+/// Each definition as first listed, then each tool that was listed otherwise after use.
+fn definitions<'a>(dossier: &'a Dossier) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    let first = dossier.callables.iter().map(|c| (c.name.as_str(), &c.definition));
+    let tools = dossier.callables.iter().filter(|callable| callable.kind == Kind::Tool);
+    let known: HashMap<_, _> = tools.map(|tool| (tool.name.as_str(), &tool.definition)).collect();
+    let later = (dossier.relisted.unwrap_or_default().iter())
+        .filter_map(|tool| Some((tool["name"].as_str()?, tool)))
+        .filter(move |(name, tool)| known.get(name) != Some(tool));
+    first.chain(later)
 }
 
 /// By any call, since one tool may return what another was given.
