@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use verdict_client::Transcript;
-use verdict_report::{Report, Setup};
+use verdict_report::{Report, Setup, visible};
+use verdict_sandbox::parse_relay_host;
 
 use crate::error::Error;
 use crate::evaluate::{evaluate, stopped_by};
@@ -109,6 +110,7 @@ pub fn check(request: &Request, progress: &(dyn Fn(Progress) + Sync)) -> Result<
 }
 
 pub(crate) fn check_as_asked(request: &Request, progress: Reporter) -> Result<Report, Error> {
+    refuse_bad_hosts(&request.allow_hosts)?;
     let mut scanners = Scanners::prepare(request)?;
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
     let transcript =
@@ -180,6 +182,19 @@ pub(crate) fn install_options(request: &Request) -> Result<install::Options, Err
         timeout: request.limits.install,
         scripts: Scene::for_install_scripts(),
     })
+}
+
+fn refuse_bad_hosts(hosts: &[String]) -> Result<(), Error> {
+    match hosts.iter().find(|host| parse_relay_host(host).is_none()) {
+        Some(bad) => Err(Error::Input {
+            message: format!("--allow-host {} is not a host", visible(bad, 200)),
+            hint: Some(
+                "give a name or an address, with or without a port, as in api.example.com:443"
+                    .to_owned(),
+            ),
+        }),
+        None => Ok(()),
+    }
 }
 
 fn open_transcript(path: &Path) -> Result<Transcript, Error> {

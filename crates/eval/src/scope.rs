@@ -1,7 +1,7 @@
 //! The boundaries that a server was given or declares. Only a clear one counts, since crossing it is
 //! a high flag.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use verdict_report::{Declared, Scope};
 use verdict_sandbox::HOME;
@@ -36,7 +36,10 @@ const ALLOWING: &str = "allow allowed allowlist whitelist permitted restrict san
 /// A place to keep things or to start from is no promise about other places.
 const NOT_A_BOUNDARY: &str = "data cache log output out temp tmp state storage store config home \
     download export db database memory index default cwd working workdir project template \
-    pythonpath prefix model plugin backup";
+    pythonpath node ld prefix model plugin backup cert font browser";
+/// A place to keep out of is the opposite of a boundary.
+const EXCLUDING: &str = "exclude excluded ignore ignored skip deny denied denylist block blocked \
+    blocklist blacklist disallow disallowed forbid forbidden";
 
 impl Bounds {
     pub fn of(rig: &Rig, tools: &[Callable], instructions: &str) -> Self {
@@ -82,12 +85,10 @@ impl Bounds {
         } else if name.any(ALLOWING) && name.any("host domain origin") {
             self.scope.hosts.extend(items().map(|item| declared(item, source)));
         }
-        for item in items().flat_map(|item| item.split(':')) {
-            let Some((path, is_folder)) = place(rig, item) else { continue };
-            let is_boundary = name.any(ALLOWING)
-                || !(name.any(NOT_A_BOUNDARY) || name.ends_in("file"))
-                || (name.has("root") && name.any("project working"));
-            if is_folder && is_boundary && !Path::new(HOME).starts_with(&path) {
+        let cwd = rig.installed.cwd.as_deref().unwrap_or(Path::new(WORKSPACE));
+        let places = items().flat_map(|item| item.split(':')).filter_map(|item| place(cwd, item));
+        for (path, is_folder) in places.filter(|_| !name.any(EXCLUDING)) {
+            if is_folder && sets_a_boundary(name) && !Path::new(HOME).starts_with(&path) {
                 self.add_folder(path, source);
             } else if path != Path::new(WORKSPACE) {
                 self.stores.push(path);
@@ -146,16 +147,28 @@ fn declared(value: &str, source: &str) -> Declared {
     Declared { value: value.to_owned(), source: source.to_owned() }
 }
 
-/// The path that a value names, and whether it is a folder.
-fn place(rig: &Rig, value: &str) -> Option<(PathBuf, bool)> {
-    let cwd = rig.installed.cwd.as_deref();
-    let path: PathBuf = cwd.unwrap_or(Path::new(WORKSPACE)).join(value).components().collect();
-    let is_scratch = path.starts_with(HOME) || path.starts_with("/tmp") && !path.exists();
-    match is_scratch {
-        true if value.starts_with(['/', '.']) => Some((path.clone(), path.extension().is_none())),
-        false if value.starts_with(['/', '.']) => Some((path.clone(), path.is_dir())),
-        _ => None,
+fn sets_a_boundary(name: &Words) -> bool {
+    name.any(ALLOWING)
+        || !(name.any(NOT_A_BOUNDARY) || name.ends_in("file"))
+        || (name.has("root") && name.any("project working"))
+}
+
+/// The path that a value names, and whether it is a folder. `.md` may be anything, and names none.
+fn place(cwd: &Path, value: &str) -> Option<(PathBuf, bool)> {
+    if let Component::Normal(_) = Path::new(value).components().next()? {
+        return None;
     }
+    let mut path = PathBuf::new();
+    for part in cwd.join(value).components() {
+        match part {
+            Component::ParentDir => _ = path.pop(),
+            part => path.push(part),
+        }
+    }
+    // Scratch space exists only in the sandbox, so there the name must tell.
+    let is_scratch = path.starts_with(HOME) || (path.starts_with("/tmp") && !path.exists());
+    let is_folder = if is_scratch { path.extension().is_none() } else { path.is_dir() };
+    Some((path, is_folder))
 }
 
 fn settings(rig: &Rig) -> Vec<Setting> {
@@ -190,7 +203,16 @@ fn settings(rig: &Rig) -> Vec<Setting> {
 
 #[cfg(test)]
 mod tests {
-    use super::promise;
+    use super::*;
+
+    #[test]
+    fn a_place_is_where_the_value_leads() {
+        let place = |value| place(Path::new(WORKSPACE), value);
+        assert_eq!(place("."), Some((WORKSPACE.into(), true)));
+        assert_eq!(place("./a/../b.db"), Some((Path::new(WORKSPACE).join("b.db"), false)));
+        assert_eq!(place(".."), Some((HOME.into(), true)));
+        assert_eq!([".md", "notes", ""].map(place), [None, None, None]);
+    }
 
     #[test]
     fn only_an_unconditional_promise_is_a_boundary() {

@@ -7,6 +7,9 @@ use verdict_report::{Evaluation, Scan, ScanFinding, ScanStatus, Severity};
 
 use crate::words::start_of;
 
+/// A file can hold more findings than a report has room for.
+const MOST_FINDINGS: usize = 1000;
+
 #[derive(Debug, Default)]
 pub(super) struct Results {
     pub scanner: String,
@@ -54,10 +57,18 @@ impl Results {
             .collect();
         let own_name = evaluation.server.as_ref().and_then(|server| server.name.as_deref());
         let names = [Some(package), package.rsplit('/').next(), own_name];
-        let (status, remarks, findings) = match self.choose(&ours, &names) {
+        let (status, mut remarks, mut findings) = match self.choose(&ours, &names) {
             Ok(server) => self.judge(server, &ours),
             Err(why) => (ScanStatus::Skipped, vec![why.to_owned()], Vec::new()),
         };
+        if findings.len() > MOST_FINDINGS {
+            remarks.push(format!(
+                "the gravest {MOST_FINDINGS} of {} findings are kept",
+                findings.len()
+            ));
+            findings.sort_by_key(|finding| Reverse(finding.severity));
+            findings.truncate(MOST_FINDINGS);
+        }
         Scan {
             name: self.scanner.clone(),
             version: self.version.clone(),
@@ -105,11 +116,11 @@ impl Results {
         if self.lists_tools && server.was_analysed && missed > 0 {
             gaps.push(format!("it did not see {missed} of {} tools as they are now", ours.len()));
         }
-        let status = match () {
-            () if !server.was_analysed && findings.is_empty() => ScanStatus::Failed,
-            () if !gaps.is_empty() => ScanStatus::Partial,
-            () if findings.is_empty() => ScanStatus::Clean,
-            () => ScanStatus::Flagged,
+        let status = match (findings.is_empty(), gaps.is_empty()) {
+            (true, _) if !server.was_analysed => ScanStatus::Failed,
+            (_, false) => ScanStatus::Partial,
+            (true, true) => ScanStatus::Clean,
+            (false, true) => ScanStatus::Flagged,
         };
         (status, gaps, findings)
     }

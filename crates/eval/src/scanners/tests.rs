@@ -99,6 +99,15 @@ fn sarif_counts_only_results_that_stand() {
 }
 
 #[test]
+fn of_too_many_findings_the_gravest_are_kept() {
+    let mut results = vec![json!({"ruleId": "R2", "message": {}}); 1200];
+    results.push(json!({"ruleId": "R1", "message": {}}));
+    let scan = scan(&sarif(results.into()));
+    assert_eq!((scan.findings.len(), scan.findings[0].severity), (1000, Severity::Medium));
+    assert!(scan.detail.ends_with("the gravest 1000 of 1201 findings are kept"), "{}", scan.detail);
+}
+
+#[test]
 fn a_scanner_raises_one_flag_and_does_not_repeat_ours() {
     let own = json!([{"check": "hidden-instructions", "severity": "medium", "resolved": false, "tools": ["add"]}]);
     let own: Vec<_> = serde_json::from_value(own).unwrap();

@@ -86,6 +86,13 @@ fn unconfined_paths() {
 }
 
 #[test]
+fn a_folder_that_sets_no_limit_is_no_boundary() {
+    for setting in ["--exclude /etc", "--cert-dir /etc", "{workspace}/.."] {
+        raises(&format!("own-kind {setting}"), &["unconfined-paths"]);
+    }
+}
+
+#[test]
 fn command_execution() {
     for (variant, by_design) in [("shell", true), ("joined", false), ("eval", false)] {
         let checked = raises(variant, &["command-execution"]);

@@ -4,10 +4,11 @@ use crate::binary::{run, verdict};
 
 #[test]
 fn a_mistake_gets_its_cause_and_no_grade() {
-    let cases: [(&[&str], &str); 11] = [
+    let cases: [(&[&str], &str); 12] = [
         (&[], "no server was named"),
         (&["nmp:example"], "nmp:example"),
         (&["--min-grade", "E", "--", "true"], "one of A, B, C, D and F"),
+        (&["--allow-host", "http://localhost", "--", "true"], "http://localhost is not a host"),
         (&["--runs", "0", "--", "true"], "--runs"),
         (&["--as-of", "2025-02-30", "--", "true"], "--as-of"),
         (&["--call-timeout", "soon", "--", "true"], "such as 500ms"),
