@@ -27,8 +27,8 @@ use verdict_sandbox::{Entry, Event, Limits, Mount};
 
 pub(crate) use self::contents::sha256_hex;
 pub use self::error::InstallError;
-pub(crate) use self::host::children;
 pub use self::host::uv_off_path;
+pub(crate) use self::host::{children, find as find_program};
 pub(crate) use self::local::MANIFESTS;
 pub(crate) use self::runtime::is_system;
 pub(crate) use self::scripts::MOST_EVENTS as MOST_SCRIPT_EVENTS;

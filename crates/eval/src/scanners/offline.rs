@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
 use serde_json::{Value, json};
 use verdict_report::{Evaluation, Scan, ScanStatus};
@@ -10,7 +9,7 @@ use verdict_sandbox::{Command, Entry, Exit, Output, Sandbox, Spec};
 
 use super::{Scanner, cisco};
 use crate::check::{Progress, Reporter, Request};
-use crate::install::{self, Installed};
+use crate::install::{self, Installed, children, find_program};
 use crate::limits::Limits;
 use crate::target::Target;
 use crate::words::start_of;
@@ -135,17 +134,17 @@ fn unscanned(status: ScanStatus, detail: &str) -> Scan {
 }
 
 fn on_path() -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(PROGRAM)).find(|program| program.is_file())
+    find_program(PROGRAM, Path::new("/"))
 }
 
 /// It has no `--version`, so this reads the name of its metadata folder.
 fn version_on_path() -> Option<String> {
-    let children = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let lib = on_path()?.canonicalize().ok()?.parent()?.with_file_name("lib");
     let prefix = PACKAGE.replace('-', "_") + "-";
-    children(&lib).flat_map(|python| children(&python.path().join("site-packages"))).find_map(|e| {
-        Some(e.file_name().to_str()?.strip_prefix(&prefix)?.strip_suffix(".dist-info")?.to_owned())
+    let mut packages =
+        children(&lib).into_iter().flat_map(|python| children(&python.join("site-packages")));
+    packages.find_map(|folder| {
+        let name = folder.file_name()?.to_str()?;
+        Some(name.strip_prefix(&prefix)?.strip_suffix(".dist-info")?.to_owned())
     })
 }
