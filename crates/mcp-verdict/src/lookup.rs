@@ -59,7 +59,7 @@ impl Source {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let target: Target = args.target.parse()?;
+    let target = Target::parse_exact(&args.target)?;
     let directory = args.source.open()?;
     let found = block_on(async { Ok(directory.find(&target).await?) })?;
     let release = found.map(|details| details.release);
@@ -89,6 +89,10 @@ fn shortfall(target: &Target, release: &Release, min_grade: Grade) -> Option<(Ex
     let Some(score) = &release.score else {
         return Some((Exit::NoGrade, "there is no grade".to_owned()));
     };
+    // The flag costs this version no points, but it still has the flaw.
+    if let Some(fixed) = &score.fixed_in {
+        return Some((Exit::BelowGate, format!("it has a security flaw that {fixed} fixes")));
+    }
     if score.grade < min_grade {
         return Some((
             Exit::BelowGate,
@@ -131,7 +135,7 @@ fn facts(release: &Release) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     if let Some(score) = &release.score {
         let parts = score.sub_scores;
-        let runs = release.evaluations.iter().filter(|run| run.voided.is_none()).count();
+        let runs = release.counted().count();
         facts.push((
             "parts",
             format!(

@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let target: Option<Target> = args.target.as_deref().map(str::parse).transpose()?;
+    let target = args.target.as_deref().map(Target::parse_exact).transpose()?;
     let archive = args.package.as_deref().map(read_archive).transpose()?;
     let checked = args.bundle()?.verify(&args.trusted()?).and_then(|verified| {
         archive.map_or(Ok(()), |archive| verified.claim.covers(&archive)).map(|()| verified)
@@ -115,7 +115,7 @@ impl Args {
 }
 
 fn is_of(claim: &Claim, target: &Target) -> bool {
-    claim.entry_id == target.entry_id() && target.version().is_none_or(|pin| pin == claim.version)
+    claim.entry_id == target.entry_id() && target.pin().is_none_or(|pin| pin == claim.version)
 }
 
 fn read_archive(path: &Path) -> Result<Vec<u8>, Failure> {

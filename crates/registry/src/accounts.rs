@@ -84,8 +84,12 @@ impl Registry {
         let throttle =
             |what, whose, most| Throttle { what, whose, most, period: limits::SIGN_IN_PERIOD };
         let throttles = [
-            throttle("failed sign-ins", client.network(), limits::SIGN_INS_PER_ADDRESS),
-            throttle("failed sign-ins to one account", name.clone(), limits::SIGN_INS_PER_NAME),
+            throttle("failed sign-ins", client.network(), self.limits().failed_sign_ins),
+            throttle(
+                "failed sign-ins to one account",
+                name.clone(),
+                self.limits().failed_sign_ins_to_an_account(),
+            ),
         ];
         // Counted before the check, so that guesses sent together cannot slip through.
         let mut tx = self.begin().await?;

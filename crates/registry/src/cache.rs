@@ -32,8 +32,7 @@ struct Replies {
 
 impl Cache {
     pub async fn new(db: &AnyPool) -> Result<Self> {
-        let latest = column!(i64, "SELECT COALESCE(MAX(revision), 0) FROM published_entries");
-        Ok(Self { replies: RwLock::default(), revision: latest.fetch_one(db).await?.into() })
+        Ok(Self { replies: RwLock::default(), revision: latest_revision(db).await?.into() })
     }
 
     pub fn get(&self, entry: Uuid) -> Option<Ready> {
@@ -84,4 +83,10 @@ impl Cache {
     pub fn revision(&self) -> i64 {
         self.revision.load(Ordering::Relaxed)
     }
+}
+
+/// It rises with every change to what is published.
+pub async fn latest_revision(db: &AnyPool) -> Result<i64> {
+    let latest = column!(i64, "SELECT COALESCE(MAX(revision), 0) FROM published_entries");
+    Ok(latest.fetch_one(db).await?)
 }

@@ -14,7 +14,7 @@ use verdict_report::{MAX_FILE_BYTES, Report, parse_json};
 use crate::fetch::{Fetched, JSON, Service};
 use crate::published::Query;
 use crate::wire::{Details, Entry, Page, Problem};
-use crate::{Error, Result, Target, limits, search};
+use crate::{Error, Result, Target, input, limits, search};
 
 pub enum Directory {
     Registry(Service),
@@ -43,8 +43,8 @@ impl Directory {
 
     /// The first page of what matches, best first.
     pub async fn search(&self, query: &Query) -> Result<Vec<Entry>> {
-        let (terms, limit) = (search::wanted_terms(query)?, query.limit);
-        let limit = limit.unwrap_or(limits::PAGE_ENTRIES);
+        let terms = search::wanted_terms(query)?;
+        let limit = input::page_length(query.limit, limits::PAGE_ENTRIES)?;
         match self {
             Self::Export(export) => {
                 let grade = |entry: &Entry| entry.score.as_ref().map(|score| score.grade);

@@ -44,18 +44,14 @@ impl FromStr for Service {
     fn from_str(text: &str) -> Result<Self> {
         let base = Url::parse(text)
             .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https") && url.query().is_none())
+            .filter(|url| is_web(url) && url.query().is_none())
             .ok_or_else(|| Error::invalid("write the address as https://HOST[:PORT][/PATH]"))?;
-        // It fails only when a provider is there already.
-        #[allow(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let origin = base.origin();
         let within_origin = redirect::Policy::custom(move |hop| {
             let is_near = hop.url().origin() == origin && hop.previous().len() <= REDIRECTS;
             if is_near { hop.follow() } else { hop.stop() }
         });
-        let mut http = reqwest::Client::builder()
-            .user_agent(concat!("mcp-verdict/", env!("CARGO_PKG_VERSION")))
+        let mut http = client_builder()
             .redirect(within_origin)
             .connect_timeout(CONNECT_TIME)
             .timeout(REQUEST_TIME);
@@ -144,10 +140,26 @@ impl Service {
 
 impl From<reqwest::Error> for Setback {
     fn from(error: reqwest::Error) -> Self {
-        let error: &dyn std::error::Error = &error.without_url();
-        let root = std::iter::successors(Some(error), |error| error.source()).last();
-        Self { cause: root.unwrap_or(error).to_string(), retry_after: None }
+        Self { cause: root_cause(error), retry_after: None }
     }
+}
+
+pub(crate) fn client_builder() -> reqwest::ClientBuilder {
+    // It fails only when a provider is there already.
+    #[expect(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().user_agent(concat!("mcp-verdict/", env!("CARGO_PKG_VERSION")))
+}
+
+/// It leaves out the URL, which may hold a password.
+pub(crate) fn root_cause(error: reqwest::Error) -> String {
+    let error: &dyn std::error::Error = &error.without_url();
+    let root = std::iter::successors(Some(error), |error| error.source()).last();
+    root.unwrap_or(error).to_string()
+}
+
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
 }
 
 fn is_loopback(url: &Url) -> bool {

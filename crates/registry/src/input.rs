@@ -38,3 +38,11 @@ pub fn email(text: &str) -> Result<lettre::Address> {
         .parse()
         .map_err(|_| Error::invalid("the e-mail address is not of the form name@host"))
 }
+
+pub fn page_length(limit: Option<u32>, default: u32) -> Result<u32> {
+    Some(limit.unwrap_or(default))
+        .filter(|limit| (1..=limits::MOST_PAGE_ENTRIES).contains(limit))
+        .ok_or_else(|| {
+            Error::Invalid(format!("`limit` is from 1 to {}", limits::MOST_PAGE_ENTRIES))
+        })
+}

@@ -1,16 +1,11 @@
-//! Answers for other programs: many purls at once, and everything at once.
+//! What is published about a purl, for other programs.
 
-use futures_util::{Stream, stream};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
-use verdict_report::Severity;
 
-use crate::store::{decode, encode};
-use crate::wire::{Details, Entry, Release, Score};
+use crate::wire::{Release, Score};
 use crate::{Error, Registry, Result, Target, limits};
-
-const EXPORT_ROWS: i64 = 200;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Lookup {
@@ -51,7 +46,7 @@ pub enum AnswerStatus {
     Ungraded,
     /// Nothing is published for that server or that version.
     Unknown,
-    /// It is not a purl or a target of a kind that is listed.
+    /// It is not a purl or a target of a kind that is listed, or its version is a range or a tag.
     Invalid,
 }
 
@@ -80,13 +75,6 @@ impl Answer {
     }
 }
 
-impl Release {
-    pub fn has_high_flag(&self) -> bool {
-        self.warning.is_some()
-            || self.flags.iter().any(|flag| flag.severity == Severity::High && !flag.resolved)
-    }
-}
-
 impl Registry {
     /// One bad purl does not spoil the rest.
     pub async fn look_up(&self, Lookup { purls }: Lookup) -> Result<Answers> {
@@ -96,7 +84,7 @@ impl Registry {
         }
         let mut results = Vec::new();
         for purl in purls {
-            results.push(match purl.parse::<Target>() {
+            results.push(match Target::parse_exact(&purl) {
                 Err(why) => Answer::without_result(purl, AnswerStatus::Invalid, why.to_string()),
                 Ok(target) => match self.details(target.entry_id(), target.pin()).await {
                     Err(Error::NotFound(_)) => Answer::new(purl, None),
@@ -105,36 +93,5 @@ impl Registry {
             });
         }
         Ok(Answers { results })
-    }
-
-    /// Changes whenever the export does.
-    pub async fn export_revision(&self) -> Result<i64> {
-        let latest = column!(i64, "SELECT COALESCE(MAX(revision), 0) FROM published_entries");
-        Ok(latest.fetch_one(self.db()).await?)
-    }
-
-    /// Every published version as a line of JSON. A slow reader holds no connection of the pool's.
-    pub fn export(self) -> impl Stream<Item = Result<String>> {
-        stream::try_unfold((self, 0), |(registry, after)| async move {
-            let rows = rows!(
-                (i64, String, String),
-                "SELECT v.seq, e.document, v.document FROM published_versions v
-                 JOIN published_entries e ON e.entry_id = v.entry_id
-                 WHERE v.seq > $1 ORDER BY v.seq LIMIT $2",
-                after,
-                EXPORT_ROWS
-            );
-            let (mut lines, mut last) = (String::new(), None);
-            for (seq, entry, release) in rows.fetch_all(registry.db()).await? {
-                let (mut entry, mut release): (Entry, Release) = (decode(entry)?, decode(release)?);
-                registry
-                    .add_community(entry.score.iter_mut().chain(&mut release.score).collect())
-                    .await?;
-                lines += &encode(&Details { entry, release })?;
-                lines.push('\n');
-                last = Some(seq);
-            }
-            Ok(last.map(|last| (lines, (registry, last))))
-        })
     }
 }

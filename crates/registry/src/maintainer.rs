@@ -88,8 +88,8 @@ impl Registry {
             case.entry.to_string(),
             &case.version
         );
-        let most = limits::RERUNS_OF_A_FIX;
-        if asked.fetch_one(tx.db()).await? >= most {
+        let most = self.limits().reruns_of_a_fix;
+        if asked.fetch_one(tx.db()).await? >= most.into() {
             return Err(Error::Conflict(format!(
                 "the limit of {most} reruns is reached; a reviewer can run more"
             )));
@@ -107,7 +107,7 @@ impl Registry {
     async fn open_as_maintainer(&self, link: &Link) -> Result<(Tx, Case)> {
         let (mut tx, case) = self.open_case(link.entry, &link.version).await?;
         let whose = format!("{} {}", link.entry, link.version);
-        Throttle::hourly("messages", whose, limits::MESSAGES_PER_HOUR).spend(&mut tx).await?;
+        Throttle::hourly("messages", whose, self.limits().messages_per_hour).spend(&mut tx).await?;
         Ok((tx, case))
     }
 }

@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use crate::log::{Deed, OPERATOR};
 use crate::store::{decode, decode_id};
-use crate::{Category, Launch, Registry, Result, publish, queue, wire};
+use crate::{Category, Launch, Registry, Result, queue, wire};
 
 /// Where an entry stands. Where several are true, the first is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -43,10 +43,8 @@ impl Registry {
     /// Queues an evaluation, unless the same one is waiting or running. Gives the entry's id.
     pub async fn add(&self, launch: &Launch, category: Option<Category>) -> Result<Uuid> {
         let mut tx = self.begin().await?;
-        let entry = queue::ensure_entry(&mut tx, launch, category).await?;
-        queue::enqueue(&mut tx, launch, None).await?;
-        Deed::new(OPERATOR, "queued an evaluation").record(&mut tx, Some(entry)).await?;
-        publish::relist(&mut tx, entry).await?;
+        let deed = Deed::new(OPERATOR, "queued an evaluation");
+        let entry = queue::request(&mut tx, launch, category, deed).await?;
         self.commit(tx).await.map(|()| entry)
     }
 
@@ -65,6 +63,7 @@ impl Registry {
 
     /// Every entry, oldest first.
     pub async fn list(&self) -> Result<Vec<Listed>> {
+        // `+ 0` keeps the planner to the entry's index, and off the one that begins with `withheld`.
         let rows = rows!(
             (String, String, i64, i64, i64, Option<String>, Option<String>),
             "SELECT e.id, e.locator,

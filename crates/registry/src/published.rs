@@ -5,7 +5,7 @@ use verdict_report::{Grade, Report};
 
 use crate::publish::versions_newest_first;
 use crate::standing::combine;
-use crate::store::{decode, decode_id};
+use crate::store::{decode, decode_all, decode_id};
 use crate::wire::{Details, Entry, History, Log, Release, Score};
 use crate::{Category, Error, Registry, Result};
 
@@ -76,7 +76,7 @@ impl Registry {
     /// the published score, less what builders' ratings do to confidence.
     pub async fn report(&self, release: &Release) -> Result<Report> {
         let mut reports = Vec::new();
-        for run in release.evaluations.iter().filter(|run| run.voided.is_none()) {
+        for run in release.counted() {
             reports.push(decode(self.published_evidence(run.evaluation_id).await?.2)?);
         }
         Ok(combine(reports, &release.rulings))
@@ -98,12 +98,7 @@ impl Registry {
             id.to_string()
         );
         Ok(History {
-            changes: changes
-                .fetch_all(&mut *db)
-                .await?
-                .iter()
-                .map(decode)
-                .collect::<Result<_>>()?,
+            changes: decode_all(changes.fetch_all(&mut *db).await?)?,
             versions: versions_newest_first(&mut db, &target, id).await?,
         })
     }
@@ -115,9 +110,7 @@ impl Registry {
             "SELECT document FROM published_acts WHERE entry_id = $1 ORDER BY act",
             id.to_string()
         );
-        Ok(Log {
-            acts: acts.fetch_all(self.db()).await?.iter().map(decode).collect::<Result<_>>()?,
-        })
+        Ok(Log { acts: decode_all(acts.fetch_all(self.db()).await?)? })
     }
 
     /// Its entry, its version, and its report as it was stored.

@@ -9,7 +9,7 @@ use sqlx::AnyPool;
 use crate::cache::Cache;
 use crate::mail::Post;
 use crate::store::{Store, Tx};
-use crate::{Result, Settings, ratings};
+use crate::{Limits, Result, Settings, ratings};
 
 const CHORES_EVERY: Duration = Duration::from_secs(1);
 /// The longest that one process serves a score after another has replaced it.
@@ -27,6 +27,7 @@ struct Inner {
 }
 
 impl Registry {
+    /// Makes the registry if there is none.
     pub async fn open(settings: Settings) -> Result<Self> {
         let post = Post::new(&settings)?;
         settings.ratings.as_ref().map(ratings::Settings::founder_hashes).transpose()?;
@@ -35,12 +36,25 @@ impl Registry {
         Ok(Self(Arc::new(Inner { settings, store, cache, post })))
     }
 
+    /// `None`, with nothing made, if there is no registry there.
+    pub async fn open_existing(settings: Settings) -> Result<Option<Self>> {
+        if Store::exists(&settings).await? {
+            Self::open(settings).await.map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
     pub async fn close(&self) {
         self.0.store.close().await;
     }
 
     pub fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.0.settings.limits
     }
 
     pub fn now(&self) -> Timestamp {

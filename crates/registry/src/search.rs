@@ -65,13 +65,7 @@ fn category_term(category: Category) -> String {
 impl Registry {
     /// One page of published entries, best first.
     pub async fn entries(&self, query: &Query) -> Result<Page> {
-        let limit = query.limit.unwrap_or(limits::PAGE_ENTRIES);
-        if !(1..=limits::MOST_PAGE_ENTRIES).contains(&limit) {
-            return Err(Error::Invalid(format!(
-                "`limit` is from 1 to {}",
-                limits::MOST_PAGE_ENTRIES
-            )));
-        }
+        let limit = input::page_length(query.limit, limits::PAGE_ENTRIES)?;
         let after =
             query.cursor.as_deref().map_or(Ok(-1), |cursor| i64::from_str_radix(cursor, 16));
         let after = after.map_err(|_| Error::invalid("`cursor` is not one that a page gave"))?;

@@ -15,7 +15,7 @@ use verdict_report::{Coverage, Score};
 
 use crate::log::{Deed, OPERATOR};
 use crate::standing::adjustments;
-use crate::store::{Tx, decode, encode};
+use crate::store::{Tx, decode, decode_all, encode};
 use crate::{Error, Registry, Result, wire};
 
 impl Registry {
@@ -23,8 +23,7 @@ impl Registry {
     pub async fn keys(&self) -> Result<KeySet> {
         self.secret_key().await?;
         let keys = column!(String, "SELECT document FROM signing_keys ORDER BY seq");
-        let keys = keys.fetch_all(self.db()).await?;
-        Ok(KeySet { keys: keys.iter().map(decode).collect::<Result<_>>()? })
+        Ok(KeySet { keys: decode_all(keys.fetch_all(self.db()).await?)? })
     }
 
     /// Signs with a new key from now on, and gives its id. What the old one signed stands.
@@ -49,9 +48,9 @@ impl Registry {
     /// The signed score of a published version, with its evidence.
     pub async fn bundle(&self, id: Uuid, version: Option<&str>) -> Result<Bundle> {
         let release = self.measured_details(id, version).await?.release;
-        let score = release.score.ok_or(Error::Ungraded(release.reason))?;
+        let score = release.score.clone().ok_or_else(|| Error::Ungraded(release.reason.clone()))?;
         let (mut evidence, mut digests) = (Vec::new(), Vec::new());
-        for run in release.evaluations.iter().filter(|run| run.voided.is_none()) {
+        for run in release.counted() {
             let stored = self.published_evidence(run.evaluation_id).await?.2;
             let observed = Run::of(&stored).map_err(Error::internal)?;
             digests.push(RunDigest { evaluation_id: run.evaluation_id, sha256: observed.sha256() });
@@ -89,13 +88,12 @@ impl Registry {
 
 /// The part of a published score that follows from the evidence.
 fn measured(score: wire::Score) -> Score {
-    let wire::SubScores { functional, reliability, latency, security } = score.sub_scores;
     Score {
         composite: score.composite,
         grade: score.grade,
         capped: score.capped,
         confidence: score.confidence,
-        sub_scores: verdict_method::SubScores { functional, reliability, latency, security },
+        sub_scores: score.sub_scores.into(),
         methodology_version: score.methodology_version,
     }
 }

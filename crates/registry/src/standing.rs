@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use sqlx::AnyConnection;
 use uuid::Uuid;
-use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity};
+use verdict_report::{Adjusted, Adjustment, Functional, Grade, REACH_UNOBSERVED, Report, Severity};
 
 use crate::clock::from_stored;
 use crate::disclosure::{EXPLOITABLE_WINDOW_DAYS, WINDOW_DAYS};
@@ -66,8 +66,7 @@ impl Standing {
     /// The report with every call in it.
     pub async fn whole_report(&self, db: &mut AnyConnection) -> Result<Report> {
         let mut reports = Vec::new();
-        for run in self.runs.iter().filter(|run| run.voided.is_none()) {
-            let id = run.evaluation_id.to_string();
+        for id in self.counted().map(|id| id.to_string()).collect::<Vec<_>>() {
             let report =
                 column!(String, "SELECT report FROM evidence WHERE evaluation_id = $1", id);
             reports.push(decode(report.fetch_one(&mut *db).await?)?);
@@ -100,6 +99,10 @@ impl Standing {
         self.flags().filter(|flag| flag.severity == Severity::High && !flag.resolved)
     }
 
+    pub fn was_watched(&self) -> bool {
+        !self.flags().any(|flag| flag.check == REACH_UNOBSERVED)
+    }
+
     /// Every tool that a check has flagged in any evaluation.
     pub fn tools_flagged(&self, check: &str) -> Vec<String> {
         let tools = self.flags().filter(|flag| flag.check == check).flat_map(|flag| &flag.tools);
@@ -128,9 +131,7 @@ impl Standing {
                 capped: score.capped,
                 warning: report.warning.clone(),
                 coverage,
-                security_tested: !self
-                    .flags()
-                    .any(|flag| flag.check == verdict_report::REACH_UNOBSERVED),
+                security_tested: self.was_watched(),
                 reviewed: verdict.is_some(),
                 fixed_in: self.rulings.iter().rev().find_map(|ruling| ruling.fixed_in.clone()),
                 // Listing it sets these.
@@ -140,10 +141,14 @@ impl Standing {
             }
         });
         let tools = report.items().into_iter();
+        let is_dismissed = |check: &str| {
+            self.rulings.iter().any(|r| r.check == check && r.decision == Decision::Dismiss)
+        };
         let flags = report.flags().into_iter().map(|(_, flag)| wire::Flag {
             check: flag.check.clone(),
             severity: flag.severity,
             resolved: flag.resolved,
+            dismissed: flag.resolved && is_dismissed(&flag.check),
             by_design: flag.by_design,
             summary: flag.summary.clone(),
             tools: flag.tools.clone(),

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::log::Deed;
-use crate::store::{Tx, decode, encode};
+use crate::store::{Tx, decode, decode_all, encode};
 use crate::throttle::Throttle;
 use crate::{
     Category, Client, Error, Launch, Registry, Result, Reviewer, input, limits, queue, token,
@@ -83,7 +83,7 @@ impl Registry {
         let args = launch.as_ref().map(|_| proposal.args.trim().to_owned()).unwrap_or_default();
 
         let mut tx = self.begin().await?;
-        let most = self.settings().submissions_per_hour;
+        let most = self.limits().submissions_per_hour;
         Throttle::hourly("submissions", client.network(), most).spend(&mut tx).await?;
         let open = column!(
             String,
@@ -106,7 +106,7 @@ impl Registry {
             "SELECT document FROM submissions WHERE state = 'open' ORDER BY seq LIMIT $1",
             i64::from(limits::MOST_PAGE_ENTRIES)
         );
-        open.fetch_all(self.db()).await?.iter().map(decode).collect()
+        decode_all(open.fetch_all(self.db()).await?)
     }
 
     /// Queues a submitted server, with other arguments if they are given. Gives the entry's id.
@@ -125,9 +125,8 @@ impl Registry {
             Some(args) => Launch::parse(&launch.target.to_string(), args)?,
             None => launch,
         };
-        let entry = queue::ensure_entry(&mut tx, &launch, category).await?;
-        queue::enqueue(&mut tx, &launch, None).await?;
-        Deed::new(by.name(), "accepted a submission").record(&mut tx, Some(entry)).await?;
+        let deed = Deed::new(by.name(), "accepted a submission");
+        let entry = queue::request(&mut tx, &launch, category, deed).await?;
         self.commit(tx).await.map(|()| entry)
     }
 

@@ -89,12 +89,7 @@ pub struct ServerListing {
 impl Registry {
     /// One page, in order of name and version.
     pub async fn servers(&self, query: &ServerQuery) -> Result<ServerList> {
-        let limit = query.limit.unwrap_or(PAGE_SERVERS);
-        if !(1..=limits::MOST_PAGE_ENTRIES).contains(&limit) {
-            let most = limits::MOST_PAGE_ENTRIES;
-            return Err(Error::Invalid(format!("`limit` is from 1 to {most}")));
-        }
-        self.select_servers(None, query, limit).await
+        self.select_servers(None, query, input::page_length(query.limit, PAGE_SERVERS)?).await
     }
 
     /// Every version of one name, or the one that `query` names.
@@ -111,24 +106,11 @@ impl Registry {
         query: &ServerQuery,
         limit: u32,
     ) -> Result<ServerList> {
-        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
-        let cursor = given(&query.cursor).unwrap_or(":".to_owned());
-        let (after_name, after_version) = cursor
+        let (after_name, after_version) = given(&query.cursor)
+            .unwrap_or(":")
             .split_once(':')
             .ok_or_else(|| Error::invalid("`cursor` is not one that a page gave"))?;
-        let mut filter = Filter::default();
-        filter.add("s.name = ?", name.map(str::to_owned));
-        filter.add(
-            "LOWER(s.name) LIKE ? ESCAPE '!'",
-            given(&query.search).map(containing).transpose()?,
-        );
-        match given(&query.version) {
-            Some(version) if version == LATEST => filter.sql += &format!(" AND {IS_LATEST}"),
-            version => filter.add("s.version = ?", version),
-        }
-        if query.updated_since.is_none() && query.include_deleted != Some(true) {
-            filter.sql += " AND s.is_deleted = 0";
-        }
+        let filter = Filter::new(name, query)?;
         let select = AssertSqlSafe(format!(
             "SELECT s.name, s.version, s.updated_at, s.document,
                  CAST(CASE WHEN {IS_LATEST} THEN 1 ELSE 0 END AS BIGINT)
@@ -177,6 +159,21 @@ struct Filter {
 }
 
 impl Filter {
+    fn new(name: Option<&str>, query: &ServerQuery) -> Result<Self> {
+        let mut filter = Self::default();
+        filter.add("s.name = ?", name.map(str::to_owned));
+        let pattern = given(&query.search).map(containing).transpose()?;
+        filter.add("LOWER(s.name) LIKE ? ESCAPE '!'", pattern);
+        match given(&query.version) {
+            Some(LATEST) => filter.sql += &format!(" AND {IS_LATEST}"),
+            version => filter.add("s.version = ?", version.map(str::to_owned)),
+        }
+        if query.updated_since.is_none() && query.include_deleted != Some(true) {
+            filter.sql += " AND s.is_deleted = 0";
+        }
+        Ok(filter)
+    }
+
     fn add(&mut self, condition: &'static str, value: Option<String>) {
         if let Some(value) = value {
             self.values.push(value);
@@ -186,7 +183,11 @@ impl Filter {
     }
 }
 
-fn containing(text: String) -> Result<String> {
-    let text = input::optional("the search", &text, limits::NAME_CHARS)?.to_lowercase();
+fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+fn containing(text: &str) -> Result<String> {
+    let text = input::optional("the search", text, limits::NAME_CHARS)?.to_lowercase();
     Ok(format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_")))
 }

@@ -1,7 +1,6 @@
 //! The servers that a registry can list: a package or a URL, which anyone can check again.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -11,9 +10,6 @@ use uuid::Uuid;
 use verdict_report::visible;
 
 use crate::{Error, Result, input, limits};
-
-const FORMS: &str =
-    "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a server's URL";
 
 /// It displays as `check` takes it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +31,20 @@ pub enum Target {
 }
 
 impl Target {
+    pub const FORMS: &str =
+        "write npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a server's URL";
+
+    /// A target to look up. Only an installer knows which release a range or a tag stands for.
+    pub fn parse_exact(text: &str) -> Result<Self> {
+        let target: Self = text.parse()?;
+        match target.pin() {
+            Some(pin) if !target.is_exact() => Err(Error::Invalid(format!(
+                "`{pin}` is not an exact version; write one such as 1.2.3, or none for the newest"
+            ))),
+            _ => Ok(target),
+        }
+    }
+
     /// The purl without a version, or the URL of a remote server.
     pub fn locator(&self) -> String {
         match self {
@@ -154,9 +164,9 @@ fn checked(what: &str, text: &str, punctuation: &str) -> Result<String> {
     let is_word = text.len() <= limits::NAME_CHARS
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c));
-    is_word
-        .then(|| text.to_owned())
-        .ok_or_else(|| Error::Invalid(format!("`{}` is not a {what}; {FORMS}", visible(text, 80))))
+    is_word.then(|| text.to_owned()).ok_or_else(|| {
+        Error::Invalid(format!("`{}` is not a {what}; {}", visible(text, 80), Target::FORMS))
+    })
 }
 
 impl FromStr for Target {
@@ -176,7 +186,11 @@ impl FromStr for Target {
             },
             "pkg" => Self::purl(&text),
             "http" | "https" => Self::remote(&text),
-            _ => Err(Error::Invalid(format!("`{}` is not a target; {FORMS}", visible(&text, 80)))),
+            _ => Err(Error::Invalid(format!(
+                "`{}` is not a target; {}",
+                visible(&text, 80),
+                Self::FORMS
+            ))),
         }
     }
 }
@@ -203,55 +217,5 @@ impl TryFrom<String> for Target {
 impl From<Target> for String {
     fn from(target: Target) -> Self {
         target.to_string()
-    }
-}
-
-/// A target and how to start it. All of it is published, so it holds no secret.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Launch {
-    pub target: Target,
-    #[serde(default)]
-    pub bin: Option<String>,
-    #[serde(default)]
-    pub env: BTreeMap<String, String>,
-    #[serde(default)]
-    pub args: Vec<String>,
-}
-
-impl Launch {
-    /// A target with its arguments as they would be typed in a shell.
-    pub fn parse(target: &str, args: &str) -> Result<Self> {
-        let args = input::optional("the argument line", args, limits::REASON_CHARS)?;
-        let args = shlex::split(&args)
-            .ok_or_else(|| Error::invalid("the argument line has an unclosed quote"))?;
-        Ok(Self { args, ..target.parse::<Target>()?.into() })
-    }
-
-    /// What follows `check` and any options of the caller's.
-    pub fn check_args(&self) -> Vec<String> {
-        let mut words = vec![self.target.to_string()];
-        words.extend(self.bin.iter().map(|bin| format!("--bin={bin}")));
-        words.extend(self.env.iter().map(|(name, value)| format!("--env={name}={value}")));
-        words.extend((!self.args.is_empty()).then(|| "--".to_owned()));
-        words.extend(self.args.iter().cloned());
-        words
-    }
-
-    /// The shell line that runs it, with a seed if one is given.
-    pub fn command(&self, seed: Option<u64>) -> String {
-        let mut words = self.check_args();
-        words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
-        let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-        format!("mcp-verdict check {line}")
-    }
-
-    pub(crate) fn validate(&self) -> Result<()> {
-        input::optional("the command", &self.check_args().join(" "), limits::ESSAY_CHARS).map(drop)
-    }
-}
-
-impl From<Target> for Launch {
-    fn from(target: Target) -> Self {
-        Self { target, bin: None, env: BTreeMap::new(), args: Vec::new() }
     }
 }

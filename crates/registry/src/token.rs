@@ -16,6 +16,11 @@ pub fn secret() -> String {
     URL_SAFE_NO_PAD.encode(rand::make_rng::<StdRng>().random::<[u8; 32]>())
 }
 
+/// True that many times in a hundred, and not to be foreseen.
+pub fn chance(percent: u8) -> bool {
+    rand::make_rng::<StdRng>().random_range(0..100) < percent
+}
+
 pub fn hash(data: impl AsRef<[u8]>) -> String {
     URL_SAFE_NO_PAD.encode(Sha256::digest(data))
 }

@@ -76,6 +76,12 @@ pub struct SubScores {
     pub security: f64,
 }
 
+impl From<SubScores> for verdict_method::SubScores {
+    fn from(SubScores { functional, reliability, latency, security }: SubScores) -> Self {
+        Self { functional, reliability, latency, security }
+    }
+}
+
 /// How many of the server's tools were judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Coverage {
@@ -140,6 +146,18 @@ pub struct Release {
     pub evaluations: Vec<Run>,
 }
 
+impl Release {
+    pub fn has_high_flag(&self) -> bool {
+        self.warning.is_some()
+            || self.flags.iter().any(|flag| flag.severity == Severity::High && !flag.resolved)
+    }
+
+    /// The evaluations that were not voided.
+    pub fn counted(&self) -> impl Iterator<Item = &Run> {
+        self.evaluations.iter().filter(|run| run.voided.is_none())
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Statement {
     /// Untrusted text.
@@ -162,7 +180,11 @@ pub struct Flag {
     pub check: String,
     #[schema(value_type = String, pattern = "^(info|low|medium|high)$")]
     pub severity: Severity,
+    /// True when it costs nothing: it was dealt with, or dismissed.
     pub resolved: bool,
+    /// True when a reviewer ruled that it was wrong. Do not show it as a fault of the server's.
+    #[serde(default)]
+    pub dismissed: bool,
     pub by_design: bool,
     pub summary: String,
     pub tools: Vec<String>,

@@ -93,18 +93,15 @@ pub async fn call(directory: &Directory, name: &str, arguments: Value) -> Option
 
 async fn search(directory: &Directory, arguments: Value) -> Result<Value> {
     let Search { query, category, min_grade, limit } = read(arguments)?;
-    let limit = limit.unwrap_or(FOUND_BY_DEFAULT);
-    if !(1..=limits::MOST_PAGE_ENTRIES).contains(&limit) {
-        return Err(Error::Invalid(format!("`limit` is from 1 to {}", limits::MOST_PAGE_ENTRIES)));
-    }
     let text = query.unwrap_or_default();
-    let query = Query { text, category, min_grade, cursor: None, limit: Some(limit) };
+    let query =
+        Query { text, category, min_grade, cursor: None, limit: limit.or(Some(FOUND_BY_DEFAULT)) };
     let found = directory.search(&query).await?;
     Ok(json!({"servers": found.iter().map(shown::entry).collect::<Vec<_>>()}))
 }
 
 async fn verdict(directory: &Directory, arguments: Value) -> Result<Value> {
-    let target: Target = read::<Verdict>(arguments)?.target.parse()?;
+    let target = Target::parse_exact(&read::<Verdict>(arguments)?.target)?;
     let found = directory.find(&target).await?;
     Ok(found.as_ref().map_or_else(|| shown::unknown(&target), shown::whole))
 }
@@ -116,7 +113,7 @@ async fn compare(directory: &Directory, arguments: Value) -> Result<Value> {
     }
     let mut servers = Vec::new();
     for target in targets {
-        let target: Target = target.parse()?;
+        let target = Target::parse_exact(&target)?;
         let found = directory.find(&target).await?;
         servers.push(found.as_ref().map_or_else(|| shown::unknown(&target), shown::compared));
     }

@@ -1,13 +1,12 @@
 //! `admin`: the operator's tasks. Each works before `serve` and beside it.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
-use verdict_eval::target::{Invocation, Target};
 use verdict_registry::operator::{Listed, STARTER_LIST, Starter};
-use verdict_registry::{Category, Launch, Registry, accounts};
+use verdict_registry::{Registry, accounts};
 use verdict_report::words::wire_name;
 use verdict_report::{MAX_FILE_BYTES, parse_json, read_json, visible};
 
@@ -26,7 +25,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Task {
     /// Queue a server for evaluation, and print its entry's id
-    Add(Add),
+    Add(super::add::Args),
     /// Queue each server of a starter list that has no entry yet, and print their ids
     Seed {
         /// A JSON list of servers [default: the one built in]
@@ -74,30 +73,12 @@ enum Task {
     Fleet(fleet::Task),
 }
 
-#[derive(clap::Args)]
-struct Add {
-    /// npm:NAME[@VERSION], pypi:NAME[==VERSION], a package URL or a server's URL
-    target: String,
-    /// The server's arguments, which are published
-    #[arg(last = true, value_name = "SERVER_ARGS")]
-    args: Vec<String>,
-    /// The program to run, when the package has several
-    #[arg(long, value_name = "NAME")]
-    bin: Option<String>,
-    /// Set a variable for the server; it is published, so it must not be a secret
-    #[arg(long, value_name = "NAME=VALUE")]
-    env: Vec<String>,
-    /// Where it is listed
-    #[arg(long, value_name = "NAME")]
-    category: Option<Category>,
-}
-
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     output::print(&block_on(perform(args))?)?;
     Ok(Exit::Success)
 }
 
-/// Gives what to print. Input is checked first, so that a slip creates no registry.
+/// Gives what to print. Only a task that puts something in makes a registry where there is none.
 async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
     let open = || Registry::open(store.settings());
     let nothing = |()| String::new();
@@ -115,7 +96,7 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
             open().await?.add_new(&servers).await?.iter().map(|id| format!("{id}\n")).collect()
         }
         Task::List { format } => {
-            let entries = open().await?.list().await?;
+            let entries = existing(store).await?.list().await?;
             match format {
                 Format::Json => output::json(&json!({"entries": entries}))?,
                 Format::Text => entries.iter().map(line).collect(),
@@ -130,22 +111,32 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
             open().await?.set_reviewer(name, &password).await?;
             format!("{password}\n")
         }
-        Task::RemoveReviewer { name } => open().await?.remove_reviewer(name).await.map(nothing)?,
+        Task::RemoveReviewer { name } => {
+            existing(store).await?.remove_reviewer(name).await.map(nothing)?
+        }
         Task::Sync { source } => output::json(&open().await?.sync(source).await?)?,
-        Task::Keys(task) => task.perform(&open().await?).await?,
+        Task::Keys(task) => task.perform(&existing(store).await?).await?,
         Task::Backup { file } => existing(store).await?.backup(file).await.map(nothing)?,
-        Task::Fleet(task) => fleet::perform(task, &existing(store).await?).await?,
+        Task::Fleet(task) if task.sets_up() && store.database.is_some() => {
+            task.perform(&open().await?).await?
+        }
+        Task::Fleet(task) => task.perform(&existing(store).await?).await?,
+        Task::Restore { file } if !file.is_file() => {
+            return Err(Failure::input(format!("there is no file {}", file.display())));
+        }
         Task::Restore { file } => open().await?.restore(file).await.map(nothing)?,
     })
 }
 
 async fn existing(store: &StoreArgs) -> Result<Registry, Failure> {
-    let settings = store.settings();
-    if settings.database.is_none() && !settings.sqlite_file().is_file() {
-        let message = format!("there is no registry in {}", settings.data.display());
-        return Err(Failure::input(message).with_hint("name its folder with --data"));
-    }
-    Ok(Registry::open(settings).await?)
+    Registry::open_existing(store.settings()).await?.ok_or_else(|| {
+        let place = match store.database {
+            Some(_) => "that database".to_owned(),
+            None => store.data.display().to_string(),
+        };
+        Failure::input(format!("there is no registry in {place}"))
+            .with_hint("name one with --data or --database; `serve` and `admin add` make a new one")
+    })
 }
 
 fn line(entry: &Listed) -> String {
@@ -169,35 +160,4 @@ fn read_password() -> Result<String, Failure> {
     Ok(line
         .map_err(|error| Failure::input(format!("cannot read the password: {error}")))?
         .unwrap_or_default())
-}
-
-impl Add {
-    fn launch(&self) -> Result<Launch, Failure> {
-        let Invocation { target, args, bin, .. } =
-            Invocation::parse(Some(&self.target), &self.args, Path::new(".")).map_err(|error| {
-                Failure::Input { message: error.to_string(), hint: error.hint().map(str::to_owned) }
-            })?;
-        let shown = target.to_string();
-        match &target {
-            Target::Npm { .. } | Target::Pypi { .. } => {}
-            Target::Remote { url } if url.eq_ignore_ascii_case(&shown) => {}
-            Target::Remote { .. } => {
-                return Err(Failure::input(
-                    "the URL seems to hold a secret, and a listed URL is public",
-                ));
-            }
-            _ => {
-                return Err(Failure::input(
-                    "a registry lists only packages and URLs, which anyone can check again",
-                )
-                .with_hint("`mcp-verdict check` evaluates a local command or file"));
-            }
-        }
-        let variable = |setting: &String| match setting.contains('=') {
-            true => crate::check::variable(setting),
-            false => Err(Failure::input("write --env NAME=VALUE: the value is published")),
-        };
-        let env = self.env.iter().map(variable).collect::<Result<_, _>>()?;
-        Ok(Launch { target: shown.parse()?, bin: self.bin.clone().or(bin), env, args })
-    }
 }

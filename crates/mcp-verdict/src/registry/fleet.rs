@@ -56,34 +56,43 @@ pub enum Task {
     },
 }
 
-/// Gives what to print.
-pub async fn perform(task: &Task, registry: &Registry) -> Result<String, Failure> {
-    Ok(match task {
-        Task::GivenUp { format } => {
-            let jobs = registry.given_up().await?;
-            match format {
-                Format::Json => output::json(&json!({"evaluations": jobs}))?,
-                Format::Text => jobs.iter().map(given_up_line).collect(),
+impl Task {
+    /// Whether it may be the first thing that is done to a fleet's new database.
+    pub fn sets_up(&self) -> bool {
+        matches!(self, Self::QueueRole { .. } | Self::AddWorker { .. })
+    }
+
+    /// Gives what to print.
+    pub async fn perform(&self, registry: &Registry) -> Result<String, Failure> {
+        Ok(match self {
+            Self::GivenUp { format } => {
+                let jobs = registry.given_up().await?;
+                match format {
+                    Format::Json => output::json(&json!({"evaluations": jobs}))?,
+                    Format::Text => jobs.iter().map(given_up_line).collect(),
+                }
             }
-        }
-        Task::Retry { id, .. } => format!("{} queued again\n", registry.retry_given_up(*id).await?),
-        Task::AddWorker { name } => format!("{}\n", registry.add_worker(name).await?),
-        Task::RevokeWorker { name } => {
-            registry.revoke_worker(name).await.map(|()| String::new())?
-        }
-        Task::Workers { format } => {
-            let workers = registry.workers().await?;
-            match format {
-                Format::Json => output::json(&json!({"workers": workers}))?,
-                Format::Text => workers.iter().map(worker_line).collect(),
+            Self::Retry { id, .. } => {
+                format!("{} queued again\n", registry.retry_given_up(*id).await?)
             }
-        }
-        Task::QueueRole { name } => registry.queue_role(name).await?,
-        Task::MoveTo { url } => format!(
-            "Moved {} rows. The SQLite file now takes no writes: restart serve with --database.\n",
-            registry.move_to(url).await?
-        ),
-    })
+            Self::AddWorker { name } => format!("{}\n", registry.add_worker(name).await?),
+            Self::RevokeWorker { name } => {
+                registry.revoke_worker(name).await.map(|()| String::new())?
+            }
+            Self::Workers { format } => {
+                let workers = registry.workers().await?;
+                match format {
+                    Format::Json => output::json(&json!({"workers": workers}))?,
+                    Format::Text => workers.iter().map(worker_line).collect(),
+                }
+            }
+            Self::QueueRole { name } => registry.queue_role(name).await?,
+            Self::MoveTo { url } => format!(
+                "Moved {} rows. The SQLite file now takes no writes: restart serve with --database.\n",
+                registry.move_to(url).await?
+            ),
+        })
+    }
 }
 
 fn given_up_line(GivenUp { evaluation_id, target, attempts, reason, .. }: &GivenUp) -> String {

@@ -1,9 +1,12 @@
 //! The registry's commands, and what they share.
 
+mod add;
 pub mod admin;
+mod daemon;
 pub mod evaluator;
 mod fleet;
 mod keys;
+mod limits;
 pub mod serve;
 mod upkeep;
 pub mod worker;

@@ -1,23 +1,19 @@
 //! `serve`: the registry, with workers inside.
 
 use std::net::SocketAddr;
-use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tracing::Level;
-use verdict_registry::{Registry, Settings, http, limits, ratings};
+use verdict_registry::{Registry, Settings, fetch, http, ratings};
 
+use super::daemon::{Stop, start_log};
+use super::limits::{LimitArgs, signed};
 use super::worker::{self, Machine, MachineArgs, Source};
 use super::{StoreArgs, block_on};
 use crate::exit::{Exit, Failure};
 use crate::output;
-use crate::units::{Size, Time};
-
-/// The registry's clock counts whole seconds.
-const SHORTEST_LEASE: Duration = Duration::from_secs(2);
+use crate::units::Time;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,16 +68,8 @@ pub struct Args {
     )]
     founder: Vec<String>,
 
-    /// The size of a form post or a JSON body
-    #[arg(long, value_name = "SIZE", default_value_t = Size(limits::FORM_BYTES as u64), help_heading = "Limits")]
-    max_form: Size,
-    /// Submissions an hour from one address
-    #[arg(long, value_name = "N", default_value_t = limits::SUBMISSIONS_PER_HOUR, help_heading = "Limits")]
-    max_submissions: u32,
-    /// How long an evaluation stays with a worker that has gone silent
-    #[arg(long, value_name = "TIME", default_value_t = Time(limits::LEASE.unsigned_abs()), help_heading = "Limits")]
-    lease: Time,
-
+    #[command(flatten)]
+    limits: LimitArgs,
     #[command(flatten)]
     machine: MachineArgs,
     #[command(flatten)]
@@ -91,50 +79,33 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    if args.public_url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
+    if args.public_url.as_ref().is_some_and(|url| !fetch::is_web(url)) {
         return Err(Failure::input("--public-url must begin with http:// or https://"));
-    }
-    if args.lease.0 < SHORTEST_LEASE {
-        return Err(Failure::input(format!("--lease must be at least {}", Time(SHORTEST_LEASE))));
     }
     start_log(args.log);
     block_on(serve(args))
 }
 
-pub fn start_log(least: Level) {
-    tracing_subscriber::fmt()
-        .json()
-        .flatten_event(true)
-        .with_max_level(least)
-        .with_writer(std::io::stderr)
-        .init();
-}
-
 async fn serve(args: &Args) -> Result<Exit, Failure> {
-    let stop_signal = stop_signal().map_err(Failure::machine)?;
+    let stop = Stop::on_signal()?;
     let listener = TcpListener::bind(&args.listen).await.map_err(|error| {
         Failure::input(format!("cannot listen on {}: {error}", args.listen))
             .with_hint("give --listen a free HOST:PORT")
     })?;
     let address = listener.local_addr().map_err(Failure::machine)?;
-    let registry = Registry::open(args.settings(address)).await?;
+    let registry = Registry::open(args.settings(address)?).await?;
 
-    let (stop, stopping) = watch::channel(false);
     let mut workers = JoinSet::new();
     if args.workers > 0 {
         let machine = Machine::new(&args.machine, true)?;
         for _ in 0..args.workers {
             let source = Source::Inside(registry.clone());
-            workers.spawn(worker::work(source, machine.clone(), stopping.clone()));
+            workers.spawn(worker::work(source, machine.clone(), stop.clone()));
         }
     }
     tracing::info!(%address, workers = args.workers, "listening");
     output::print(&format!("http://{address}\n"))?;
-    let server = http::serve(registry.clone(), listener, async {
-        stop_signal.await;
-        tracing::info!("stopping");
-        stop.send_replace(true);
-    });
+    let server = http::serve(registry.clone(), listener, stop.wait());
     let upkeep = (&args.upkeep).into();
     tokio::select! {
         served = server => served.map_err(Failure::machine)?,
@@ -146,21 +117,10 @@ async fn serve(args: &Args) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
 impl Args {
-    fn settings(&self, address: SocketAddr) -> Settings {
+    fn settings(&self, address: SocketAddr) -> Result<Settings, Failure> {
         let base = self.store.settings();
-        Settings {
+        Ok(Settings {
             public_url: self
                 .public_url
                 .as_ref()
@@ -169,15 +129,13 @@ impl Args {
             mail_from: self.mail_from.clone().unwrap_or(base.mail_from),
             behind_proxy: self.behind_proxy,
             operator_token: self.operator_token.clone().filter(|token| !token.is_empty()),
-            form_bytes: usize::try_from(self.max_form.0).unwrap_or(usize::MAX),
-            submissions_per_hour: self.max_submissions,
-            lease: self.lease.0.try_into().unwrap_or(base.lease),
+            limits: self.limits.limits()?,
             checks: verdict_eval::checks(),
             ratings: self.ratings.then(|| ratings::Settings {
-                fit_every: self.fit_every.0.try_into().unwrap_or(ratings::limits::FIT_EVERY),
+                fit_every: signed(self.fit_every),
                 founders: self.founder.clone(),
             }),
             ..base
-        }
+        })
     }
 }

@@ -18,6 +18,9 @@ pub struct UpkeepArgs {
     /// Do not evaluate published servers again on a schedule
     #[arg(long)]
     no_reruns: bool,
+    /// Put off this share of reruns at random, so that a late one does not give a hold away
+    #[arg(long, value_name = "PERCENT", default_value_t = 10, value_parser = clap::value_parser!(u8).range(..=100))]
+    late_reruns: u8,
 }
 
 impl From<&UpkeepArgs> for Upkeep {
@@ -27,6 +30,7 @@ impl From<&UpkeepArgs> for Upkeep {
             npm_registry: args.watch_npm.clone(),
             pypi_index: args.watch_pypi.clone(),
             reruns: !args.no_reruns,
+            late_reruns: args.late_reruns,
         }
     }
 }

@@ -113,6 +113,9 @@ fn a_look_up_exits_as_check_would_and_never_passes_the_unknown() {
             ("npm:shell", 3),
             ("npm:shell --min-grade F", 1),
             ("npm:notes@^2", 2),
+            ("npm:notes@2", 2),
+            ("npm:notes@next", 2),
+            ("npm:notes@latest", 0),
         ] {
             let ran = published.run(&format!("lookup {asked} {source}"));
             assert_eq!(ran.code, code, "{asked} {source}: {}{}", ran.stdout, ran.stderr);
@@ -136,12 +139,16 @@ fn a_look_up_exits_as_check_would_and_never_passes_the_unknown() {
     // With a later release known, only the pinned version still passes.
     let path = published.folder.path().join("export.ndjson");
     let export = fs::read_to_string(&path).unwrap();
-    fs::write(path, export.replace(r#""newer_version":null"#, r#""newer_version":"4.0.0""#))
+    fs::write(&path, export.replace(r#""newer_version":null"#, r#""newer_version":"4.0.0""#))
         .unwrap();
     let gate = |target| {
         published.run(&format!("lookup {target} --export export.ndjson --min-grade A")).code
     };
     assert_eq!((gate("npm:notes"), gate("npm:notes@2.0.0")), (3, 0));
+
+    // A flaw that only a later version fixes costs no points, and still fails the gate.
+    fs::write(&path, export.replace(r#""fixed_in":null"#, r#""fixed_in":"4.0.0""#)).unwrap();
+    assert_eq!(gate("npm:notes@2.0.0"), 1);
 }
 
 #[test]
@@ -260,6 +267,7 @@ fn verify_believes_only_a_trusted_key_and_unchanged_bytes() {
         "{}",
         ran.stdout
     );
+    assert_eq!(verify("bundle.json --keys keys.json --target npm:notes@latest").code, 0);
     assert_eq!(verify("bundle.json --keys keys.json --min-grade B").code, 1);
     for (rest, code, message) in [
         ("changed.json --keys keys.json", 1, "its evidence is not what was signed"),

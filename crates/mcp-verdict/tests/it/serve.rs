@@ -180,12 +180,28 @@ fn bad_input_is_refused_and_creates_no_registry() {
         (&["add", "notes"], "did you mean `npm:notes`"),
         (&["add", "https://example.org/mcp?api_key=hunter2"], "secret"),
         (&["add", "npm:notes", "--env", "HOME"], "NAME=VALUE"),
+        (&["add", "./notes?"], "pypi:NAME[==VERSION], a package URL or a server's URL"),
+        (&["add", "Cargo.toml"], "pypi:NAME[==VERSION], a package URL or a server's URL"),
+        (&["add", "uvx --with extra notes"], "cannot keep"),
         (&["backup", "backup.db"], "there is no registry"),
+        (&["list"], "there is no registry"),
+        (&["list", "--database", &format!("sqlite://{}", data.display())], "there is no registry"),
+        (&["keys", "list"], "there is no registry"),
+        (&["remove-reviewer", "reviewer"], "there is no registry"),
+        (&["restore", "absent.db"], "there is no file absent.db"),
     ] {
         admin(data, args).assert_refused(2, message);
     }
     run(verdict(&["serve", "--listen", "127.0.0.1:port", "--data"]).arg(data))
         .assert_refused(2, "cannot listen");
+    for (options, message) in [
+        (&["--lease", "1s"][..], "at least 2s"),
+        (&["--max-attempts", "11"], "1..=10"),
+        (&["--ratings", "--founder", "a@example.org,nobody"], r#"founder "nobody" is not"#),
+    ] {
+        let mut serve = verdict(&["serve", "--listen", "127.0.0.1:0", "--data"]);
+        run(serve.arg(data).args(options)).assert_refused(2, message);
+    }
     assert!(!data.exists());
     admin(data, &["list", "--database", "mysql:x"]).assert_refused(2, "postgres://");
 }

@@ -4,17 +4,17 @@
 use sqlx::AnyConnection;
 
 use crate::store::{Tx, decode, encode};
-use crate::{Launch, Registry, Result, Target, limits, queue};
+use crate::{Launch, Registry, Result, Target, queue};
 
 impl Registry {
     pub(super) async fn queue_backlog(&self) -> Result<()> {
         const OLDEST: &str = "SELECT seq, launch FROM backlog ORDER BY seq LIMIT $1";
-        let room_now = room(&mut *self.db().acquire().await?).await?;
+        let room_now = self.room(&mut *self.db().acquire().await?).await?;
         if sql!(OLDEST, room_now.min(1)).fetch_optional(self.db()).await?.is_none() {
             return Ok(());
         }
         let mut tx = self.begin().await?;
-        let room = room(tx.db()).await?;
+        let room = self.room(tx.db()).await?;
         for (seq, launch) in rows!((i64, String), OLDEST, room).fetch_all(tx.db()).await? {
             sql!("DELETE FROM backlog WHERE seq = $1", seq).execute(tx.db()).await?;
             if let Some(launch) = if_untried(&mut tx, decode(launch)?).await? {
@@ -24,16 +24,17 @@ impl Registry {
         }
         self.commit(tx).await
     }
-}
 
-/// How many more evaluations may be queued that no person asked for.
-pub async fn room(db: &mut AnyConnection) -> Result<i64> {
-    let waiting = column!(
-        i64,
-        "SELECT COUNT(*) FROM (SELECT 1 FROM evaluations WHERE state = 'queued' LIMIT $1) waiting",
-        limits::SCHEDULED_WAITING
-    );
-    Ok(limits::SCHEDULED_WAITING - waiting.fetch_one(db).await?)
+    /// How many more evaluations may be queued that no person asked for.
+    pub(super) async fn room(&self, db: &mut AnyConnection) -> Result<i64> {
+        let most = i64::from(self.limits().scheduled_waiting);
+        let waiting = column!(
+            i64,
+            "SELECT COUNT(*) FROM (SELECT 1 FROM evaluations WHERE state = 'queued' LIMIT $1) waiting",
+            most
+        );
+        Ok(most - waiting.fetch_one(db).await?)
+    }
 }
 
 /// Asks for a release to be evaluated, and notes it as its package's newest if it is.

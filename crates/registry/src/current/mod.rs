@@ -10,6 +10,7 @@ mod sync;
 
 use std::time::Duration;
 
+pub(crate) use backlog::newest as newest_version;
 pub use record::Status;
 pub(crate) use record::{OWN_NAMESPACE, Record};
 pub use sync::Synced;
@@ -29,6 +30,9 @@ pub struct Upkeep {
     /// A Python package index that speaks the JSON form of the simple API.
     pub pypi_index: Option<Service>,
     pub reruns: bool,
+    /// The percentage of reruns that are put off at random. The schedule is public, so without
+    /// them a missing result would be known to be a held one.
+    pub late_reruns: u8,
 }
 
 impl Upkeep {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use verdict_report::server_json::{Input, Package, ServerJson};
 
+use crate::store::{Tx, decode_all};
 use crate::{Error, Launch, Result, Target, input};
 
 /// Begins the name that we give a server which has no official one.
@@ -102,6 +103,15 @@ impl Sent {
 }
 
 impl Record {
+    pub async fn of_entry(tx: &mut Tx, entry: &str) -> Result<Vec<Self>> {
+        let records = column!(
+            String,
+            "SELECT document FROM upstream_records WHERE entry_id = $1 ORDER BY name, version",
+            entry
+        );
+        decode_all(records.fetch_all(tx.db()).await?)
+    }
+
     /// Whether it is of this version of its entry. A package with no version is of none.
     pub fn describes(&self, version: &str) -> bool {
         let target = &self.launch.target;

@@ -9,7 +9,8 @@ use apalis::prelude::TaskBuilder;
 use apalis_postgres::{PostgresStorage, queries};
 use sqlx::PgPool;
 
-use super::{QUEUE, in_time, is_postgres, queue_pool};
+use super::{QUEUE, in_time, queue_pool};
+use crate::store::is_postgres;
 use crate::{Error, Registry, Result};
 
 const TICKETS: i64 = 256;

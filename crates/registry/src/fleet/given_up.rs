@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use crate::log::{Deed, OPERATOR};
 use crate::store::{decode, decode_id};
-use crate::{Error, Launch, Registry, Result, Target};
+use crate::{Launch, Registry, Result, Target, queue};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct GivenUp {
@@ -32,19 +32,10 @@ impl Registry {
         rows.fetch_all(self.db()).await?.into_iter().map(read).collect()
     }
 
-    /// Queues one of them again, or all, with every attempt restored. Gives how many.
-    pub async fn retry_given_up(&self, only: Option<Uuid>) -> Result<u64> {
+    /// Queues one of them again, or all. Gives how many.
+    pub async fn retry_given_up(&self, only: Option<Uuid>) -> Result<usize> {
         let mut tx = self.begin().await?;
-        let update = sql!(
-            "UPDATE evaluations SET state = 'queued', attempts = 0, available_at = $1
-             WHERE state = 'given_up' AND id = COALESCE($2, id)",
-            tx.now_ms(),
-            only.map(|id| id.to_string())
-        );
-        let count = update.execute(tx.db()).await?.rows_affected();
-        if count == 0 && only.is_some() {
-            return Err(Error::NotFound("no evaluation of that id was given up".to_owned()));
-        }
+        let count = queue::revive(&mut tx, only).await?.len();
         let deed = Deed::new(OPERATOR, format!("queued {count} given-up evaluations again"));
         deed.record(&mut tx, None).await?;
         self.commit(tx).await.map(|()| count)

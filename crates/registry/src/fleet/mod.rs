@@ -7,7 +7,9 @@ mod remote;
 mod tickets;
 mod tokens;
 
-use crate::{Error, Result, limits};
+use std::time::Duration;
+
+use crate::{Error, Result};
 
 pub use given_up::GivenUp;
 pub use remote::Remote;
@@ -19,6 +21,8 @@ pub(crate) const PATH: &str = "/api/worker";
 pub(crate) const LEASE_HEADER: &str = "x-lease";
 /// The queue's name in apalis.
 const QUEUE: &str = "evaluations";
+/// How long the queue or the registry may take to answer.
+const ANSWER_TIME: Duration = Duration::from_secs(30);
 
 impl From<apalis_postgres::Error> for Error {
     fn from(error: apalis_postgres::Error) -> Self {
@@ -26,18 +30,14 @@ impl From<apalis_postgres::Error> for Error {
     }
 }
 
-pub(crate) fn is_postgres(url: &str) -> bool {
-    matches!(url.split_once(':'), Some(("postgres" | "postgresql", _)))
-}
-
 /// A database that vanishes without closing its connections would otherwise be awaited for ever.
 async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let done = tokio::time::timeout(limits::REQUEST_TIME.unsigned_abs(), work).await;
+    let done = tokio::time::timeout(ANSWER_TIME, work).await;
     done.map_err(|_| Error::internal("the queue did not answer"))?
 }
 
 /// One connection, made again whenever it is lost.
 fn queue_pool(url: &str) -> Result<sqlx::PgPool> {
     let options = sqlx::postgres::PgPoolOptions::new().max_connections(1);
-    Ok(options.acquire_timeout(std::time::Duration::from_secs(5)).connect_lazy(url)?)
+    Ok(options.acquire_timeout(Duration::from_secs(5)).connect_lazy(url)?)
 }

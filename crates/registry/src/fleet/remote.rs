@@ -8,11 +8,11 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, redirect};
 use verdict_report::{Report, visible};
 
 use super::tickets::Tickets;
-use super::{LEASE_HEADER, PATH, in_time};
+use super::{ANSWER_TIME, LEASE_HEADER, PATH, in_time};
 use crate::queue::{Job, Trouble};
 use crate::store::encode;
 use crate::wire::Problem;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, fetch, limits};
 
 const CONNECT_TIME: Duration = Duration::from_secs(3);
 
@@ -28,18 +28,16 @@ pub struct Remote {
 impl Remote {
     /// Proves the token and the role. Each address is a `serve` of the same registry.
     pub async fn connect(addresses: &[Url], token: &str, queue: &str) -> Result<Self> {
-        if addresses.is_empty() || addresses.iter().any(|url| !url.scheme().starts_with("http")) {
+        if addresses.is_empty() || !addresses.iter().all(fetch::is_web) {
             return Err(Error::invalid("a registry's URL begins https:// or http://"));
         }
         let mut authorization = HeaderValue::try_from(format!("Bearer {}", token.trim()))
             .map_err(|_| Error::invalid("the worker's token is not one that a registry makes"))?;
         authorization.set_sensitive(true);
-        #[expect(deprecated, reason = "the other provider needs a C toolchain of its own")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder()
+        let http = fetch::client_builder()
             .redirect(redirect::Policy::none())
             .connect_timeout(CONNECT_TIME)
-            .timeout(2 * limits::REQUEST_TIME.unsigned_abs());
+            .timeout(2 * ANSWER_TIME);
         let remote = Self {
             tickets: in_time(Tickets::connect(queue)).await?,
             http: http.build().map_err(Error::internal)?,
@@ -117,9 +115,5 @@ async fn refusal(reply: Response) -> Error {
 }
 
 fn unreachable(error: reqwest::Error) -> Error {
-    let mut cause: &dyn std::error::Error = &error;
-    while let Some(deeper) = cause.source() {
-        cause = deeper;
-    }
-    Error::Internal(format!("cannot reach the registry: {cause}"))
+    Error::Internal(format!("cannot reach the registry: {}", fetch::root_cause(error)))
 }

@@ -11,7 +11,8 @@ use sqlx::{Connection, PgConnection, PgPool};
 use tokio::sync::Mutex;
 use uuid::Uuid;
 
-use super::{QUEUE, is_postgres, queue_pool};
+use super::{QUEUE, queue_pool};
+use crate::store::is_postgres;
 use crate::{Error, Result, token};
 
 /// The dispatcher forgets a name after a day.

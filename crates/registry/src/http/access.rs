@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::Audience;
 use super::worker::WorkerName;
+use crate::address::address;
 use crate::ratings::{self, Builder};
 use crate::{Client, Error, Link, Registry, Result, Reviewer, token};
 
@@ -40,8 +41,7 @@ pub async fn guard(
             let cookies = values(request.headers(), COOKIE).join(";");
             let Some(builder) = registry.builder(&cookies).await? else {
                 let here = request.uri().path_and_query().map_or("", |here| here.as_str());
-                let here: String = url::form_urlencoded::byte_serialize(here.as_bytes()).collect();
-                let sign_in = format!("{}?next={here}", ratings::SIGN_IN_PATH);
+                let sign_in = address(ratings::SIGN_IN_PATH, [("next", here)]);
                 return Ok(Redirect::to(&sign_in).into_response());
             };
             if !request.method().is_safe() {

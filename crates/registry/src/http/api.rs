@@ -14,7 +14,7 @@ use uuid::Uuid;
 use verdict_report::Report;
 
 use super::Audience::Public;
-use super::{Routes, front};
+use super::{Routes, etag};
 use crate::cache::Ready;
 use crate::store::encode;
 use crate::submissions::Proposal;
@@ -121,7 +121,7 @@ async fn score_by_purl(
     Query(Purl { purl }): Query<Purl>,
     Query(at): Query<Version>,
 ) -> Result<Ready> {
-    let target: Target = purl.parse()?;
+    let target = Target::parse_exact(&purl)?;
     let version = at.version.as_deref().or(target.pin());
     if target.pin().is_some_and(|pin| Some(pin) != version) {
         return Err(Error::invalid("`purl` and `version` name different versions"));
@@ -133,7 +133,7 @@ async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Re
     let load = async {
         let body = encode(&registry.score(id, version).await?)?;
         Ok(Ready {
-            etag: front::etag(body.as_bytes()),
+            etag: etag::of(body.as_bytes()),
             body: body.into_boxed_str().into_boxed_bytes().into(),
         })
     };

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use verdict_report::visible;
 
+use super::rejections::reworded;
 use crate::wire::Problem;
 use crate::{Error, site};
 
@@ -66,7 +67,7 @@ pub async fn dress(response: Response, is_api: bool) -> Response {
         }
         ("", StatusCode::FORBIDDEN) => "a form from another site is refused".to_owned(),
         ("", _) => name.clone(),
-        (text, _) => visible(text, MESSAGE_CHARS),
+        (text, _) => visible(reworded(text).as_deref().unwrap_or(text), MESSAGE_CHARS),
     };
     let error =
         parts.extensions.get::<Code>().map_or(name.replace(' ', "_"), |code| code.0.to_owned());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, HttpBody, to_bytes};
+use axum::body::{Body, HttpBody};
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::header::*;
 use axum::http::{Method, StatusCode};
@@ -14,10 +14,10 @@ use futures_util::TryStreamExt;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::csrf::CsrfLayer;
 
-use super::errors;
 use super::operations::Counts;
+use super::{errors, etag};
 use crate::cache::Ready;
-use crate::{Registry, limits, maintainer, token};
+use crate::{Limits, Registry, limits, maintainer};
 
 /// No script runs, and nothing is loaded from elsewhere.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; font-src 'self'; \
@@ -58,7 +58,7 @@ async fn front(State(front): State<Front>, request: Request, next: Next) -> Resp
         // Boxed, so that a cached look-up does not pay for the size of this future.
         None => Box::pin(answer(&front.registry, request, next, is_api)).await,
     };
-    if known.is_some_and(|known| is_current(&known, response.headers())) {
+    if known.is_some_and(|known| etag::is_current(&known, response.headers())) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;
         *response.body_mut() = Body::empty();
         response.headers_mut().remove(CONTENT_LENGTH);
@@ -89,7 +89,11 @@ fn cached_score(registry: &Registry, request: &Request) -> Option<Ready> {
     is_plain.then(|| registry.cache().get(id))?
 }
 
-async fn answer(registry: &Registry, request: Request, next: Next, is_api: bool) -> Response {
+async fn answer(registry: &Registry, mut request: Request, next: Next, is_api: bool) -> Response {
+    // The routes would drop the body before it could be tagged. The outer router drops it after.
+    if is_api && request.method() == Method::HEAD {
+        *request.method_mut() = Method::GET;
+    }
     let method = request.method().clone();
     let asked = request.headers().get(ACCESS_CONTROL_REQUEST_METHOD);
     if is_api && method == Method::OPTIONS && asked.is_some() {
@@ -97,26 +101,27 @@ async fn answer(registry: &Registry, request: Request, next: Next, is_api: bool)
             [(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"), (ACCESS_CONTROL_ALLOW_HEADERS, "*")];
         return (StatusCode::NO_CONTENT, allowed).into_response();
     }
+    let Limits { form_bytes, request_time, .. } = *registry.limits();
     let work = async {
-        match admit(request, registry.settings().form_bytes).await {
+        match admit(request, form_bytes).await {
             Ok(request) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
         }
     };
-    let response = tokio::time::timeout(limits::REQUEST_TIME.unsigned_abs(), work).await;
+    let response = tokio::time::timeout(request_time.unsigned_abs(), work).await;
     let response = response.unwrap_or_else(|_| {
-        let message = format!("the request is over the limit of {:#}", limits::REQUEST_TIME);
+        let message = format!("the request is over the limit of {request_time:#}");
         (StatusCode::REQUEST_TIMEOUT, message).into_response()
     });
     let is_untagged = response.status() == StatusCode::OK && !response.headers().contains_key(ETAG);
     match method == Method::GET && is_api && is_untagged {
-        true => tagged(response).await,
+        true => etag::tagged(response).await,
         false => errors::dress(response, is_api).await,
     }
 }
 
 /// Holds the address and the body to their limits, and reads the body.
-async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCode, String)> {
+async fn admit(request: Request, most_bytes: u64) -> Result<Request, (StatusCode, String)> {
     let address = request.uri().path_and_query().map_or("", |address| address.as_str());
     if address.len() > limits::ADDRESS_BYTES {
         let message = format!("the address is over the limit of {} bytes", limits::ADDRESS_BYTES);
@@ -130,44 +135,24 @@ async fn admit(request: Request, most_bytes: usize) -> Result<Request, (StatusCo
         return Ok(request);
     }
     let (parts, body) = request.into_parts();
-    let mut is_over = body.size_hint().lower() > most_bytes as u64;
+    let mut is_over = body.size_hint().lower() > most_bytes;
     let (mut chunks, mut body) = (body.into_data_stream(), Vec::new());
     let cut_short = |_| (StatusCode::BAD_REQUEST, "the body is cut short".to_owned());
     while !is_over && let Some(chunk) = chunks.try_next().await.map_err(cut_short)? {
         body.extend_from_slice(&chunk);
-        is_over = body.len() > most_bytes;
+        is_over = body.len() as u64 > most_bytes;
     }
     if is_over {
         // A client that sends all before it reads would see only a reset if we hung up now.
         let discard = async move { while let Ok(Some(_)) = chunks.try_next().await {} };
         tokio::spawn(tokio::time::timeout(LINGER, discard));
-        let size = verdict_report::words::size(most_bytes as u64);
+        let size = verdict_report::words::size(most_bytes);
         return Err((
             StatusCode::PAYLOAD_TOO_LARGE,
             format!("the body is over the limit of {size}"),
         ));
     }
     Ok(Request::from_parts(parts, body.into()))
-}
-
-async fn tagged(response: Response) -> Response {
-    let (mut parts, body) = response.into_parts();
-    let Ok(body) = to_bytes(body, usize::MAX).await else {
-        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
-    };
-    parts.headers.insert(ETAG, etag(&body));
-    Response::from_parts(parts, body.into())
-}
-
-pub fn etag(body: &[u8]) -> HeaderValue {
-    HeaderValue::try_from(format!("\"{:.22}\"", token::hash(body))).expect("base64 is ASCII")
-}
-
-fn is_current(known: &HeaderValue, headers: &HeaderMap) -> bool {
-    let mut known = known.to_str().unwrap_or_default().split(',').map(str::trim);
-    headers
-        .get(ETAG)
-        .is_some_and(|etag| known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag))
 }
 
 impl IntoResponse for Ready {

@@ -4,10 +4,12 @@ mod access;
 mod api;
 mod badges;
 mod errors;
+mod etag;
 mod front;
+mod integrations;
 mod operations;
+mod rejections;
 mod routes;
-mod seam;
 mod signatures;
 mod subregistry;
 mod worker;
@@ -34,7 +36,7 @@ pub fn routes() -> Routes {
         badges::routes,
         operations::routes,
         worker::routes,
-        seam::routes,
+        integrations::routes,
         subregistry::routes,
         site::routes,
     ];

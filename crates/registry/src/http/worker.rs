@@ -6,7 +6,7 @@ use axum::http::HeaderMap;
 use axum::{Extension, Json};
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
-use verdict_report::{MAX_FILE_BYTES, parse_json, words};
+use verdict_report::{parse_json, words};
 
 use super::{Audience, Routes};
 use crate::fleet::{LEASE_HEADER, PATH};
@@ -49,7 +49,7 @@ async fn complete(
     headers: HeaderMap,
     body: Body,
 ) -> Result<()> {
-    registry.complete(id, lease(&headers), read("the report", body).await?).await
+    registry.complete(id, lease(&headers), read(&registry, "the report", body).await?).await
 }
 
 async fn abandon(
@@ -58,16 +58,17 @@ async fn abandon(
     headers: HeaderMap,
     body: Body,
 ) -> Result<()> {
-    registry.abandon(id, lease(&headers), &read("the trouble", body).await?).await
+    registry.abandon(id, lease(&headers), &read(&registry, "the trouble", body).await?).await
 }
 
 fn lease(headers: &HeaderMap) -> &str {
     headers.get(LEASE_HEADER).and_then(|lease| lease.to_str().ok()).unwrap_or_default()
 }
 
-async fn read<T: DeserializeOwned>(name: &str, body: Body) -> Result<T> {
-    let bytes = to_bytes(body, MAX_FILE_BYTES as usize).await.map_err(|_| {
-        let limit = words::size(MAX_FILE_BYTES);
+async fn read<T: DeserializeOwned>(registry: &Registry, name: &str, body: Body) -> Result<T> {
+    let most = registry.limits().report_bytes;
+    let bytes = to_bytes(body, most as usize).await.map_err(|_| {
+        let limit = words::size(most);
         Error::Invalid(format!("{name} is over the limit of {limit}, or is cut short"))
     })?;
     parse_json(name, str::from_utf8(&bytes).map_err(Error::invalid)?).map_err(Error::invalid)

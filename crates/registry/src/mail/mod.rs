@@ -57,6 +57,13 @@ struct Waiting {
     attempts: i64,
 }
 
+enum Unsent {
+    NoServer,
+    /// Trying again could help.
+    Passing(String),
+    Refused(String),
+}
+
 impl Post {
     pub fn new(settings: &Settings) -> Result<Self> {
         let from = settings.mail_from.parse().map_err(|_| {
@@ -95,19 +102,19 @@ impl Post {
         Ok(id)
     }
 
-    /// Whether the server took it. If not, why, and whether trying again could help.
-    async fn send(&self, recipient: &str, message: &str) -> Result<(), (Option<String>, bool)> {
-        let smtp = self.smtp.as_ref().ok_or((None, false))?;
+    async fn send(&self, recipient: &str, message: &str) -> Result<(), Unsent> {
+        let smtp = self.smtp.as_ref().ok_or(Unsent::NoServer)?;
         let envelope = input::email(recipient)
             .and_then(|to| {
                 Envelope::new(Some(self.from.email.clone()), vec![to]).map_err(Error::internal)
             })
-            .map_err(|error| (Some(error.to_string()), false))?;
+            .map_err(|error| Unsent::Refused(error.to_string()))?;
         match tokio::time::timeout(SENDING_TIME, smtp.send_raw(&envelope, message.as_bytes())).await
         {
             Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => Err((Some(error.to_string()), !error.is_permanent())),
-            Err(_) => Err((Some("the mail server did not answer in time".to_owned()), true)),
+            Ok(Err(error)) if error.is_permanent() => Err(Unsent::Refused(error.to_string())),
+            Ok(Err(error)) => Err(Unsent::Passing(error.to_string())),
+            Err(_) => Err(Unsent::Passing("the mail server did not answer in time".to_owned())),
         }
     }
 }
@@ -116,16 +123,21 @@ impl Registry {
     pub(crate) async fn send_mail(&self) -> Result<()> {
         while let Some(mail) = self.claim_mail().await? {
             let id = decode_id(&mail.id)?;
+            let most = self.limits().mail_attempts;
             let (state, trouble) = match self.post().send(&mail.recipient, &mail.message).await {
                 Ok(()) => ("delivered", None),
-                Err((trouble, true)) if mail.attempts + 1 < limits::MAIL_ATTEMPTS => {
-                    ("waiting", trouble)
+                Err(Unsent::Passing(cause)) if mail.attempts + 1 < most.into() => {
+                    ("waiting", Some(cause))
                 }
-                Err((trouble, _)) => {
-                    write_to_outbox(self.settings(), id, &mail.message).await?;
-                    ("in_outbox", trouble)
+                Err(Unsent::Passing(cause)) => {
+                    ("in_outbox", Some(limits::out_of_attempts(most, &cause)))
                 }
+                Err(Unsent::Refused(cause)) => ("in_outbox", Some(cause)),
+                Err(Unsent::NoServer) => ("in_outbox", None),
             };
+            if state == "in_outbox" {
+                write_to_outbox(self.settings(), id, &mail.message).await?;
+            }
             tracing::info!(mail = %id, state, trouble, "mail");
             let mut tx = self.begin().await?;
             mark(&mut tx, id, state, trouble).await?;
@@ -144,9 +156,9 @@ impl Registry {
         let message = letter.format(id, &post.from, to, self.now())?;
         match post.send(to.as_ref(), &message).await {
             Ok(()) => Ok(()),
-            Err((None, _)) => write_to_outbox(self.settings(), id, &message).await,
-            Err((Some(trouble), true)) => Err(Error::Internal(trouble)),
-            Err((Some(_), false)) => Err(Error::invalid("the mail server refused the message")),
+            Err(Unsent::NoServer) => write_to_outbox(self.settings(), id, &message).await,
+            Err(Unsent::Passing(trouble)) => Err(Error::Internal(trouble)),
+            Err(Unsent::Refused(_)) => Err(Error::invalid("the mail server refused the message")),
         }
     }
 
@@ -160,7 +172,7 @@ impl Registry {
         );
         let Some(mail) = next.fetch_optional(self.db()).await? else { return Ok(None) };
         let mut tx = self.begin().await?;
-        let pause = FIRST_PAUSE * (1 << mail.attempts.min(limits::MAIL_ATTEMPTS));
+        let pause = FIRST_PAUSE * (1 << mail.attempts.min(self.limits().mail_attempts.into()));
         let take = sql!(
             "UPDATE mail SET attempts = attempts + 1, available_at = $3 WHERE id = $1 AND available_at <= $2",
             &mail.id,

@@ -5,9 +5,9 @@
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::store::{Tx, decode, encode};
+use crate::store::{Tx, encode};
 use crate::wire::Release;
-use crate::{Result, Target, limits};
+use crate::{Result, Target, current, limits};
 
 /// Brings the marks on these versions, newest first, up to date, and gives their releases.
 pub(super) async fn restamp(
@@ -17,18 +17,10 @@ pub(super) async fn restamp(
     versions: &[String],
 ) -> Result<Vec<Release>> {
     let (entry_id, now) = (id.to_string(), tx.now);
-    let newest =
-        column!(String, "SELECT version FROM newest_versions WHERE entry_id = $1", &entry_id);
-    let mut newest = newest.fetch_optional(tx.db()).await?;
+    let mut newest = current::newest_version(tx.db(), target).await?;
     let mut releases = Vec::new();
     for version in versions {
-        let stored = column!(
-            String,
-            "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
-            &entry_id,
-            version
-        );
-        let stored: Release = decode(stored.fetch_one(tx.db()).await?)?;
+        let Some(stored) = super::release(tx, id, version).await? else { continue };
         let mut release = stored.clone();
         // Only the newest result can be mistaken for that of a later release.
         let newer = newest.take().filter(|v| target.compare(v, version).is_some_and(|o| o.is_gt()));

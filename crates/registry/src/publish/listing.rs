@@ -67,7 +67,7 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
 
     servers::relist(tx, &entry, &target, &releases).await?;
     tx.published.push(id);
-    publish_acts(tx, id, None).await
+    Ok(())
 }
 
 /// As `relist`, for an id that need not be an entry's.
@@ -84,11 +84,13 @@ async fn free_place(tx: &mut Tx, mut place: i64) -> Result<i64> {
     Ok(place)
 }
 
-/// Publishes the acts on one version, or those on the entry as a whole.
-pub(super) async fn publish_acts(tx: &mut Tx, entry: Uuid, version: Option<&str>) -> Result<()> {
+/// Publishes the acts on one version, or those on a listed entry as a whole. Relisting does not, as
+/// an evaluation that was seen to be queued and never to end would be taken for a held one.
+pub async fn publish_acts(tx: &mut Tx, entry: Uuid, version: Option<&str>) -> Result<()> {
     let copy = sql!(
         "INSERT INTO published_acts (act, entry_id, document)
          SELECT seq, entry_id, document FROM acts WHERE entry_id = $1 AND COALESCE(version, '') = $2
+         AND EXISTS (SELECT 1 FROM published_entries WHERE entry_id = $1)
          ON CONFLICT (act) DO NOTHING",
         entry.to_string(),
         version.unwrap_or_default()

@@ -7,9 +7,11 @@ mod servers;
 
 use std::collections::BTreeSet;
 
+use uuid::Uuid;
+
 pub use grades::GradeChange;
-pub use listing::{relist, relist_if_listed, versions_newest_first};
-pub use servers::ServerRow;
+pub use listing::{publish_acts, relist, relist_if_listed, versions_newest_first};
+pub use servers::{ServerRow, mark_updated};
 
 use crate::Result;
 use crate::disclosure::{Event, Stage};
@@ -45,13 +47,7 @@ pub async fn settle(tx: &mut Tx, case: &mut Case) -> Result<Standing> {
 
 async fn publish(tx: &mut Tx, case: &Case, standing: &Standing) -> Result<()> {
     let entry = case.entry.to_string();
-    let before = column!(
-        String,
-        "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
-        &entry,
-        &case.version
-    );
-    let before: Option<Release> = before.fetch_optional(tx.db()).await?.map(decode).transpose()?;
+    let before = release(tx, case.entry, &case.version).await?;
     if before.is_none() && standing.report.evaluations.is_empty() {
         return Ok(());
     }
@@ -76,8 +72,20 @@ async fn publish(tx: &mut Tx, case: &Case, standing: &Standing) -> Result<()> {
     );
     upsert.execute(tx.db()).await?;
     publish_evidence(tx, case, standing).await?;
-    listing::publish_acts(tx, case.entry, Some(&case.version)).await?;
-    relist(tx, case.entry).await
+    relist(tx, case.entry).await?;
+    publish_acts(tx, case.entry, Some(&case.version)).await?;
+    publish_acts(tx, case.entry, None).await
+}
+
+/// What is published of a version.
+pub async fn release(tx: &mut Tx, entry: Uuid, version: &str) -> Result<Option<Release>> {
+    let stored = column!(
+        String,
+        "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
+        entry.to_string(),
+        version
+    );
+    stored.fetch_optional(tx.db()).await?.map(decode).transpose()
 }
 
 fn has_same_score(a: &Release, b: &Release) -> bool {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use uuid::Uuid;
 use verdict_report::visible;
 
 use crate::current::{OWN_NAMESPACE, Record, Status};
@@ -40,13 +41,7 @@ pub(super) async fn relist(
     releases: &[Release],
 ) -> Result<()> {
     let entry_id = entry.entry_id.to_string();
-    let records = column!(
-        String,
-        "SELECT document FROM upstream_records WHERE entry_id = $1 ORDER BY name, version",
-        &entry_id
-    );
-    let records = records.fetch_all(tx.db()).await?;
-    let records = records.iter().map(decode).collect::<Result<Vec<Record>>>()?;
+    let records = Record::of_entry(tx, &entry_id).await?;
     let stored = rows!(
         (String, String, String),
         "SELECT name, version, document FROM published_servers WHERE entry_id = $1",
@@ -81,6 +76,17 @@ pub(super) async fn relist(
         );
         upsert.execute(tx.db()).await?;
     }
+    Ok(())
+}
+
+/// For a change that is laid over an entry's rows as they are read.
+pub async fn mark_updated(tx: &mut Tx, entry: Uuid) -> Result<()> {
+    let update = sql!(
+        "UPDATE published_servers SET updated_at = $2 WHERE entry_id = $1 AND is_deleted = 0",
+        entry.to_string(),
+        tx.now_ms()
+    );
+    update.execute(tx.db()).await?;
     Ok(())
 }
 

@@ -42,10 +42,11 @@ pub async fn verify(tx: &mut Tx, flawed: &str, fixed: &Case, rerun: &Standing) -
     publish::settle(tx, &mut case).await.map(drop)
 }
 
-/// A tool that could not be tested proves nothing: each must now work, or be gone.
+/// What was not tested proves nothing: it must have been watched, and each tool now work or be gone.
 fn shows_fix(rerun: &Standing, check: &str, tools: &[String]) -> bool {
     let items = rerun.report.items();
-    !rerun.flags().any(|flag| flag.check == check)
+    rerun.was_watched()
+        && !rerun.flags().any(|flag| flag.check == check)
         && items
             .iter()
             .all(|(_, item)| item.outcome == Outcome::Worked || !tools.contains(&item.name))

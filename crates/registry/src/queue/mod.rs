@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 use verdict_report::visible;
 
+use crate::log::Deed;
 use crate::store::{Tx, decode, decode_id, encode};
-use crate::{Category, Error, Launch, Registry, Result, limits, token};
+use crate::{Category, Error, Launch, Registry, Result, limits, publish, token};
 
 /// The pause after a worker's trouble. It triples with each attempt.
 const FIRST_PAUSE: SignedDuration = SignedDuration::from_secs(10);
@@ -65,21 +66,20 @@ impl Registry {
             tx.now_ms()
         );
         let Some((launch, attempts)) = row.fetch_optional(tx.db()).await? else { return Ok(None) };
-        if attempts >= limits::EVALUATION_ATTEMPTS {
-            let cause = format!(
-                "the limit of {attempts} attempts is reached, and the last worker vanished"
-            );
+        let most = self.limits().evaluation_attempts;
+        if attempts >= most.into() {
+            let cause = limits::out_of_attempts(most, "the worker vanished");
             put_back(&mut tx, id, None, attempts, Some(&cause)).await?;
             return self.commit(tx).await.map(|()| None);
         }
-        let renew_every = self.settings().lease.unsigned_abs() / RENEWALS_PER_LEASE;
+        let renew_every = self.limits().lease.unsigned_abs() / RENEWALS_PER_LEASE;
         let job = Job { id, lease: token::secret(), renew_every, launch: decode(launch)? };
         let take = sql!(
             "UPDATE evaluations SET state = 'running', attempts = attempts + 1, lease = $2,
              available_at = $3, worker = $4 WHERE id = $1",
             id.to_string(),
             token::hash(&job.lease),
-            (tx.now + self.settings().lease).as_millisecond(),
+            (tx.now + self.limits().lease).as_millisecond(),
             worker.map(str::to_owned)
         );
         take.execute(tx.db()).await?;
@@ -89,7 +89,7 @@ impl Registry {
     /// Keeps the claim for another lease. A conflict means that it is lost.
     pub async fn renew(&self, id: Uuid, lease: &str) -> Result<()> {
         let (mut tx, _) = self.open_claim(id, lease).await?;
-        let until = (tx.now + self.settings().lease).as_millisecond();
+        let until = (tx.now + self.limits().lease).as_millisecond();
         sql!("UPDATE evaluations SET available_at = $2 WHERE id = $1", id.to_string(), until)
             .execute(tx.db())
             .await?;
@@ -99,14 +99,16 @@ impl Registry {
     /// Gives a claim back without a result.
     pub async fn abandon(&self, id: Uuid, lease: &str, trouble: &Trouble) -> Result<()> {
         let (mut tx, Claim { attempts, .. }) = self.open_claim(id, lease).await?;
+        let most = self.limits().evaluation_attempts;
         let (pause, attempts, cause) = match trouble {
             Trouble::Interrupted => (Some(SignedDuration::ZERO), attempts - 1, None),
-            Trouble::Passing(cause) if attempts < limits::EVALUATION_ATTEMPTS => {
-                (Some(FIRST_PAUSE * 3_i32.pow(attempts as u32 - 1)), attempts, Some(cause))
+            Trouble::Passing(cause) if attempts < most.into() => {
+                (Some(FIRST_PAUSE * 3_i32.pow(attempts as u32 - 1)), attempts, Some(cause.clone()))
             }
-            Trouble::Passing(cause) | Trouble::Lasting(cause) => (None, attempts, Some(cause)),
+            Trouble::Passing(cause) => (None, attempts, Some(limits::out_of_attempts(most, cause))),
+            Trouble::Lasting(cause) => (None, attempts, Some(cause.clone())),
         };
-        put_back(&mut tx, id, pause, attempts, cause.map(String::as_str)).await?;
+        put_back(&mut tx, id, pause, attempts, cause.as_deref()).await?;
         self.commit(tx).await
     }
 
@@ -151,6 +153,38 @@ async fn put_back(
     );
     update.execute(tx.db()).await?;
     Ok(())
+}
+
+/// Queues a server at someone's word, and logs that. Gives the entry's id.
+pub(crate) async fn request(
+    tx: &mut Tx,
+    launch: &Launch,
+    category: Option<Category>,
+    deed: Deed,
+) -> Result<Uuid> {
+    let entry = ensure_entry(tx, launch, category).await?;
+    enqueue(tx, launch, None).await?;
+    deed.record(tx, Some(entry)).await?;
+    if category.is_some() {
+        publish::relist(tx, entry).await?;
+    }
+    Ok(entry)
+}
+
+/// Queues one given-up evaluation again, or all, with every attempt restored. Gives their entries.
+pub(crate) async fn revive(tx: &mut Tx, only: Option<Uuid>) -> Result<Vec<Uuid>> {
+    let update = column!(
+        String,
+        "UPDATE evaluations SET state = 'queued', attempts = 0, available_at = $1
+         WHERE state = 'given_up' AND id = COALESCE($2, id) RETURNING entry_id",
+        tx.now_ms(),
+        only.map(|id| id.to_string())
+    );
+    let entries = update.fetch_all(tx.db()).await?;
+    if entries.is_empty() && only.is_some() {
+        return Err(Error::NotFound("no evaluation of that id was given up".to_owned()));
+    }
+    entries.iter().map(|entry| decode_id(entry)).collect()
 }
 
 /// Creates the entry if it is new, and sets its category if one is given.

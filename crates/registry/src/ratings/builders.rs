@@ -37,10 +37,10 @@ impl Registry {
             && next.len() <= crate::limits::ADDRESS_BYTES
             && next.bytes().all(|byte| byte.is_ascii_graphic());
         let (secret, mailbox) = (token::secret(), mailbox_hash(&address));
-        let mut tx = self.begin().await?;
+        let (mut tx, most) = (self.begin().await?, self.limits());
         for throttle in [
-            Throttle::hourly("sign-in links", client.network(), limits::LINKS_PER_NETWORK),
-            Throttle::hourly("links to one address", mailbox.clone(), limits::LINKS_PER_MAILBOX),
+            Throttle::hourly("sign-in links", client.network(), most.links_per_network()),
+            Throttle::hourly("links to one address", mailbox.clone(), most.links_per_hour),
         ] {
             throttle.spend(&mut tx).await?;
         }

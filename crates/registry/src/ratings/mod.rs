@@ -55,12 +55,6 @@ pub mod limits {
     pub const SESSION: SignedDuration = crate::clock::days(30);
     pub const NOTE_CHARS: usize = 280;
     pub const NOTES_SHOWN: i64 = 5;
-
-    /// Each is for an hour.
-    pub const LINKS_PER_MAILBOX: u32 = 5;
-    pub const LINKS_PER_NETWORK: u32 = 20;
-    pub const RATINGS_PER_BUILDER: u32 = 60;
-    pub const RATINGS_PER_NETWORK: u32 = 300;
 }
 
 /// Whether a route exists only while ratings are on.

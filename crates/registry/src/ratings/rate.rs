@@ -46,13 +46,13 @@ impl Registry {
         if grade != rating.grade {
             return Err(Error::conflict("the grade has changed since that page was loaded"));
         }
-        let mut tx = self.begin_as(by).await?;
+        let (mut tx, most) = (self.begin_as(by).await?, self.limits());
         for throttle in [
-            Throttle::hourly("ratings", by.mailbox_hash.clone(), limits::RATINGS_PER_BUILDER),
+            Throttle::hourly("ratings", by.mailbox_hash.clone(), most.ratings_per_hour),
             Throttle::hourly(
                 "ratings from one network",
                 client.network(),
-                limits::RATINGS_PER_NETWORK,
+                most.ratings_per_network(),
             ),
         ] {
             throttle.spend(&mut tx).await?;

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use sqlx::{AnyConnection, AssertSqlSafe};
+use uuid::Uuid;
 use verdict_bridging::{Outcome, rules::CAMPS};
 use verdict_method::{Camps, rules::COMMUNITY_VERSION};
 
 use crate::clock::from_stored;
 use crate::docket::Case;
 use crate::log::{Deed, REGISTRY};
-use crate::store::{Tx, decode, decode_id};
-use crate::wire::{Community, Consensus, Release, Score};
+use crate::store::{Tx, decode_id};
+use crate::wire::{Community, Consensus, Score};
 use crate::{Registry, Result, maintainer, publish, submissions};
 
 /// A score as it was rated. Once its letter changes, it is another score.
@@ -63,22 +64,18 @@ pub(super) async fn record(tx: &mut Tx, rated: &Rated, outcome: Outcome) -> Resu
         tx.now_ms()
     );
     upsert.execute(tx.db()).await?;
+    let entry = decode_id(&rated.entry)?;
     if camps(outcome).reject() {
-        recall(tx, rated).await?;
+        recall(tx, entry, rated).await?;
     }
+    publish::mark_updated(tx, entry).await?;
     // Listing it again tells every process to drop its cached reply.
-    publish::relist(tx, decode_id(&rated.entry)?).await
+    publish::relist(tx, entry).await
 }
 
 /// Queues a rerun and puts the version on the reviewers' desk, once in its life.
-async fn recall(tx: &mut Tx, Rated { entry, version, grade }: &Rated) -> Result<()> {
-    let release = column!(
-        String,
-        "SELECT document FROM published_versions WHERE entry_id = $1 AND version = $2",
-        entry,
-        version
-    );
-    let Release { score, .. } = decode(release.fetch_one(tx.db()).await?)?;
+async fn recall(tx: &mut Tx, id: Uuid, Rated { entry, version, grade }: &Rated) -> Result<()> {
+    let score = publish::release(tx, id, version).await?.and_then(|release| release.score);
     if score.is_none_or(|score| score.grade.to_string() != *grade) {
         return Ok(());
     }
@@ -91,7 +88,7 @@ async fn recall(tx: &mut Tx, Rated { entry, version, grade }: &Rated) -> Result<
     if first.execute(tx.db()).await?.rows_affected() == 0 {
         return Ok(());
     }
-    let case = Case::load(tx.db(), decode_id(entry)?, version).await?;
+    let case = Case::load(tx.db(), id, version).await?;
     maintainer::queue_rerun(tx, &case, None).await?;
     let problem = format!(
         "Builders in both camps reject the {grade} of {} (entry {entry}). A rerun is queued. Read \
@@ -102,8 +99,9 @@ async fn recall(tx: &mut Tx, Rated { entry, version, grade }: &Rated) -> Result<
     // On the entry, since an act on the version would go missing while that is held, and so tell.
     Deed::new(REGISTRY, format!("queued version {version} to be run and reviewed again"))
         .because("Builders in both camps reject its score.".to_owned())
-        .record(tx, Some(case.entry))
-        .await
+        .record(tx, Some(id))
+        .await?;
+    publish::publish_acts(tx, id, None).await
 }
 
 impl Registry {

@@ -12,14 +12,27 @@ pub use desk::*;
 use crate::disclosure::{Event, Stage};
 use crate::log::Deed;
 use crate::standing::Standing;
-use crate::store::{decode, decode_id};
+use crate::store::decode_id;
 use crate::wire::{Decision, Ruling, Statement};
 use crate::{Category, Error, Launch, Registry, Result, Reviewer, input, limits, publish, queue};
 
-/// Whether `Decision::ConfirmHigh` is open to a flag of this check. A text match or an outside
-/// scanner stops at medium by itself.
-pub fn can_be_raised(check: &str) -> bool {
-    check == "hidden-instructions" || check.starts_with("scanner-")
+/// Why a decision is not open to a flag, if it is not.
+pub(crate) fn objection(
+    decision: Decision,
+    check: &str,
+    severity: Severity,
+) -> Option<&'static str> {
+    // These stop at medium by themselves.
+    let is_suspicion = check == "hidden-instructions" || check.starts_with("scanner-");
+    match decision {
+        Decision::ConfirmHigh if !is_suspicion || severity < Severity::Medium => {
+            Some("only a medium flag from a text match or an outside scanner can be raised")
+        }
+        Decision::Dismiss | Decision::Resolve if check == REACH_UNOBSERVED => {
+            Some("a server that could not be watched keeps that flag")
+        }
+        _ => None,
+    }
 }
 
 impl Registry {
@@ -109,19 +122,9 @@ impl Registry {
     /// Queues again an evaluation that was given up.
     pub async fn retry(&self, by: &Reviewer, evaluation: Uuid) -> Result<()> {
         let mut tx = self.begin().await?;
-        let id = evaluation.to_string();
-        let launch = column!(
-            String,
-            "SELECT launch FROM evaluations WHERE id = $1 AND state = 'given_up'",
-            &id
-        );
-        let launch = launch.fetch_optional(tx.db()).await?;
-        let launch: Launch = decode(launch.ok_or(Error::no_such("evaluation that was given up"))?)?;
-        sql!("UPDATE evaluations SET state = 'queued', attempts = 0, available_at = $2 WHERE id = $1", &id, tx.now_ms())
-            .execute(tx.db())
-            .await?;
+        let entry = queue::revive(&mut tx, Some(evaluation)).await?.pop();
         let deed = Deed::new(by.name(), "queued again an evaluation that was given up");
-        deed.record(&mut tx, Some(launch.target.entry_id())).await?;
+        deed.record(&mut tx, entry).await?;
         self.commit(tx).await
     }
 
@@ -133,9 +136,8 @@ impl Registry {
         category: Option<Category>,
     ) -> Result<Uuid> {
         let mut tx = self.begin().await?;
-        let entry = queue::ensure_entry(&mut tx, launch, category).await?;
-        queue::enqueue(&mut tx, launch, None).await?;
-        Deed::new(by.name(), "queued an evaluation").record(&mut tx, Some(entry)).await?;
+        let deed = Deed::new(by.name(), "queued an evaluation");
+        let entry = queue::request(&mut tx, launch, category, deed).await?;
         self.commit(tx).await.map(|()| entry)
     }
 
@@ -167,6 +169,7 @@ impl Registry {
         }
         deed.record(&mut tx, Some(entry)).await?;
         publish::relist(&mut tx, entry).await?;
+        publish::publish_acts(&mut tx, entry, None).await?;
         self.commit(tx).await
     }
 }
@@ -174,18 +177,13 @@ impl Registry {
 /// The words for the log, if the decision is open to this flag.
 fn describe(decision: Decision, flag: &Flag) -> Result<String> {
     let check = &flag.check;
-    match decision {
-        Decision::Confirm => Ok(format!("confirmed the flag {check}")),
-        Decision::ConfirmHigh if can_be_raised(check) && flag.severity >= Severity::Medium => {
-            Ok(format!("confirmed the flag {check} as high"))
-        }
-        Decision::ConfirmHigh => Err(Error::conflict(
-            "only a medium flag from a text match or an outside scanner can be raised",
-        )),
-        _ if check == REACH_UNOBSERVED => {
-            Err(Error::conflict("a server that could not be watched keeps that flag"))
-        }
-        Decision::Dismiss => Ok(format!("dismissed the flag {check}")),
-        Decision::Resolve => Ok(format!("resolved the flag {check}")),
+    if let Some(why) = objection(decision, check, flag.severity) {
+        return Err(Error::conflict(why));
     }
+    Ok(match decision {
+        Decision::Confirm => format!("confirmed the flag {check}"),
+        Decision::ConfirmHigh => format!("confirmed the flag {check} as high"),
+        Decision::Dismiss => format!("dismissed the flag {check}"),
+        Decision::Resolve => format!("resolved the flag {check}"),
+    })
 }

@@ -5,17 +5,19 @@ use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
 use uuid::Uuid;
-use verdict_report::html::{Parts, severity_class};
+use verdict_report::Report;
+use verdict_report::html::severity_class;
 use verdict_report::words::wire_name;
-use verdict_report::{REACH_UNOBSERVED, Report, Severity};
 
 use super::entry::At;
+use super::evidence::Evidence;
 use super::form::{Done, Posted};
 use super::frame::Frame;
-use super::show::{Show, When, address};
+use super::show::{Show, When};
+use crate::address::address;
 use crate::disclosure::LONGEST_EXTENSION_DAYS;
 use crate::mail::MailState;
-use crate::review::{CaseFile, ReviewFile, can_be_raised};
+use crate::review::{CaseFile, ReviewFile, objection};
 use crate::wire::{Act, Decision, Flag, Release};
 use crate::{Category, Error, Registry, Result, Reviewer, limits};
 
@@ -39,7 +41,7 @@ struct CasePage<'a> {
     case: &'a CaseFile,
     release: &'a Release,
     acts: &'a [Act],
-    parts: Parts<'a>,
+    evidence: Evidence,
     is_public: bool,
     csrf: String,
     posted: &'a Posted,
@@ -128,7 +130,7 @@ async fn render(
         case,
         release: &case.release,
         acts: &case.acts,
-        parts: case.release.parts(&case.report),
+        evidence: Evidence::draw(&case.release, &case.report),
         is_public,
         csrf: reviewer.csrf_token(),
         posted: &posted,
@@ -163,15 +165,14 @@ impl CasePage<'_> {
 impl Flag {
     /// The value and the label of each decision that is open to it.
     fn decisions(&self) -> Vec<(String, &'static str)> {
-        let can_rise = can_be_raised(&self.check) && self.severity >= Severity::Medium;
-        let can_go = self.check != REACH_UNOBSERVED;
         let all = [
-            (true, Decision::Confirm, "Confirm: it stands as raised"),
-            (can_rise, Decision::ConfirmHigh, "Confirm as high: it caps the score"),
-            (can_go, Decision::Dismiss, "Dismiss: it was wrong"),
-            (can_go, Decision::Resolve, "Resolve: it was right, and has been dealt with"),
+            (Decision::Confirm, "Confirm: it stands as raised"),
+            (Decision::ConfirmHigh, "Confirm as high: it caps the score"),
+            (Decision::Dismiss, "Dismiss: it was wrong"),
+            (Decision::Resolve, "Resolve: it was right, and has been dealt with"),
         ];
-        let open = all.into_iter().filter(|(is_open, ..)| *is_open);
-        open.map(|(_, decision, label)| (wire_name(decision), label)).collect()
+        let is_open = |decision| objection(decision, &self.check, self.severity).is_none();
+        let open = all.into_iter().filter(|(decision, _)| is_open(*decision));
+        open.map(|(decision, label)| (wire_name(decision), label)).collect()
     }
 }

@@ -8,8 +8,9 @@ use verdict_report::html::severity_class;
 use verdict_report::words::wire_name;
 
 use super::frame::Frame;
-use super::show::{Show, When, address};
-use crate::wire::{Details, Entry, Flag, Release};
+use super::show::{Show, When};
+use crate::address::address;
+use crate::wire::{Details, Entry, Release};
 use crate::{Error, Registry, Result, published};
 
 const MOST_COLUMNS: usize = 4;
@@ -79,11 +80,6 @@ impl Comparison {
 }
 
 impl Release {
-    /// Why a resolved flag costs nothing.
-    fn fate(&self, flag: &Flag) -> &'static str {
-        if self.dismissed().contains(&flag.check.as_str()) { "dismissed" } else { "resolved" }
-    }
-
     fn was_partly_seen(&self) -> bool {
         self.coverage.judged < self.coverage.total.max(1)
     }

@@ -7,7 +7,8 @@ use axum::response::Response;
 
 use super::form::{Done, Posted};
 use super::frame::Frame;
-use super::show::{Show, When, address};
+use super::show::{Show, When};
+use crate::address::address;
 use crate::disclosure::Disclosure;
 use crate::review::{Desk, Docketed, Pending};
 use crate::submissions::Submission;

@@ -1,17 +1,17 @@
-//! One version of one server. Its evidence is drawn by the same parts as the HTML report.
+//! One version of one server.
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use uuid::Uuid;
-use verdict_report::Report;
-use verdict_report::html::Parts;
 use verdict_report::words::{time, wire_name};
 
 use super::community;
+use super::evidence::Evidence;
 use super::frame::Frame;
 use super::history::Plot;
-use super::show::{Show, When, address};
+use super::show::{Show, When};
+use crate::address::address;
 use crate::wire::{Act, Details, Entry, History, Release, Run};
 use crate::{Registry, Result, Settings};
 
@@ -25,8 +25,7 @@ pub struct At {
 struct EntryPage<'a> {
     entry: &'a Entry,
     release: &'a Release,
-    header: String,
-    parts: Parts<'a>,
+    evidence: &'a Evidence,
     builders: Option<community::Section<'a>>,
     history: &'a History,
     plot: Option<Plot>,
@@ -40,18 +39,13 @@ pub async fn page(
     Query(at): Query<At>,
 ) -> Result<Frame> {
     let Details { entry, release } = registry.details(id, at.version.as_deref()).await?;
-    let mut report = registry.report(&release).await?;
-    if report.evaluations.is_empty() {
-        report.subject.target = format!("{} {}", entry.name, release.version);
-    }
+    let evidence = Evidence::published(&registry, &entry.name, &release).await?;
     let (history, log) = (registry.history(id).await?, registry.log(id).await?);
-    let (header, grade_line) = headline(&mut report, &release);
-    let title = format!("{} {}: {grade_line}", entry.name, release.version);
+    let title = format!("{} {}: {}", entry.name, release.version, evidence.grade_line);
     let page = EntryPage {
         entry: &entry,
         release: &release,
-        header,
-        parts: release.parts(&report),
+        evidence: &evidence,
         builders: community::Section::load(&registry, &release).await?,
         plot: Plot::new(&history.changes),
         history: &history,
@@ -59,18 +53,6 @@ pub async fn page(
         settings: registry.settings(),
     };
     Ok(Frame::new(&title, &page).summary(&release.reason))
-}
-
-/// The header and the title have the published confidence. The arithmetic keeps the measured one.
-fn headline(report: &mut Report, release: &Release) -> (String, String) {
-    let measured = report.score.clone();
-    if let (Some(shown), Some(published)) = (&mut report.score, &release.score) {
-        shown.confidence = published.confidence;
-    }
-    let parts = release.parts(report);
-    let headline = (parts.header(), parts.grade_line());
-    report.score = measured;
-    headline
 }
 
 impl EntryPage<'_> {

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use verdict_method::rules;
 
 use super::frame::Frame;
-use super::show::{Show, address};
+use super::show::Show;
+use crate::address::address;
 use crate::wire::Page;
 use crate::{Category, Error, Registry, Result, published};
 

@@ -5,11 +5,12 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
 use verdict_report::Report;
-use verdict_report::html::Parts;
 
+use super::evidence::Evidence;
 use super::form::{Done, Posted};
 use super::frame::Frame;
-use super::show::{Show, When, address};
+use super::show::{Show, When};
+use crate::address::address;
 use crate::review::CaseFile;
 use crate::wire::{Act, Release};
 use crate::{Link, Registry, Result, limits};
@@ -28,7 +29,7 @@ struct PrivatePage<'a> {
     case: &'a CaseFile,
     release: &'a Release,
     acts: &'a [Act],
-    parts: Parts<'a>,
+    evidence: Evidence,
     is_public: bool,
     posted: &'a Posted,
 }
@@ -66,13 +67,12 @@ async fn render(registry: &Registry, link: &Link, posted: Posted) -> Result<Fram
     let case = registry.case_file(link).await?;
     let release = &case.release;
     let is_public = registry.details(release.entry_id, Some(&release.version)).await.is_ok();
-    let parts = release.parts(&case.report);
     let page = PrivatePage {
         link,
         case: &case,
         release,
         acts: &case.acts,
-        parts,
+        evidence: Evidence::draw(release, &case.report),
         is_public,
         posted: &posted,
     };

@@ -6,6 +6,7 @@ mod community;
 mod compare;
 mod desk;
 mod entry;
+mod evidence;
 mod form;
 mod frame;
 mod history;

@@ -1,9 +1,9 @@
 //! How values are worded on a page. Templates escape; this makes hidden characters visible.
 
 use jiff::Timestamp;
-use url::form_urlencoded::Serializer;
-use verdict_report::{Report, html, visible, words};
+use verdict_report::{html, visible, words};
 
+use crate::address::address;
 use crate::disclosure::{Disclosure, Stage};
 use crate::wire::{Decision, Entry, Release, Score};
 use crate::{Target, limits};
@@ -53,15 +53,6 @@ impl When for Timestamp {
     }
 }
 
-/// A path with those of the parameters that have a value.
-pub fn address<'a>(path: &str, query: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let filled = query.into_iter().filter(|(_, value)| !value.is_empty());
-    match Serializer::new(String::new()).extend_pairs(filled).finish() {
-        query if query.is_empty() => path.to_owned(),
-        query => format!("{path}?{query}"),
-    }
-}
-
 impl Score {
     pub(super) fn class(&self) -> &'static str {
         html::grade_class(self.grade)
@@ -73,8 +64,7 @@ impl Score {
     }
 
     pub(super) fn terms(&self) -> [verdict_method::Term; 4] {
-        let crate::wire::SubScores { functional, reliability, latency, security } = self.sub_scores;
-        verdict_method::SubScores { functional, reliability, latency, security }.terms()
+        verdict_method::SubScores::from(self.sub_scores).terms()
     }
 }
 
@@ -89,17 +79,6 @@ impl Entry {
 }
 
 impl Release {
-    /// The sections of its report.
-    pub(super) fn parts<'a>(&self, report: &'a Report) -> html::Parts<'a> {
-        html::Parts::new(report).dismissing(&self.dismissed())
-    }
-
-    /// The checks whose flags were ruled wrong.
-    pub(super) fn dismissed(&self) -> Vec<&str> {
-        let wrong = self.rulings.iter().filter(|ruling| ruling.decision == Decision::Dismiss);
-        wrong.map(|ruling| ruling.check.as_str()).collect()
-    }
-
     /// The path of something of this version: `base`, then the id, then `rest`.
     pub(super) fn path(&self, base: &str, rest: &str) -> String {
         address(&format!("{base}/{}{rest}", self.entry_id), [("version", self.version.as_str())])
@@ -167,11 +146,5 @@ mod tests {
     #[test]
     fn prose_keeps_its_lines_and_shows_what_would_hide() {
         assert_eq!("one\r\n\ttwo \u{202e}owt".prose(), "one\n    two \\u{202e}owt");
-    }
-
-    #[test]
-    fn an_address_encodes_its_values_and_drops_empty_ones() {
-        assert_eq!(address("/", [("q", "a&b=1+c"), ("cursor", "")]), "/?q=a%26b%3D1%2Bc");
-        assert_eq!(address("/", [("q", "")]), "/");
     }
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AssertSqlSafe, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 
-use super::{Backend, Store, schema, sqlite_url};
+use super::{Backend, Store, private_folder, schema, sqlite_url};
 use crate::{Error, Registry, Result};
 
 const BATCH_ROWS: usize = 200;
@@ -49,6 +49,7 @@ impl Registry {
         };
         // An older backup needs migrating, and the original must stay as it is.
         let data = &self.settings().data;
+        private_folder(data)?;
         let scratch = tempfile::tempdir_in(data).map_err(Error::file(data))?;
         let working = scratch.path().join("backup.db");
         tokio::fs::copy(path, &working).await.map_err(|error| unusable(&error))?;
@@ -60,10 +61,10 @@ impl Registry {
 }
 
 async fn open_backup(path: &Path) -> Result<Store> {
-    let mut plain = <AnyConnection as sqlx::Connection>::connect(&sqlite_url(path, "rw")?).await?;
+    let mut plain = AnyConnection::connect(&sqlite_url(path, "rw")?).await?;
     sql!("SELECT 1 FROM published_entries LIMIT 1").fetch_all(&mut plain).await?;
     let health = column!(String, "PRAGMA quick_check(1)").fetch_one(&mut plain).await?;
-    sqlx::Connection::close(plain).await?;
+    plain.close().await?;
     if health != "ok" {
         return Err(Error::Invalid(health));
     }
@@ -103,7 +104,7 @@ pub(super) async fn copy(tables: &[Table], from: &Store, to: &Store) -> Result<(
     for table in tables {
         let any = AssertSqlSafe(format!("SELECT 1 FROM {} LIMIT 1", table.name));
         if sql!(any).fetch_optional(&mut *target).await?.is_some() {
-            return Err(Error::conflict("the registry is not empty, so nothing was restored"));
+            return Err(Error::conflict("the registry is not empty, so nothing was copied"));
         }
         let all = AssertSqlSafe(format!("SELECT {} FROM {}", table.column_list(), table.name));
         let mut rows = sql!(all).fetch(&mut *source);

@@ -26,13 +26,15 @@ mod schema;
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
+use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::AnyPoolOptions;
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Transaction};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, PgConnection, Transaction};
 use uuid::Uuid;
 
 use crate::{Error, Result, Settings};
@@ -50,6 +52,20 @@ enum Backend {
     Postgres,
 }
 
+impl Backend {
+    fn of(url: &str) -> Result<Self> {
+        match url.split_once(':') {
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres),
+            Some(("sqlite", _)) => Ok(Self::Sqlite),
+            _ => Err(Error::invalid("a database URL begins postgres:// or sqlite://")),
+        }
+    }
+}
+
+pub fn is_postgres(url: &str) -> bool {
+    matches!(Backend::of(url), Ok(Backend::Postgres))
+}
+
 pub struct Store {
     backend: Backend,
     pub readers: AnyPool,
@@ -59,29 +75,33 @@ pub struct Store {
 impl Store {
     /// Connects, creating and migrating what is missing.
     pub async fn open(settings: &Settings) -> Result<Self> {
-        let data = &settings.data;
-        private_folder(data)?;
+        let url = url_of(settings)?;
         // SQLite's migrations take no lock of their own, and two commands may start together.
-        let path = data.join("open.lock");
-        let lock = File::create(&path).map_err(Error::file(&path))?;
-        let locking = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
-        let _lock = locking.await.map_err(Error::internal)?.map_err(Error::file(&path))?;
-        let store = match &settings.database {
-            Some(url) => Self::connect(url).await?,
-            None => Self::connect(&sqlite_url(&settings.sqlite_file(), "rwc")?).await?,
+        let _lock = match Backend::of(&url)? {
+            Backend::Sqlite => Some(lock_folder(&settings.data).await?),
+            Backend::Postgres => None,
         };
+        let store = Self::connect(&url).await?;
         schema::migrate(&store).await?;
         Ok(store)
     }
 
+    /// Whether a registry has been made there. It changes nothing.
+    pub async fn exists(settings: &Settings) -> Result<bool> {
+        let url = url_of(settings)?;
+        if Backend::of(&url)? == Backend::Sqlite {
+            return Ok(SqliteConnectOptions::from_str(&url)?.get_filename().is_file());
+        }
+        let mut db = PgConnection::connect(&url).await?;
+        let found = sqlx::query_scalar("SELECT to_regclass('published_entries') IS NOT NULL");
+        let found = found.fetch_one(&mut db).await?;
+        db.close().await?;
+        Ok(found)
+    }
+
     async fn connect(url: &str) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let (backend, url) = match url.split_once(':') {
-            Some(("postgres" | "postgresql", _)) => (Backend::Postgres, url.to_owned()),
-            Some(("sqlite", _)) if url.contains('?') => (Backend::Sqlite, url.to_owned()),
-            Some(("sqlite", _)) => (Backend::Sqlite, format!("{url}?mode=rwc")),
-            _ => return Err(Error::invalid("a database URL begins postgres:// or sqlite://")),
-        };
+        let backend = Backend::of(url)?;
         let pool = |size| {
             AnyPoolOptions::new()
                 .max_connections(size)
@@ -97,9 +117,8 @@ impl Store {
                 })
         };
         // A pool retries and then says only that it timed out, so one plain attempt names the cause.
-        let probe = <AnyConnection as sqlx::Connection>::connect(&url).await?;
-        sqlx::Connection::close(probe).await?;
-        let (readers, writer) = (pool(READERS).connect_lazy(&url)?, pool(1).connect_lazy(&url)?);
+        AnyConnection::connect(url).await?.close().await?;
+        let (readers, writer) = (pool(READERS).connect_lazy(url)?, pool(1).connect_lazy(url)?);
         Ok(Self { backend, readers, writer })
     }
 
@@ -156,6 +175,22 @@ pub fn private_folder(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(Error::file(path))
 }
 
+async fn lock_folder(folder: &Path) -> Result<File> {
+    private_folder(folder)?;
+    let path = folder.join("open.lock");
+    let lock = File::create(&path).map_err(Error::file(&path))?;
+    let locking = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
+    locking.await.map_err(Error::internal)?.map_err(Error::file(&path))
+}
+
+fn url_of(settings: &Settings) -> Result<String> {
+    match &settings.database {
+        None => sqlite_url(&settings.sqlite_file(), "rwc"),
+        Some(url) if is_postgres(url) || url.contains('?') => Ok(url.clone()),
+        Some(url) => Ok(format!("{url}?mode=rwc")),
+    }
+}
+
 fn sqlite_url(path: &Path, mode: &str) -> Result<String> {
     let path = std::path::absolute(path).map_err(Error::file(path))?;
     let url = url::Url::from_file_path(&path)
@@ -174,6 +209,10 @@ pub fn decode<T: DeserializeOwned>(json: impl AsRef<str>) -> Result<T> {
     parser.disable_recursion_limit();
     T::deserialize(&mut parser)
         .map_err(|error| Error::Internal(format!("a stored record is damaged: {error}")))
+}
+
+pub fn decode_all<T: DeserializeOwned>(rows: Vec<String>) -> Result<Vec<T>> {
+    rows.into_iter().map(decode).collect()
 }
 
 pub fn decode_id(text: &str) -> Result<Uuid> {

@@ -3,15 +3,15 @@
 use sqlx::AssertSqlSafe;
 
 use super::backup::{copy, tables};
-use super::{Backend, Store, schema};
-use crate::{Error, Registry, Result, fleet};
+use super::{Backend, Store, is_postgres, schema};
+use crate::{Error, Registry, Result};
 
 impl Registry {
     /// Copies every table to an empty database, wholly or not at all, and gives the count of rows.
     /// The file takes no write from then on, so a `serve` left running cannot lose one.
     pub async fn move_to(&self, url: &str) -> Result<i64> {
         let source = self.store();
-        if source.backend != Backend::Sqlite || !fleet::is_postgres(url) {
+        if source.backend != Backend::Sqlite || !is_postgres(url) {
             return Err(Error::invalid("a move goes from SQLite to a postgres:// URL"));
         }
         let target = Store::connect(url).await?;

@@ -1,6 +1,6 @@
 //! Reviewers' passwords, sessions and throttles.
 
-use verdict_registry::{Client, Error, Reviewer, limits};
+use verdict_registry::{Client, Error, Limits, Reviewer, limits};
 
 use crate::harness::{App, CLIENT, PASSWORD};
 
@@ -43,7 +43,7 @@ async fn guessing_is_throttled(app: App) {
     let registry = &app.registry;
     app.reviewer().await;
     for name in
-        ["reviewer", "nobody\0"].into_iter().cycle().take(limits::SIGN_INS_PER_ADDRESS as usize)
+        ["reviewer", "nobody\0"].into_iter().cycle().take(Limits::DEFAULT.failed_sign_ins as usize)
     {
         assert!(matches!(registry.sign_in(CLIENT, name, "a guess").await, Err(Error::Denied(_))));
     }

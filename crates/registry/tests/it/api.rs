@@ -97,10 +97,20 @@ async fn odd_requests_get_a_json_error_that_names_the_cause(app: App) {
             .body(body)
     };
     for (request, status, cause) in [
-        (get("/api/scores/nonsense"), 400, "UUID"),
-        (get("/api/scores/%ff"), 400, "UTF-8"),
+        (get("/api/scores/nonsense"), 400, "the id in the address is not a UUID"),
+        (get("/api/scores/%ff"), 400, "the address is not UTF-8"),
         (get(&format!("/api/scores/{id}?version=%00")), 400, "NUL"),
-        (get("/api/scores"), 400, "purl"),
+        (get("/api/scores"), 400, "`purl` is missing"),
+        (get("/api/scores?purl=npm:notes@1"), 400, "`1` is not an exact version"),
+        (get("/api/entries?limit=ten"), 400, "`limit` must be a whole number"),
+        (get("/api/entries?limit=9999999999"), 400, "`limit` must be a number within its range"),
+        (get("/api/entries?q=a&q=b"), 400, "`q` is given twice"),
+        (get("/api/entries?category=toys"), 400, "`category` must be one of `cloud`, "),
+        (get("/api/feed?entry=1"), 400, "`entry` must be a UUID"),
+        (get("/v0.1/servers?include_deleted=1"), 400, "`include_deleted` must be true or false"),
+        (get("/v0.1/servers?updated_since=today"), 400, "`updated_since` must be a time"),
+        (get("/v0.1/servers?updated_since=2026-03-01"), 400, "`updated_since` must be a time"),
+        (post(r#"{"note": 1}"#.into()), 422, "`note` must be a string"),
         (get("/api/scores?purl=pkg:cargo/x"), 400, "npm and pypi"),
         (get("/api/scores?purl=npm:notes@1.0.0&version=2.0.0"), 400, "different versions"),
         (get("/api/entries?limit=101"), 400, "1 to 100"),
@@ -109,12 +119,16 @@ async fn odd_requests_get_a_json_error_that_names_the_cause(app: App) {
         (get(&format!("/api/entries?q={}", "a".repeat(5000))), 414, "4096"),
         (get("/api/nothing"), 404, "nothing at this address"),
         (app.request(Method::DELETE, &format!("/api/scores/{id}")), 405, "not allowed"),
-        (post("{".into()), 400, "EOF"),
+        (post("{".into()), 400, "the JSON is malformed: EOF"),
         (post(r#"{"kind": 1}"#.into()), 400, "kind"),
         (post(r#"{"kind": "problem", "note": "a\u0000"}"#.into()), 400, "control character"),
         (post(r#"{"target": "-- rm -r"}"#.into()), 400, "not a target"),
         (post(" ".repeat(8 << 20)), 413, "64 KiB"),
-        (app.request(Method::POST, "/api/submissions").body("{}"), 415, "application/json"),
+        (
+            app.request(Method::POST, "/api/submissions").body("{}"),
+            415,
+            "sent as `application/json`",
+        ),
         (post("{}".into()).header("sec-fetch-site", "cross-site"), 403, "another site"),
     ] {
         let reply = send(request).await;
@@ -150,6 +164,8 @@ async fn reads_have_etags_and_are_open_to_other_origins() {
         let again = with_tag(first.header("etag")).await;
         assert_eq!((again.status, again.text.as_str()), (304, ""));
         assert_eq!(with_tag("\"stale\"").await, first);
+        let head = send(app.request(Method::HEAD, &path)).await;
+        assert_eq!((&head.headers, head.text.as_str()), (&first.headers, ""));
     }
     let preflight = app
         .request(Method::OPTIONS, "/api/submissions")

@@ -2,8 +2,8 @@
 
 use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, COOKIE};
-use verdict_registry::http;
 use verdict_registry::ratings::{self, Answer, Builder, Rating, SIGN_IN_PATH, limits};
+use verdict_registry::{Limits, http};
 
 use crate::harness::{App, Database, Reply, mailbox, send, unique};
 use crate::ratings::with_ratings;
@@ -40,7 +40,7 @@ async fn a_link_signs_in_once_and_expires(app: App) {
     app.registry.settings().clock.advance(limits::LINK);
     assert!(post(&app, None, &late, "").await.text.contains("has been used or has expired"));
 
-    for _ in 3..limits::LINKS_PER_MAILBOX {
+    for _ in 3..Limits::DEFAULT.links_per_hour {
         link_to("").await;
     }
     assert_eq!(post(&app, None, SIGN_IN_PATH, "email=A%2Btag@example.org").await.status, 429);

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use verdict_registry::current::{Synced, Upkeep};
-use verdict_registry::{Launch, Uuid, limits};
+use verdict_registry::{Launch, Limits, Uuid, limits};
 
 use crate::evidence::{self, dangerous, good};
 use crate::harness::{App, Database, days};
@@ -15,6 +15,7 @@ on_both_databases!(
     a_sync_retries_and_goes_on_where_it_stopped,
     a_new_release_is_evaluated_and_makes_the_score_stale,
     reruns_raise_confidence_and_an_old_score_goes_stale,
+    a_rerun_is_put_off_only_while_the_score_stays_fresh,
 );
 
 const JANUARY: &str = "2026-01-10T00:10:00Z";
@@ -137,7 +138,8 @@ async fn a_sync_retries_and_goes_on_where_it_stopped(app: App) {
 
 #[tokio::test]
 async fn a_large_sync_joins_the_queue_as_there_is_room() {
-    let (app, room) = (App::new(Database::Sqlite).await, limits::SCHEDULED_WAITING as usize);
+    let (app, room) =
+        (App::new(Database::Sqlite).await, Limits::DEFAULT.scheduled_waiting as usize);
     let records = (0..room + 2).map(|n| record(&format!("p{n}"), "1.0.0", JANUARY));
     let upstream = Upstream::start(records.collect()).await;
     app.registry.sync(&upstream.service).await.unwrap();
@@ -222,4 +224,15 @@ async fn reruns_raise_confidence_and_an_old_score_goes_stale(app: App) {
     app.registry.follow_schedule(&upkeep).await.unwrap();
     assert_eq!(work_all(&app).await.len(), 1);
     assert_eq!(freshness(&app, id).await, json!([false, null]));
+}
+
+async fn a_rerun_is_put_off_only_while_the_score_stays_fresh(app: App) {
+    let id = app.evaluated("npm:notes@1.0.0", good()).await;
+    let upkeep = Upkeep { reruns: true, late_reruns: 100, ..Upkeep::default() };
+    for (pause, reruns) in [(1, 0), (28, 0), (28, 1)] {
+        app.pass(days(pause)).await;
+        app.registry.follow_schedule(&upkeep).await.unwrap();
+        assert_eq!(freshness(&app, id).await, json!([false, null]));
+        assert_eq!(work_all(&app).await.len(), reruns);
+    }
 }

@@ -16,6 +16,8 @@ on_both_databases!(
     nothing_is_published_until_approved_and_delivered,
     a_dispute_or_a_request_for_time_pauses_publication,
     a_verified_fix_resolves_the_flag,
+    a_version_that_was_not_watched_proves_no_fix,
+    the_log_tells_of_no_evaluation_that_is_held,
     a_new_finding_or_verdict_needs_a_new_notice,
     a_withdrawn_finding_takes_its_verdict_with_it,
     a_link_expires_and_can_be_replaced,
@@ -144,9 +146,28 @@ async fn a_verified_fix_resolves_the_flag(app: App) {
     let old = registry.score(id, Some(V1)).await.unwrap();
     assert_eq!((old.capped, old.reviewed, old.fixed_in.as_deref()), (false, true, Some("1.0.3")));
     assert!(registry.score(id, Some("1.0.1")).await.is_err());
+    let flag = &registry.details(id, Some(V1)).await.unwrap().release.flags[0];
+    assert_eq!((flag.resolved, flag.dismissed), (true, false));
 
     registry.ask_for_rerun(&link, "1.0.5").await.unwrap();
     assert!(matches!(registry.ask_for_rerun(&link, "1.0.6").await, Err(Error::Conflict(_))));
+}
+
+async fn a_version_that_was_not_watched_proves_no_fix(app: App) {
+    let id = app.evaluated("npm:notes@1.0.0", dangerous()).await;
+    let link = app.notify(&app.reviewer().await, id, V1).await;
+    app.registry.ask_for_rerun(&link, "1.0.1").await.unwrap();
+    app.work(with(good(), "flags", json!([flag("reach-unobserved", "medium", &[])]))).await;
+    assert!(app.registry.case_file(&link).await.unwrap().release.has_high_flag());
+}
+
+async fn the_log_tells_of_no_evaluation_that_is_held(app: App) {
+    let id = app.evaluated("npm:notes@1.0.0", good()).await;
+    let acts = async || app.registry.log(id).await.unwrap().acts.len();
+    app.evaluated("npm:notes@2.0.0", dangerous()).await;
+    assert_eq!(acts().await, 1);
+    app.evaluated("npm:notes@3.0.0", good()).await;
+    assert_eq!(acts().await, 3);
 }
 
 async fn a_new_finding_or_verdict_needs_a_new_notice(app: App) {
@@ -183,6 +204,8 @@ async fn a_withdrawn_finding_takes_its_verdict_with_it(app: App) {
 
     registry.rule_on_dispute(&reviewer, id, V1, true, "You are right.").await.unwrap();
     assert_eq!(registry.score(id, None).await.unwrap().composite, 98.5);
+    let flag = &app.get(&format!("/api/entries/{id}")).await.json()["release"]["flags"][0];
+    assert_eq!(json!([flag["resolved"], flag["dismissed"]]), json!([true, true]));
     for path in ["", "/log"] {
         assert!(
             !app.get(&format!("/api/entries/{id}{path}")).await.text.contains("Do not install")

@@ -22,7 +22,7 @@ const HELD: [(&str, &str); 3] = [("fresh", "1.0.0"), ("upgraded", "2.0.0"), ("re
 async fn no_route_tells_a_held_result_from_a_running_evaluation(app: App) {
     let app = app
         .beside(|settings| {
-            settings.submissions_per_hour = u32::MAX;
+            settings.limits.submissions_per_hour = u32::MAX;
             settings.ratings = Some(Default::default());
         })
         .await;

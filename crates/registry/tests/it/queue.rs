@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 use verdict_registry::operator::{STARTER_LIST, Starter, State};
 use verdict_registry::queue::Trouble;
-use verdict_registry::{Error, limits};
+use verdict_registry::{Error, Limits};
 
 use crate::evidence::{dangerous, good, needs_a_key, report, with};
 use crate::harness::{App, days};
@@ -22,13 +22,13 @@ async fn a_silent_worker_s_job_is_done_again_and_counted_once(app: App) {
     let id = app.add("npm:notes@1.0.0").await;
     assert_eq!((app.add("pkg:npm/notes@1.0.0").await, app.state(id).await), (id, State::Queued));
     let first = registry.claim_next().await.unwrap().unwrap();
-    let almost = limits::LEASE - SignedDuration::from_secs(1);
+    let almost = Limits::DEFAULT.lease - SignedDuration::from_secs(1);
     app.pass(almost).await;
     registry.renew(first.id, &first.lease).await.unwrap();
     app.pass(almost).await;
     assert_eq!((registry.claim_next().await.unwrap(), app.state(id).await), (None, State::Running));
 
-    app.pass(limits::LEASE).await;
+    app.pass(Limits::DEFAULT.lease).await;
     let second = registry.claim(first.id, None).await.unwrap().unwrap();
     let complete = |lease| registry.complete(first.id, lease, report(&first.launch.target, good()));
     assert!(matches!(complete(&first.lease).await, Err(Error::Conflict(_))));
@@ -68,8 +68,8 @@ async fn a_worker_s_trouble_never_becomes_a_score(app: App) {
     let (registry, reviewer) = (&app.registry, app.reviewer().await);
     let passing = Trouble::Passing("no sandbox\0".into());
     for (name, trouble, attempts) in [
-        ("outage", Some(passing), limits::EVALUATION_ATTEMPTS),
-        ("deadly", None, limits::EVALUATION_ATTEMPTS),
+        ("outage", Some(passing), Limits::DEFAULT.evaluation_attempts),
+        ("deadly", None, Limits::DEFAULT.evaluation_attempts),
         ("absent", Some(Trouble::Lasting("no such package".into())), 1),
     ] {
         let id = app.add(&format!("npm:{name}@1.0.0")).await;
@@ -88,6 +88,12 @@ async fn a_worker_s_trouble_never_becomes_a_score(app: App) {
         assert!(matches!(registry.entry(id).await, Err(Error::NotFound(_))));
     }
     let given_up = registry.desk(&reviewer).await.unwrap().given_up;
+    let reason = given_up[1].trouble.as_deref();
+    assert_eq!(
+        reason,
+        Some("the limit of 5 attempts is reached; in the last, the worker vanished")
+    );
+    assert!(given_up[0].trouble.as_ref().unwrap().starts_with("the limit of 5 attempts"));
     assert_eq!(given_up[2].trouble.as_deref(), Some("no such package"));
     registry.retry(&reviewer, given_up[0].evaluation_id).await.unwrap();
     app.work(needs_a_key()).await;

@@ -1,18 +1,20 @@
 //! What ratings do to a score, and what they cannot.
 
 use serde_json::{Value, json};
-use verdict_registry::ratings::{Answer, Rating, limits};
-use verdict_registry::{Error, Uuid};
+use verdict_registry::ratings::{Answer, Rating, Settings, limits};
+use verdict_registry::{Error, Limits, Uuid};
 
 use crate::evidence::{good, with};
 use crate::harness::{App, days};
-use crate::town::{Town, VERSION, all_rate, client, publish, rating, sign_up};
+use crate::seam::VERDICT;
+use crate::town::{CAMP, Town, VERSION, all_rate, client, publish, rating, sign_up};
 
 on_both_databases!(
     agreement_across_camps_raises_confidence_until_ratings_are_off,
     a_rejected_score_is_run_and_reviewed_again_once,
     maintainers_and_second_addresses_are_not_heard,
     a_rating_is_checked_and_limited,
+    a_named_founder_is_heard_before_older_accounts,
 );
 
 pub async fn with_ratings(app: &App) -> App {
@@ -69,6 +71,8 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     assert_eq!(app.get("/api/entries?q=liked").await.json()["entries"][0]["score"], expected);
     assert_eq!(app.get(&paths[1]).await.json()["release"]["score"], expected);
     assert!(app.get("/api/export").await.text.contains(r#""confidence":0.73"#));
+    let since = format!("/v0.1/servers?search=liked&updated_since={}", registry.now());
+    assert_eq!(app.get(&since).await.json()["servers"][0]["_meta"][VERDICT]["score"], expected);
     other.registry.tick().await.unwrap();
     assert_eq!(score(&other, entry).await, expected, "another process drops its cached reply");
     let split = score(&app, town.divisive[0]).await;
@@ -150,6 +154,28 @@ async fn maintainers_and_second_addresses_are_not_heard(app: App) {
     }
 }
 
+async fn a_named_founder_is_heard_before_older_accounts(app: App) {
+    let unnamed = with_ratings(&app).await;
+    let registry = &unnamed.registry;
+    let (town, entry) = (Town::found(registry).await, publish(registry, "doubted").await);
+    let founders: Vec<_> = (0..2 * CAMP).map(|n| format!("founder{n}@example.org")).collect();
+    let mut later = Vec::new();
+    for (n, email) in founders.iter().enumerate() {
+        later.push(town.recruit(registry, email, n % 2).await);
+    }
+    all_rate(registry, &town.builders, entry, Answer::Yes).await;
+    all_rate(registry, &later, entry, Answer::No).await;
+    app.pass(days(14)).await;
+    assert_eq!(confidence(&unnamed, entry).await, 0.5);
+
+    let founders = founders.iter().map(|email| email.to_uppercase()).collect();
+    let ratings = Some(Settings { founders, ..Settings::default() });
+    assert_eq!(
+        confidence(&app.beside(|settings| settings.ratings = ratings).await, entry).await,
+        0.4
+    );
+}
+
 async fn a_rating_is_checked_and_limited(app: App) {
     let app = with_ratings(&app).await;
     let registry = &app.registry;
@@ -166,7 +192,7 @@ async fn a_rating_is_checked_and_limited(app: App) {
         refusal(Rating { entry: held, ..yes }).await,
         refusal(Rating { version: "9.0.0", ..yes }).await
     );
-    for _ in 0..limits::RATINGS_PER_BUILDER {
+    for _ in 0..Limits::DEFAULT.ratings_per_hour {
         rate(yes.clone()).await.unwrap();
     }
     assert!(refusal(yes).await.contains("limit of 60 ratings"));

@@ -44,6 +44,7 @@ async fn a_batch_answers_each_purl_for_its_own_version(app: App) {
         ("pkg:npm/%40scope/notes@1.5.0", "unknown", Value::Null),
         ("pkg:npm/%40scope/notes@3.0.0", "unknown", Value::Null),
         ("pkg:pypi/Keyed@1.0", "ungraded", Value::Null),
+        ("pkg:npm/%40scope/notes@1", "invalid", Value::Null),
         ("pkg:cargo/notes", "invalid", Value::Null),
         ("\0", "invalid", Value::Null),
     ];

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 use verdict_registry::queue::Trouble;
-use verdict_registry::{Category, Reviewer, Uuid, limits};
+use verdict_registry::{Category, Limits, Reviewer, Uuid, limits};
 
 use crate::evidence::{dangerous, good, needs_a_key, with};
 use crate::harness::{App, Database, PASSWORD, Reply, days, send};
@@ -220,7 +220,7 @@ async fn a_form_needs_its_session_and_a_session_ends() {
 async fn wrong_passwords_are_throttled_and_never_sent_back() {
     let app = app().await;
     app.reviewer().await;
-    for _ in 0..limits::SIGN_INS_PER_ADDRESS {
+    for _ in 0..Limits::DEFAULT.failed_sign_ins {
         let wrong =
             post(&app, None, "/review/sign-in", &[("name", "reviewer"), ("password", "a slip")])
                 .await;
@@ -275,4 +275,18 @@ async fn a_score_that_a_ruling_raised_is_not_called_the_machine_s_alone() {
     let ruling = [flag, [("decision", "dismiss"), ("reason", "It ran nothing.")]].concat();
     review(&app, &by, entry, &ruling).await;
     assert_shows(&app.get(&format!("/entries/{entry}")).await, 200, "after the rulings");
+}
+
+#[tokio::test]
+async fn an_entry_s_evidence_is_read_once_and_drawn_again_after_a_change() {
+    let app = app().await;
+    let path = format!("/entries/{}", app.evaluated("npm:notes@1.0.0", good()).await);
+    let first = app.get(&path).await;
+    let url = format!("sqlite://{}", app.registry.settings().sqlite_file().display());
+    let db = sqlx::AnyPool::connect(&url).await.unwrap();
+    sqlx::query("DELETE FROM published_evaluations").execute(&db).await.unwrap();
+    assert_eq!(app.get(&path).await, first);
+
+    app.evaluated("npm:notes@1.0.0", with(good(), "reliability", json!(85))).await;
+    assert_shows(&app.get(&path).await, 200, "<title>notes 1.0.0: Grade A 96.6");
 }

@@ -1,14 +1,13 @@
 //! `worker`: one more worker for a registry on PostgreSQL.
 
 use reqwest::Url;
-use tokio::sync::watch;
 use tracing::Level;
 use verdict_registry::fleet::Remote;
 
 use super::{Machine, MachineArgs, Source, work};
 use crate::exit::{Exit, Failure};
 use crate::registry::block_on;
-use crate::registry::serve::{start_log, stop_signal};
+use crate::registry::daemon::{Stop, start_log};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,15 +43,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let machine = Machine::new(&args.machine, false)?;
     block_on(async {
         let remote = Remote::connect(&args.registry, &args.token, &args.queue).await?;
-        let signal = stop_signal().map_err(Failure::machine)?;
-        let (stop, stopping) = watch::channel(false);
-        tokio::spawn(async move {
-            signal.await;
-            tracing::info!("stopping");
-            stop.send_replace(true);
-        });
+        let stop = Stop::on_signal()?;
         tracing::info!("connected");
-        work(Source::Remote(Box::new(remote)), machine, stopping).await?;
+        work(Source::Remote(Box::new(remote)), machine, stop).await?;
         Ok(Exit::Success)
     })
 }

@@ -7,12 +7,12 @@ mod starvation;
 
 use std::time::{Duration, Instant};
 
-use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use verdict_registry::Error;
 use verdict_registry::queue::{Job, Trouble};
 use verdict_report::Report;
 
+use super::daemon::Stop;
 pub use fitness::{Machine, MachineArgs};
 pub use source::Source;
 
@@ -22,8 +22,6 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 /// How long evidence is kept for a registry that is away, and how long once we are asked to stop.
 const HAND_IN_TIME: Duration = Duration::from_mins(5);
 const HAND_IN_GRACE: Duration = Duration::from_secs(5);
-
-type Stop = watch::Receiver<bool>;
 
 struct Worker {
     source: Source,
@@ -38,7 +36,7 @@ struct Worker {
 /// Works until it is stopped, or its token is refused.
 pub async fn work(source: Source, machine: Machine, stop: Stop) -> Result<(), Error> {
     let mut worker = Worker { source, machine, stop, is_proved: false, rest: Duration::ZERO };
-    while !*worker.stop.borrow() {
+    while !worker.stop.has_come() {
         let pause = match worker.turn().await {
             Ok(pause) => pause,
             Err(refusal @ Error::Denied(_)) => return Err(refusal),
@@ -48,7 +46,7 @@ pub async fn work(source: Source, machine: Machine, stop: Stop) -> Result<(), Er
             }
         };
         if !pause.is_zero() {
-            let _ = timeout(pause, worker.stopped()).await;
+            let _ = timeout(pause, worker.stop.wait()).await;
         }
     }
     Ok(())
@@ -59,7 +57,7 @@ impl Worker {
     async fn turn(&mut self) -> Result<Duration, Error> {
         let fitness = tokio::select! {
             fitness = self.machine.check(self.is_proved) => fitness,
-            () = self.stopped() => return Ok(Duration::ZERO),
+            () = self.stop.wait() => return Ok(Duration::ZERO),
         };
         if let Err(cause) = fitness {
             tracing::warn!(cause, "this machine is unfit, so it takes no job");
@@ -70,7 +68,7 @@ impl Worker {
         let began = Instant::now();
         let claimed = tokio::select! {
             claimed = self.source.claim_next() => claimed?,
-            () = async { self.stopped().await; sleep(HAND_IN_GRACE).await } => None,
+            () = self.out_of_grace() => None,
         };
         let Some(job) = claimed else { return Ok(IDLE) };
         let claim_ms = milliseconds(began);
@@ -90,7 +88,7 @@ impl Worker {
         let outcome = tokio::select! {
             outcome = self.machine.evaluate(&job.launch) => outcome,
             lost = self.keep_lease(job) => return Err(lost),
-            () = self.stopped() => Err(Trouble::Interrupted),
+            () = self.stop.wait() => Err(Trouble::Interrupted),
         };
         let evaluation_ms = milliseconds(began);
         // Handing in ends the lease, so its loss says nothing here.
@@ -100,7 +98,7 @@ impl Worker {
         let trouble = tokio::select! {
             trouble = self.hand_in(job, outcome) => trouble?,
             _ = timeout(HAND_IN_TIME, patience) => return Err(undelivered()),
-            () = async { self.stopped().await; sleep(HAND_IN_GRACE).await } => return Err(undelivered()),
+            () = self.out_of_grace() => return Err(undelivered()),
         };
         match &trouble {
             None => tracing::info!(evaluation = %job.id, evaluation_ms, "evaluated"),
@@ -136,8 +134,9 @@ impl Worker {
         }
     }
 
-    async fn stopped(&self) {
-        let _ = self.stop.clone().wait_for(|stop| *stop).await;
+    async fn out_of_grace(&self) {
+        self.stop.wait().await;
+        sleep(HAND_IN_GRACE).await;
     }
 
     fn rest_longer(&mut self) -> Duration {

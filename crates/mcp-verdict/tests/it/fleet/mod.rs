@@ -165,7 +165,9 @@ fn a_real_package_is_graded_and_an_outage_of_its_registry_is_not() {
 #[test]
 fn a_backup_and_a_move_carry_every_column_of_every_table() {
     let fleet = Fleet::bare();
-    fleet.admin(&["list"]);
+    let mut list = verdict(&["admin", "list", "--database", &fleet.database]);
+    run(&mut list).assert_refused(2, "there is no registry in that database");
+    fleet.admin(&["queue-role"]);
     let tables = fleet.sql(
         "SELECT table_name, string_agg(CASE data_type WHEN 'text' THEN '''é''' WHEN 'bigint'
              THEN '5000000000' ELSE '0.25' END, ',' ORDER BY ordinal_position)

@@ -7,10 +7,11 @@ use axum::response::Response;
 use verdict_bridging::rules;
 
 use super::{label, rate};
+use crate::address::address;
 use crate::ratings::{Builder, OwnRating, SIGN_IN_PATH};
 use crate::site::form::Posted;
 use crate::site::frame::Frame;
-use crate::site::show::{Show, When, address};
+use crate::site::show::{Show, When};
 use crate::site::sign_in::with_cookie;
 use crate::{Registry, Result};
 

@@ -6,10 +6,11 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 
+use crate::address::address;
 use crate::ratings::ModeratedNote;
 use crate::site::form::{Done, Posted};
 use crate::site::frame::Frame;
-use crate::site::show::{Show, address};
+use crate::site::show::Show;
 use crate::{Error, Registry, Result, Reviewer, Target, limits};
 
 pub const PATH: &str = "/review/community";

@@ -7,11 +7,12 @@ use axum::response::Response;
 use uuid::Uuid;
 
 use super::label;
+use crate::address::address;
 use crate::ratings::{Answer, Builder, OwnRating, Rating, limits};
 use crate::site::entry::At;
 use crate::site::form::{Done, Posted};
 use crate::site::frame::Frame;
-use crate::site::show::{Show, address};
+use crate::site::show::Show;
 use crate::wire::{Details, Entry, Release};
 use crate::{Client, Error, Registry, Result};
 

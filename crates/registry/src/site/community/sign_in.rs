@@ -7,10 +7,10 @@ use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
+use crate::address::address;
 use crate::ratings::{SIGN_IN_PATH, limits};
 use crate::site::form::{Done, Posted};
 use crate::site::frame::Frame;
-use crate::site::show::address;
 use crate::site::sign_in::with_cookie;
 use crate::{Client, Registry, Result};
 

@@ -14,6 +14,7 @@ use uuid::Uuid;
 use super::Audience::Public;
 use super::Routes;
 use super::api::Refusals;
+use crate::cache::latest_revision;
 use crate::lookup::{Answers, Lookup};
 use crate::wire::{Details, Problem};
 use crate::{Registry, Result};
@@ -52,7 +53,7 @@ async fn look_up(
 async fn export(State(registry): State<Registry>) -> Result<Response> {
     // With a tag of its own, the body is streamed and not gathered to be hashed.
     let method = if registry.settings().ratings.is_some() { "-rated" } else { "" };
-    let etag = format!("\"export-{}{method}\"", registry.export_revision().await?);
+    let etag = format!("\"export-{}{method}\"", latest_revision(registry.db()).await?);
     let lines =
         registry.export().inspect_err(|error| tracing::error!(%error, "an export broke off"));
     let headers = [(CONTENT_TYPE, "application/x-ndjson"), (ETAG, etag.as_str())];
