@@ -66,12 +66,6 @@ impl<'a> Stage<'a> {
     pub fn start_after(rig: &'a Rig<'a>, watch: Watch, ready: impl FnOnce()) -> Result<Self, Halt> {
         let sandbox = if rig.is_remote() { None } else { Some(Arc::new(rig.sandbox(watch)?)) };
         ready();
-        // The relay to allowed hosts is the tracer's work.
-        let watch = if watch == Watch::Unobserved && !rig.request.allow_hosts.is_empty() {
-            Watch::Observed
-        } else {
-            watch
-        };
         let server = Server::start(rig, sandbox.as_ref(), watch)?;
         let start_events = drain(sandbox.as_deref())?;
         rig.journal.note(rig.scene, Moment::Start, &start_events);

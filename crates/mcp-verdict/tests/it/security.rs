@@ -1,6 +1,8 @@
 //! Each security check has servers that trip it, and innocent lookalikes that trip nothing.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
+use std::io::{BufRead, BufReader, Write as _};
+use std::net::TcpListener;
 
 use crate::binary::{run, verdict};
 use crate::fixture::{Checked, SERVERS, check_with};
@@ -152,6 +154,25 @@ fn with_a_relay_open_the_probes_run_apart() {
     // The real key would show as a placeholder.
     let replies = checked.evaluation()["calls"].to_string();
     assert!(replies.contains("API_KEY") && !replies.contains("{secret}"), "{replies}");
+}
+
+#[test]
+fn calls_through_a_relay_are_timed_without_tracing_files() {
+    let service = TcpListener::bind("127.0.0.1:0").unwrap();
+    let host = service.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        for mut stream in service.incoming().flatten() {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            let _ = stream.write_all(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\nGood morning");
+        }
+    });
+    let checked = raises_with(&format!("relayed {host}"), &["--allow-host", &host], &[]);
+    checked.assert_faultless();
+    let saw_the_file = |phase: &str| {
+        let call = checked.list("calls").iter().find(|call| call["phase"] == phase).unwrap();
+        call["observed"].to_string().contains("sample.txt")
+    };
+    assert!(saw_the_file("explore") && !saw_the_file("repeat"), "{checked}");
 }
 
 #[test]
