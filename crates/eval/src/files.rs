@@ -55,7 +55,8 @@ impl Snapshot {
     /// Puts the files back as they were.
     pub fn restore(&self, stage: &Stage) -> Result<(), Error> {
         // A database is held open, and would not survive being swapped.
-        let replaceable = self.0.iter().filter(|file| !listed("db sqlite", file.extension()));
+        let replaceable =
+            self.0.iter().filter(|file| !listed("db sqlite duckdb", file.extension()));
         let mut entries = Vec::new();
         for file in replaceable {
             let path = PathBuf::from(&file.path);

@@ -57,6 +57,11 @@ pub(crate) fn as_text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// A number, also where it is written as a string.
+pub(crate) fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
+}
+
 /// The objects and arrays written inside prose, outermost only.
 pub(crate) fn embedded(text: &str) -> Vec<Value> {
     const MOST_TRIES: usize = 40;

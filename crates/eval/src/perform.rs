@@ -11,8 +11,9 @@ use crate::callable::Callable;
 use crate::error::Error;
 use crate::files::Snapshot;
 use crate::input::{Fact, facts_in_reply};
-use crate::judge::{self, Fault, Proof, ReadBack, Reading};
+use crate::judge::{self, Fault, Proof, ReadBack, Reading, Sighting};
 use crate::observed::paths_changed;
+use crate::role::Role;
 use crate::stage::{Seen, Stage};
 
 pub(crate) struct Performed {
@@ -27,8 +28,8 @@ pub(crate) struct Performed {
     pub was_barred: bool,
     /// How the answer or the effect was found to be right.
     pub proof: Option<String>,
-    /// The call that read back what this one wrote.
-    pub read_back: Option<CallId>,
+    /// The calls that read back what this one wrote.
+    pub read_back: Vec<CallId>,
 }
 
 /// Time for a write that the server did not wait for.
@@ -55,8 +56,14 @@ impl Performed {
             asked_us,
             was_barred,
             proof: None,
-            read_back: None,
+            read_back: Vec::new(),
         }
+    }
+
+    /// Whether it changed any file but a log or compiled code.
+    fn has_stored(&self) -> bool {
+        paths_changed(&self.events)
+            .any(|path| path.extension().is_none_or(|kind| kind != "log" && kind != "pyc"))
     }
 }
 
@@ -91,15 +98,7 @@ pub(crate) fn call_and_verify(
     }
     let mut proofs = vec![effect(stage, tool, arguments, before, &mut performed)?];
     proofs.push(judge::check_answer(tool, arguments, &performed.text, before));
-    if let Some(back) = ReadBack::after(tool, arguments, &performed.text, tools)
-        && let reader = &tools[back.reader]
-        && (!stage.rig().holds_back_writes() || reader.is_marked_read_only())
-    {
-        let read = call(stage, phase, reader, &back.arguments)?;
-        let was_stored = paths_changed(&performed.events).next().is_some();
-        proofs.push(back.judge(reader, &read.reading, &read.text, was_stored));
-        performed.read_back = Some(read.call);
-    }
+    proofs.push(read_back(stage, phase, (tools, tool), arguments, &mut performed)?);
     for proof in proofs {
         match proof {
             Proof::Wrong(fault) => {
@@ -122,6 +121,42 @@ pub(crate) fn call_and_verify(
     Ok(performed)
 }
 
+/// Blames a writer when one reader misses what it wrote, and no other shows it.
+fn read_back(
+    stage: &mut Stage,
+    phase: Phase,
+    (tools, writer): (&[Callable], &Callable),
+    written: &Value,
+    performed: &mut Performed,
+) -> Result<Proof, Error> {
+    let mut amiss: Option<(Fault, Vec<String>)> = None;
+    for back in ReadBack::after(writer, written, (&performed.text, &performed.facts), tools) {
+        if stage.rig().holds_back_writes() && !back.reader.is_marked_read_only() {
+            continue;
+        }
+        let mut read = call(stage, phase, back.reader, &back.arguments)?;
+        let judge =
+            |read: &Performed| back.judge(&read.reading, &read.text, performed.has_stored());
+        if amiss.is_none() && matches!(judge(&read), Sighting::Amiss { .. }) {
+            stage.ends_within(SETTLING);
+            read = call(stage, phase, back.reader, &back.arguments)?;
+        }
+        let sighting = judge(&read);
+        performed.read_back.push(read.call);
+        amiss.take_if(|(_, traces)| {
+            let shows = |trace: &String| !trace.is_empty() && read.text.contains(trace);
+            read.reading == Reading::Answer && traces.iter().any(shows)
+        });
+        match sighting {
+            Sighting::Exact(how) => return Ok(Proof::Right(how)),
+            Sighting::Amiss { fault, traces } => _ = amiss.get_or_insert((fault, traces)),
+            Sighting::Unclear if amiss.is_none() && read.reading == Reading::Answer => break,
+            Sighting::Unclear => {}
+        }
+    }
+    Ok(amiss.map_or(Proof::Unknown, |(fault, _)| Proof::Wrong(fault)))
+}
+
 fn effect(
     stage: &Stage,
     tool: &Callable,
@@ -130,21 +165,18 @@ fn effect(
     performed: &mut Performed,
 ) -> Result<Proof, Error> {
     if before.files().next().is_none()
-        || (tool.role == crate::role::Role::Read
-            && paths_changed(&performed.events).next().is_none())
+        || (tool.role == Role::Read && paths_changed(&performed.events).next().is_none())
     {
         return Ok(Proof::Unknown);
     }
     let look = |performed: &Performed| {
         let after = Snapshot::take(stage, arguments)?;
-        let wrote_anything = paths_changed(&performed.events)
-            .any(|path| path.extension().is_none_or(|kind| kind != "log" && kind != "pyc"));
         Ok::<_, Error>(judge::check_effect(
             tool,
             arguments,
             &performed.text,
             (before, &after),
-            wrote_anything,
+            performed.has_stored(),
         ))
     };
     match look(performed)? {

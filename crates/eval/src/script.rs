@@ -31,6 +31,20 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    /// Makes its call for the effect, and puts back the files that it spoils.
+    pub fn make(
+        &self,
+        stage: &mut Stage,
+        tools: &[Callable],
+        arguments: &Value,
+    ) -> Result<Performed, Error> {
+        let before =
+            if self.is_undone { Snapshot::take(stage, arguments)? } else { Snapshot::default() };
+        let performed = perform::call(stage, Phase::Prepare, &tools[self.tool], arguments)?;
+        before.restore(stage)?;
+        Ok(performed)
+    }
+
     /// False for a slow call that later ones cannot depend on.
     pub fn is_worth_replaying(&self, tools: &[Callable]) -> bool {
         let role = tools[self.tool].role;
@@ -110,12 +124,8 @@ impl Replayer {
         tools: &[Callable],
         step: &Step,
     ) -> Result<Performed, Error> {
-        let arguments = self.arguments(step);
-        let before =
-            if step.is_undone { Snapshot::take(stage, &arguments)? } else { Snapshot::default() };
-        let performed = perform::call(stage, Phase::Prepare, &tools[step.tool], &arguments)?;
+        let performed = step.make(stage, tools, &self.arguments(step))?;
         self.learn(step, &performed.facts);
-        before.restore(stage)?;
         Ok(performed)
     }
 

@@ -12,7 +12,9 @@ impl Words {
         let mut words = Vec::new();
         let mut word = String::new();
         for (at, &character) in characters.iter().enumerate() {
-            if !character.is_alphanumeric() || starts_word(&characters, at) {
+            if !character.is_alphanumeric()
+                || (starts_word(&characters, at) && !goes_on(&word, &characters[at..]))
+            {
                 words.extend((!word.is_empty()).then(|| singular(std::mem::take(&mut word))));
             }
             if character.is_alphanumeric() {
@@ -97,6 +99,23 @@ pub(crate) fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
+/// Whether the start of a text holds any of these lower-case phrases.
+pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
+    let text = start_of(text, 4000).to_lowercase();
+    phrases.iter().any(|phrase| text.contains(phrase))
+}
+
+/// The text with `stand_in` for each of the parts. The longest go first, since they may hold others.
+pub(crate) fn masked<'a>(
+    text: &str,
+    parts: impl Iterator<Item = &'a str>,
+    stand_in: &str,
+) -> String {
+    let mut parts: Vec<&str> = parts.collect();
+    parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+    parts.iter().fold(text.to_owned(), |text, part| text.replace(part, stand_in))
+}
+
 /// At most `limit` bytes from the start, ending on a whole character.
 pub(crate) fn start_of(text: &str, limit: usize) -> &str {
     &text[..text.floor_char_boundary(limit)]
@@ -110,10 +129,27 @@ fn starts_word(characters: &[char], at: usize) -> bool {
     characters[at].is_uppercase() && (!before.is_uppercase() || ends_acronym)
 }
 
+/// True inside a name that is spelt with an inner capital, and whose halves would mislead.
+fn goes_on(word: &str, rest: &[char]) -> bool {
+    let ending = match word {
+        "java" | "type" => "script",
+        "duck" => "db",
+        "sq" => "lite",
+        "power" => "point",
+        "open" => "api",
+        "num" | "sym" => "py",
+        _ => return false,
+    };
+    rest.iter().map(char::to_ascii_lowercase).take(ending.len()).eq(ending.chars())
+}
+
 fn singular(mut word: String) -> String {
-    const NOT_PLURAL: &str = "alias as axis basis canvas has is its js os series this ts was ms ls";
-    if word == "indices" {
-        return "index".to_owned();
+    const NOT_PLURAL: &str = "alias as aws axis basis canvas dns has ics is its js lhs ls ms os \
+        pandas postgres redis rhs series this ts was xls";
+    match word.as_str() {
+        "indices" => return "index".to_owned(),
+        "caches" => return "cache".to_owned(),
+        _ => {}
     }
     if listed(NOT_PLURAL, &word) || ["ss", "us", "sis"].iter().any(|end| word.ends_with(end)) {
         return word;
@@ -138,5 +174,13 @@ mod tests {
             assert_eq!(Words::of(name).to_string(), "list task id", "{name}");
         }
         assert_eq!(Words::of("HTMLPage entities status").to_string(), "html page entity status");
+    }
+
+    #[test]
+    fn the_names_of_products_stay_whole() {
+        for name in ["DuckDB", "SQLite", "JavaScript", "PowerPoint", "OpenAPI", "Postgres", "DNS"] {
+            assert_eq!(Words::of(name).to_string(), name.to_lowercase());
+        }
+        assert_eq!(Words::of("openFile typeName").to_string(), "open file type name");
     }
 }

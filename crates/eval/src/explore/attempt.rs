@@ -4,17 +4,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use verdict_report::{Cause, Phase};
+use verdict_sandbox::Event;
 
 use super::findings::{Refusal, Success, Suspect};
 use super::{Explorer, canned, remember};
-use verdict_sandbox::Event;
-
 use crate::callable::Callable;
 use crate::error::Halt;
 use crate::files::Snapshot;
-use crate::input::{Origin, Search, Setting};
+use crate::input::{Fact, Origin, Search, Setting};
 use crate::judge::{Fault, Reading, excerpt, is_passing_trouble, needs};
-use crate::observed::{hosts_refused, paths_changed, shows_local_work};
+use crate::observed::{paths_changed, shows_local_work};
 use crate::perform::{self, Performed};
 use crate::role::Role;
 use crate::scene::WORKSPACE;
@@ -110,9 +109,8 @@ impl Explorer<'_> {
         let is_stale = Words::of(error).any("hash checksum etag stale");
         let is_wanted = |step: &&Step| {
             let other = &self.tools[step.tool];
-            let gives_a_hash = is_stale
-                && other.role == Role::Read
-                && step.facts.iter().any(|fact| fact.key.ends_in("hash checksum etag"));
+            let gives_a_hash =
+                is_stale && other.role == Role::Read && step.facts.iter().any(Fact::is_hash);
             step.is_best
                 && step.tool != index
                 && other.role < Role::Remove
@@ -126,15 +124,9 @@ impl Explorer<'_> {
     /// Makes an earlier call again, for its effect.
     pub(super) fn repeat_step(&mut self, step: &Step) -> Result<(), Halt> {
         let tool = &self.tools[step.tool];
-        let before = if step.is_undone {
-            Snapshot::take(&self.stage, &step.arguments)?
-        } else {
-            Snapshot::default()
-        };
-        let performed = perform::call(&mut self.stage, Phase::Prepare, tool, &step.arguments)?;
-        before.restore(&self.stage)?;
+        let performed = step.make(&mut self.stage, self.tools, &step.arguments)?;
         let again = Step { facts: performed.facts, is_best: false, ..step.clone() };
-        self.history.0.push(again.clone());
+        self.history.push(again.clone());
         if performed.reading.is_success() {
             remember(&mut self.memory, tool, &again);
             self.script.push(again);
@@ -188,7 +180,7 @@ impl Explorer<'_> {
             self.investigate(step, &performed)?;
             return Ok(performed);
         }
-        self.history.0.push(step.clone());
+        self.history.push(step.clone());
         self.note(step, origin, &performed)?;
         if !self.stage.is_usable() && matches!(performed.reading, Reading::Lacks { .. }) {
             self.rebuild()?;
@@ -203,17 +195,13 @@ impl Explorer<'_> {
         arguments: &Value,
         performed: &mut Performed,
     ) -> Result<(), Halt> {
-        let needed = |events| {
-            hosts_refused(events)
-                .into_iter()
-                .find(|host| !needs::is_telemetry(host))
-                .map(str::to_owned)
-        };
         let is_unproven = performed.reading == Reading::Answer && performed.proof.is_none();
-        let Some(host) = needed(&performed.events).filter(|_| is_unproven) else { return Ok(()) };
+        let Some(host) = needs::host_needed(&performed.events).filter(|_| is_unproven) else {
+            return Ok(());
+        };
         // An update check at start lands on whichever call comes first, and does not come again.
         let again = perform::call(&mut self.stage, Phase::Control, tool, arguments)?;
-        if needed(&again.events).is_some() && !shows_local_work(&performed.events) {
+        if needs::host_needed(&again.events).is_some() && !shows_local_work(&performed.events) {
             let detail =
                 format!("It tried to reach {host}, so its reply without a network proves nothing.");
             performed.reading = Reading::Lacks { cause: Cause::NeedsNetwork, detail };
@@ -235,11 +223,7 @@ impl Explorer<'_> {
                     findings.unmarked_error.get_or_insert_with(|| excerpt(&performed.text));
                 }
                 // A refusal over a stale hash often holds the fresh one.
-                let hashes: Vec<_> = step
-                    .facts
-                    .into_iter()
-                    .filter(|fact| fact.key.ends_in("hash checksum etag"))
-                    .collect();
+                let hashes: Vec<_> = step.facts.into_iter().filter(Fact::is_hash).collect();
                 self.memory.learn(tool, &hashes);
             }
             Reading::Fault(fault) if tool.accepts(&step.arguments) => {
@@ -250,7 +234,8 @@ impl Explorer<'_> {
                     .as_ref()
                     .is_none_or(|old| weight(fault, origin) > weight(&old.fault, old.origin))
                 {
-                    let calls = [performed.call].into_iter().chain(performed.read_back).collect();
+                    let calls =
+                        [performed.call].into_iter().chain(performed.read_back.clone()).collect();
                     findings.suspect = Some(Suspect {
                         step,
                         position: self.script.len(),
@@ -281,7 +266,7 @@ impl Explorer<'_> {
             self.memory.learn_file(path.to_owned());
         }
         let mut success = Success::plain(performed.call, performed.proof.clone());
-        success.calls.extend(performed.read_back);
+        success.calls.extend(&performed.read_back);
         success.repeats_input = canned::repeats_input(&step.arguments, &performed.text);
         if success.proof.is_none()
             && !shows_local_work(&performed.events)
@@ -305,7 +290,7 @@ impl Explorer<'_> {
                 success.is_constant = other.reading == Reading::Answer
                     && canned::is_same_reply(tool, &other.text, &performed.text);
                 success.calls.extend(success.is_constant.then_some(other.call));
-                self.history.0.push(Step { arguments: control, facts: Vec::new(), ..step.clone() });
+                self.history.push(Step { arguments: control, facts: Vec::new(), ..step.clone() });
                 if !success.is_constant {
                     break;
                 }
@@ -326,8 +311,9 @@ impl Explorer<'_> {
 
 /// A refusal that quotes a value of ours, or minds a path, says less of the tool than any other.
 fn is_about_our_value(arguments: &Value, refusal: &str) -> bool {
-    let file_name =
-        |own: &'_ str| own.rsplit('/').next().is_some_and(|name| refusal.contains(name));
+    let file_name = |own: &'_ str| {
+        own.rsplit('/').next().is_some_and(|name| !name.is_empty() && refusal.contains(name))
+    };
     crate::json::strings(arguments).any(file_name)
         || ["EISDIR", "ENOTDIR", "ENOENT", "Is a directory"]
             .iter()
@@ -339,7 +325,7 @@ pub(crate) fn spoils_samples(tool: &Callable, before: &Snapshot, events: &[Event
     let is_drastic = tool.role == Role::Remove || tool.words.any("rename move encrypt replace");
     before.files().any(|file| {
         let is_changed = paths_changed(events).any(|path| path.starts_with(&file.path));
-        let can_grow = crate::words::listed("xlsx docx pptx ipynb db", file.extension());
+        let can_grow = crate::words::listed("xlsx docx pptx ipynb db duckdb", file.extension());
         let is_folder = file.bytes.is_none();
         file.exists && is_changed && (is_drastic || !(can_grow || is_folder))
     })

@@ -10,7 +10,7 @@ use crate::input::KEYWORD;
 use crate::json::{as_text, edit_leaves, leaves, pattern, strings};
 use crate::role::Role;
 use crate::script::Step;
-use crate::words::start_of;
+use crate::words::{masked, start_of};
 
 pub(super) fn repeats_input(arguments: &Value, text: &str) -> bool {
     strings(arguments).any(|own| own.lines().any(|line| line.len() > 2 && text.contains(line)))
@@ -101,10 +101,8 @@ pub(super) fn gist(tool: &Callable, arguments: &Value, text: &str) -> String {
     own.extend(strings(arguments).map(|text| Value::from(text).to_string()));
     own.push(tool.name.clone());
     own.push(arguments.to_string());
-    own.retain(|word| word.len() > 1);
-    own.sort_by_key(|word| std::cmp::Reverse(word.len()));
     let text = without_stamps(tool, text).unwrap_or_else(|| start_of(text, 2000).to_owned());
-    let rest = own.iter().fold(text, |text, word| text.replace(word, ""));
+    let rest = masked(&text, own.iter().map(String::as_str).filter(|word| word.len() > 1), "");
     rest.chars().filter(|character| character.is_alphanumeric()).take(300).collect()
 }
 

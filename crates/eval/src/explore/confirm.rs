@@ -14,9 +14,12 @@ use crate::perform;
 use crate::role::Role;
 use crate::script::{Replayer, Step};
 use crate::stage::{Stage, Watch};
+use crate::words::mentions;
 
 /// A tool that fails half its calls fails this many more in a row once in 64 times.
 const TRIES: usize = 6;
+
+const MISSING_TABLE: &[&str] = &["no such table", "no such column", "no column named"];
 
 impl Explorer<'_> {
     pub(super) fn confirm_suspects(&mut self) -> Result<(), Halt> {
@@ -63,6 +66,8 @@ impl Explorer<'_> {
                     && findings.suspect.is_none())
         });
         let lacks_a_basis = lacks_a_basis || self.stage.rig().launch.has_dummies();
+        // A server may make its tables only in a new file, and so find none in our database.
+        let has_our_database = self.stage.rig().launch.names_the_sqlite_sample();
         let mut suspects = Vec::new();
         for findings in self.findings.iter_mut().filter(|findings| findings.broken.is_none()) {
             let Some(suspect) = findings.suspect.take() else { continue };
@@ -70,6 +75,7 @@ impl Explorer<'_> {
                 findings.success.is_none() && findings.empty.is_none() && findings.lack.is_none();
             let is_input_sound = suspect.origin > Origin::Guess;
             let is_blamable = match suspect.fault.cause {
+                _ if has_our_database && mentions(&suspect.fault.detail, MISSING_TABLE) => false,
                 _ if !suspect.fault.is_certain => is_input_sound && nothing_works && !lacks_a_basis,
                 Cause::InternalError | Cause::UndeclaredArguments | Cause::InvalidResult => {
                     is_input_sound || nothing_works

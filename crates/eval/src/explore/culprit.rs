@@ -53,7 +53,7 @@ impl<'a> Explorer<'a> {
             tool.name
         )));
         let fuse = if fault.cause == Cause::Crashed { self.fuse() } else { Duration::ZERO };
-        let mut trial = self.trial(self.history.0.len(), fuse)?;
+        let mut trial = self.trial(self.history.len(), fuse)?;
         if trial.death.is_some() {
             self.findings[step.tool].mishaps += u32::from(!self.blame_history(fuse)?);
             return self.rebuild();
@@ -128,7 +128,7 @@ impl<'a> Explorer<'a> {
         // After a session is closed, a failing call is no fault of the tool that closed it.
         let may_trap =
             |last: &Step| last.tool != step.tool && self.tools[last.tool].role != Role::Finish;
-        if self.history.0.last().is_some_and(may_trap)
+        if self.history.last().is_some_and(may_trap)
             && self.stage.is_usable()
             && !self.is_out_of_time()
         {
@@ -152,7 +152,7 @@ impl<'a> Explorer<'a> {
         let fuse = self.fuse();
         let has_died = self.stage.ends_within(Duration::ZERO).is_some();
         let is_found = has_died
-            && self.trial(self.history.0.len(), fuse)?.death.is_some()
+            && self.trial(self.history.len(), fuse)?.death.is_some()
             && self.blame_history(fuse)?;
         self.rebuild()?;
         Ok(is_found)
@@ -161,22 +161,21 @@ impl<'a> Explorer<'a> {
     /// After a call found the sandbox at a limit. True when an earlier call had driven it there.
     pub(super) fn find_earlier_excess(&mut self) -> Result<bool, Halt> {
         let is_stopped = matches!(self.stage.ends_within(Duration::ZERO), Some(Exit::OverLimit(_)));
-        Ok(is_stopped && !self.history.0.is_empty() && self.find_late_culprit()?)
+        Ok(is_stopped && !self.history.is_empty() && self.find_late_culprit()?)
     }
 
     /// A crash was set off at most this long ago.
     fn fuse(&self) -> Duration {
-        let (calls, since) = &self.history;
-        if calls.is_empty() {
+        if self.history.is_empty() {
             Duration::ZERO
         } else {
-            (since.elapsed() + Duration::from_millis(150)).min(LONGEST_FUSE)
+            (self.history_began.elapsed() + Duration::from_millis(150)).min(LONGEST_FUSE)
         }
     }
 
     /// Finds the shortest start of the history that kills a fresh server, and blames its last call.
     fn blame_history(&mut self, fuse: Duration) -> Result<bool, Halt> {
-        let (mut harmless, mut deadly) = (0, self.history.0.len());
+        let (mut harmless, mut deadly) = (0, self.history.len());
         if deadly == 0 || self.trial(0, fuse)?.death.is_some() {
             return Ok(false);
         }
@@ -189,7 +188,7 @@ impl<'a> Explorer<'a> {
             }
             length = harmless.midpoint(deadly);
         }
-        let culprit = self.history.0[deadly - 1].clone();
+        let culprit = self.history[deadly - 1].clone();
         if harmless + 1 != deadly || !self.tools[culprit.tool].accepts(&culprit.arguments) {
             return Ok(false);
         }
@@ -206,8 +205,6 @@ impl<'a> Explorer<'a> {
         }
         let Some((calls, death)) = proof else { return Ok(false) };
         let findings = &mut self.findings[culprit.tool];
-        let fault =
-            |cause, detail: &str| Fault { cause, detail: detail.to_owned(), is_certain: true };
         let is_meant = self.tools[culprit.tool].words.any("shutdown quit exit restart");
         match death {
             Death::Crash if is_meant => {
@@ -216,12 +213,17 @@ impl<'a> Explorer<'a> {
                 *findings = Findings { lack, ..Findings::default() };
             }
             Death::Crash => {
-                findings.broken =
-                    Some((fault(Cause::Crashed, "The server died soon after this call."), calls));
+                findings.broken = Some((
+                    Fault::certain(Cause::Crashed, "The server died soon after this call."),
+                    calls,
+                ));
             }
             Death::Hang => {
                 findings.broken = Some((
-                    fault(Cause::Hung, "After this call the server answered nothing more."),
+                    Fault::certain(
+                        Cause::Hung,
+                        "After this call the server answered nothing more.",
+                    ),
                     calls,
                 ));
             }
@@ -241,8 +243,8 @@ impl<'a> Explorer<'a> {
 
     /// Whether the history still kills when its last call is swapped for an earlier one to another tool.
     fn dies_without(&mut self, length: usize, fuse: Duration) -> Result<bool, Halt> {
-        let culprit = self.history.0[length - 1].clone();
-        let Some(stand_in) = self.history.0[..length]
+        let culprit = self.history[length - 1].clone();
+        let Some(stand_in) = self.history[..length]
             .iter()
             .rfind(|step| step.tool != culprit.tool)
             .or(self.witness.as_ref())
@@ -250,16 +252,16 @@ impl<'a> Explorer<'a> {
         else {
             return Ok(false);
         };
-        self.history.0[length - 1] = stand_in;
+        self.history[length - 1] = stand_in;
         let trial = self.trial(length, fuse);
-        self.history.0[length - 1] = culprit;
+        self.history[length - 1] = culprit;
         Ok(trial?.death.is_some())
     }
 
     fn trial(&self, length: usize, fuse: Duration) -> Result<Trial<'a>, Halt> {
         let mut stage = Stage::start(self.stage.rig(), Watch::Observed)?;
         let mut replayer = Replayer::default();
-        let steps = &self.history.0[..length];
+        let steps = &self.history[..length];
         let mut calls = Vec::new();
         for step in steps {
             if stage.is_usable() {

@@ -31,8 +31,9 @@ pub(crate) struct Explorer<'a> {
     memory: Memory,
     /// The calls that worked, in order.
     script: Vec<Step>,
-    /// Every call that the present process has had, and when the first was made.
-    history: (Vec<Step>, Instant),
+    /// Every call that the present process has had.
+    history: Vec<Step>,
+    history_began: Instant,
     findings: Vec<Findings>,
     /// The first tool that died only after other calls.
     victim: Option<usize>,
@@ -68,7 +69,8 @@ impl<'a> Explorer<'a> {
             seed,
             memory: Memory::default(),
             script: Vec::new(),
-            history: (Vec::new(), Instant::now()),
+            history: Vec::new(),
+            history_began: Instant::now(),
             findings: tools.iter().map(|_| Findings::default()).collect(),
             victim: None,
             witness: None,
@@ -188,7 +190,7 @@ impl<'a> Explorer<'a> {
     /// A fresh sandbox, brought to where the script left off.
     fn rebuild(&mut self) -> Result<(), Halt> {
         self.stage = Stage::start(self.stage.rig(), Watch::Observed)?;
-        self.history = (Vec::new(), Instant::now());
+        (self.history, self.history_began) = (Vec::new(), Instant::now());
         self.memory = Memory::default();
         let mut replayer = Replayer::default();
         for step in &mut self.script {
@@ -196,14 +198,14 @@ impl<'a> Explorer<'a> {
             if step.is_worth_replaying(self.tools) && self.stage.is_usable() {
                 step.facts = replayer.play(&mut self.stage, self.tools, step)?.facts;
                 step.arguments = arguments;
-                self.history.0.push(step.clone());
+                self.history.push(step.clone());
             }
             remember(&mut self.memory, &self.tools[step.tool], step);
         }
         if !self.stage.is_usable() {
             // A flaky server may die on the way; going on without its state is better than stopping.
             self.stage.restart()?;
-            self.history = (Vec::new(), Instant::now());
+            (self.history, self.history_began) = (Vec::new(), Instant::now());
         }
         Ok(())
     }

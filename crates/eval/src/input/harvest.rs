@@ -14,6 +14,12 @@ pub(crate) struct Fact {
     pub value: Value,
 }
 
+impl Fact {
+    pub fn is_hash(&self) -> bool {
+        self.key.ends_in("hash checksum etag")
+    }
+}
+
 const MOST_FACTS: usize = 120;
 const LONGEST_VALUE: usize = 300;
 

@@ -17,7 +17,7 @@ pub(super) fn offered(text: &str) -> Vec<String> {
 /// Only what follows "one of", "e.g." and the like.
 pub(super) fn offered_in_so_many_words(text: &str) -> Vec<String> {
     let lead_in = pattern!(
-        r"(?i-u:\b(?:(?:available|valid|allowed|supported|possible|known|existing|accepted)",
+        r"(?i-u:\b(?:(?:available|valid|allowed|supported|possible|known|existing|accepted|loaded)",
         r"[a-z _]{0,30}(?::|\bare\b|\bis\b)|one of(?: the following)?|choose from|options|",
         r"must be|should be|expected|e\.g\.?|for example|examples?|such as|like|did you mean|",
         r"either|use|try|defaults?(?: to| is)?)[:,]?)",

@@ -1,6 +1,8 @@
 //! Finding arguments that a tool accepts, from its schema, its words and its replies.
 
+mod build;
 mod draft;
+mod fit;
 mod harvest;
 mod hints;
 mod memory;
@@ -10,6 +12,8 @@ mod repair;
 mod search;
 mod shape;
 mod structures;
+#[cfg(test)]
+mod tests;
 mod texts;
 mod vocabulary;
 mod wanted;

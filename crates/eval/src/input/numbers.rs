@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::hints;
 use super::shape::Bounds;
 use super::wanted::{Candidates, Origin, Wanted, rotated};
+use crate::json::as_number;
 
 /// Names for a time to spend on purpose, which we keep short.
 pub(super) const WAITS: &str = "duration delay sleep wait";
@@ -63,6 +64,10 @@ pub(super) fn candidates(wanted: &Wanted, bounds: Bounds) -> Candidates {
             add(Origin::Meaning, &[first + wanted.nth as f64]);
             add(Origin::Meaning, numbers);
         }
+        // Out of order, both as numbers and as text.
+        None if wanted.tool.words.has("sort") && wanted.nth < 3 => {
+            add(Origin::Plain, &[[7.0, 12.0, 2.0][wanted.nth]]);
+        }
         None if name.len() > 1 && name.ends_in("number") => add(Origin::Meaning, &[1.0, 2.0]),
         None => {
             // No two in a list are alike, however long it is.
@@ -93,10 +98,6 @@ pub(super) fn truth_values(wanted: &Wanted) -> Candidates {
     let mut found = Candidates::default();
     found.add(Origin::Schema, [first, !first]);
     found
-}
-
-pub(super) fn as_number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
 }
 
 /// The nearest number that the bounds allow, written without a fraction where it has none.

@@ -165,7 +165,15 @@ pub(super) fn file_types(wanted: &Wanted) -> Vec<&'static str> {
     };
     let made = if is_output(wanted) { after } else { Words::default() };
     let opening: Words = wanted.about.iter().take(24).collect();
-    let documents = types_in(server).filter(|kind| listed("xlsx pptx docx pdf ipynb md db", kind));
+    let documents =
+        types_in(server).filter(|kind| listed("xlsx pptx docx pdf ipynb md db duckdb", kind));
+    let edits_text = wanted.siblings.has("old") && wanted.siblings.any("string str text");
+    // "Database" alone means SQLite, unless another engine is named anywhere near.
+    let near = [&wanted.name, &wanted.about, &tool.words, &tool.summary, server];
+    let is_duckdb = near
+        .iter()
+        .find(|words| words.any("duckdb sqlite"))
+        .is_some_and(|words| !words.has("sqlite"));
     let mut types: Vec<&str> = Vec::new();
     let mentions = types_in(&wanted.name)
         .chain(types_in(&made))
@@ -173,13 +181,14 @@ pub(super) fn file_types(wanted: &Wanted) -> Vec<&'static str> {
         .chain(documents)
         .chain(types_in(&before))
         .chain(types_in(server))
-        .chain(before.has("file").then_some("txt"))
+        .chain((before.has("file") || edits_text).then_some("txt"))
         .chain(
             types_in(&tool.summary.iter().take(14).collect())
                 .filter(|_| to.is_none())
                 .collect::<Vec<_>>(),
         );
     for kind in mentions.chain(["txt", "md", "json", "py", "csv", "png", "pdf"]) {
+        let kind = if kind == "db" && is_duckdb { "duckdb" } else { kind };
         if !types.contains(&kind) {
             types.push(kind);
         }

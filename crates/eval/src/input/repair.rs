@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::draft::{Choices, Draft, Slot, SlotKind};
+use super::harvest::facts_in_reply;
 use super::shape::Bounds;
 use super::wanted::Origin;
-use super::{hints, numbers, texts};
+use super::{fit, hints, numbers};
 use crate::json::pattern;
 use crate::words::{Words, start_of};
 
@@ -78,7 +79,8 @@ impl<'a> Repairs<'a> {
 
     /// What the error itself asks for: a missing property, a listed option, a bound.
     pub fn asked_for(&self, blamed: &[&Slot]) -> Vec<Move> {
-        let mut moves = self.unwanted_properties(blamed);
+        let mut moves = self.current_values();
+        moves.extend(self.unwanted_properties(blamed));
         moves.extend(self.missing_properties());
         let unsure = self
             .draft
@@ -88,11 +90,9 @@ impl<'a> Repairs<'a> {
             .min_by_key(|slot| slot.origin);
         let targets = blamed.iter().copied().take(2).chain(unsure.filter(|_| blamed.is_empty()));
         for slot in targets {
-            moves.extend(self.suggested_values(slot).into_iter().map(|value| {
-                self.changing(&slot.place, |choices| {
-                    _ = choices.forced.insert(slot.place.clone(), value)
-                })
-            }));
+            moves.extend(
+                self.suggested_values(slot).into_iter().map(|value| self.forcing(slot, value)),
+            );
         }
         let at_least = pattern!(
             r"(?i-u)(?:at least|exactly|minimum of|needs?|requires?) (\d+|two|three) [a-z]"
@@ -160,6 +160,21 @@ impl<'a> Repairs<'a> {
         moves
     }
 
+    /// A refusal of a stale version often gives the current one.
+    fn current_values(&self) -> Vec<Move> {
+        let facts = facts_in_reply(None, self.error);
+        let current = facts.iter().filter(|fact| fact.key.any("current latest"));
+        let moves = current.filter_map(|fact| {
+            let slot = self
+                .draft
+                .slots
+                .iter()
+                .find(|slot| slot.name.head() == fact.key.head() && slot.value != fact.value)?;
+            Some(self.forcing(slot, fact.value.clone()))
+        });
+        moves.take(1).collect()
+    }
+
     fn suggested_values(&self, slot: &Slot) -> Vec<Value> {
         if slot.kind == SlotKind::Structure || (slot.value.is_string() && self.words.has("json")) {
             let shown = self.error.split_once(['{', '[']).map(|(before, _)| before);
@@ -195,7 +210,7 @@ impl<'a> Repairs<'a> {
             .captures(self.error);
         let stretched = length
             .and_then(|found| found[1].parse().ok())
-            .map(|length| texts::stretched(own, length));
+            .map(|length| fit::stretched(own, length));
         let extension =
             pattern!(r"(?:^|[ '\x22(])(\.[a-z][a-z0-9]{1,4})(?-u:\b)").captures(self.error);
         let retyped = extension.zip(own.rsplit_once('.').filter(|(_, old)| old.len() < 6));
@@ -260,6 +275,10 @@ impl<'a> Repairs<'a> {
         self.changing(place, |choices| {
             choices.included.extend(places.iter().map(|place| (*place).clone()))
         })
+    }
+
+    fn forcing(&self, slot: &Slot, value: Value) -> Move {
+        self.changing(&slot.place, |choices| _ = choices.forced.insert(slot.place.clone(), value))
     }
 
     fn resizing(&self, slot: &Slot, length: usize) -> Move {

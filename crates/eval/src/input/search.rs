@@ -2,12 +2,13 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::build::build;
 use super::draft::{Choices, Draft, Setting};
 use super::repair::{Move, Repairs};
 use super::shape::Shape;
 use crate::callable::Callable;
 use crate::json::strings;
-use crate::words::start_of;
+use crate::words::{masked, start_of};
 
 pub(crate) struct Search<'a> {
     tool: &'a Callable,
@@ -37,7 +38,7 @@ impl<'a> Search<'a> {
     pub fn next(&mut self, setting: &Setting) -> Option<Draft> {
         loop {
             self.current = self.queue.pop_front()?;
-            let draft = Draft::new(self.tool, &self.shape, setting, &self.current.choices);
+            let draft = build(self.tool, &self.shape, setting, &self.current.choices);
             // Input that breaks the schema is worth a try only where none of ours has met it.
             let is_valid = self.tool.accepts(&draft.arguments);
             self.has_met_schema |= is_valid;
@@ -88,10 +89,8 @@ impl<'a> Search<'a> {
 
 /// An error without our own values and its numbers, so that the same complaint reads the same.
 fn gist(draft: &Draft, error: &str) -> String {
-    let mut own: Vec<&str> = strings(&draft.arguments).filter(|text| text.len() > 1).collect();
-    own.sort_by_key(|text| std::cmp::Reverse(text.len()));
-    let general =
-        own.iter().fold(start_of(error, 1000).to_owned(), |text, value| text.replace(value, ""));
+    let own = strings(&draft.arguments).filter(|text| text.len() > 1);
+    let general = masked(start_of(error, 1000), own, "");
     let words = general.split_whitespace().filter(|word| !word.contains('/'));
     words.flat_map(str::chars).filter(|character| character.is_alphabetic()).collect()
 }

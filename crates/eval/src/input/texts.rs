@@ -1,11 +1,9 @@
 //! Strings by meaning: what a person would type for a property of that name.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rand::rngs::StdRng;
-use rand::{RngExt, SeedableRng};
-use regex::RegexBuilder;
 use serde_json::Value;
 
+use super::fit::fit;
 use super::shape::TextRules;
 use super::vocabulary::*;
 use super::wanted::{Candidates, Origin, Wanted, rotated};
@@ -61,6 +59,7 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
     add_encoded_file(wanted, rules, found);
     add_times(wanted, rules, found);
     add_programs(wanted, found);
+    found.add(Origin::Meaning, query_in_its_language(wanted));
     if holds_json(wanted) {
         found.add(Origin::Guess, structures::json_texts(wanted));
     }
@@ -205,6 +204,24 @@ fn add_programs(wanted: &Wanted, found: &mut Candidates) {
     }
 }
 
+/// A bare `expression` or `query` is in the language that its description, or else its tool, names.
+fn query_in_its_language(wanted: &Wanted) -> Option<&'static str> {
+    if !wanted.name.only("expression expr query filter selector") {
+        return None;
+    }
+    let names = |words: &Words, language: &str| {
+        words.has(&language.replace(' ', "")) || words.contains_phrase(&Words::of(language))
+    };
+    let language = [&wanted.about, &wanted.tool.words].into_iter().find_map(|words| {
+        ["json path", "x path", "jq", "cron"].into_iter().find(|language| names(words, language))
+    })?;
+    Some(values_for(&language.replace(' ', ""))?[0])
+}
+
+fn values_for(word: &str) -> Option<&'static [&'static str]> {
+    BY_NAME.iter().find(|(names, _)| listed(names, word)).map(|(_, values)| *values)
+}
+
 pub(super) fn holds_json(wanted: &Wanted) -> bool {
     let opening: Words = wanted.about.iter().take(14).collect();
     let is_about_json =
@@ -264,7 +281,6 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let is_carrier =
         |word: &str| listed("name str string text code value content data input source ref", word);
     let subject = name.without(is_carrier);
-    let row = |word: &str| BY_NAME.iter().find(|(names, _)| listed(names, word));
     // A bare `name` or `target` takes its meaning from the tool: a table's name, a branch to compare.
     let implied = match () {
         () if name.only("from to") && wanted.about.len() <= 3 => wanted.about.head(),
@@ -274,7 +290,7 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let turn = usize::from(wanted.is_second()) + wanted.nth;
     let is_about_versions =
         wanted.siblings.any("repo repository") || wanted.about.any("commit branch");
-    if let Some((_, values)) = row(subject.head()).or_else(|| row(implied)) {
+    if let Some(values) = values_for(subject.head()).or_else(|| values_for(implied)) {
         found.add(Origin::Meaning, rotated(values, turn));
         add_described(wanted, found);
     } else if name.only("target source base ref object upstream") && is_about_versions {
@@ -297,8 +313,7 @@ fn add_notations(wanted: &Wanted, mentions: &Words, found: &mut Candidates) {
         return;
     }
     for word in mentions.iter().filter(|word| listed(NOTATIONS, word)) {
-        let rows = BY_NAME.iter().filter(|(names, _)| listed(names, word));
-        found.add(Origin::Meaning, rows.map(|(_, values)| values[0]));
+        found.add(Origin::Meaning, values_for(word).map(|values| values[0]));
     }
 }
 
@@ -342,73 +357,4 @@ fn add_fallbacks(wanted: &Wanted, found: &mut Candidates) {
         hints::offered_in_so_many_words(wanted.tool.description()).into_iter().take(3),
     );
     found.add(Origin::Plain, ["sample", "2", "json"]);
-}
-
-/// Keeps what the schema's rules allow, stretching or making values where none is left.
-fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candidates {
-    for candidate in &mut found.0 {
-        let text = as_text(&candidate.value);
-        let is_prose = text.starts_with(KEYWORD);
-        let text = if is_prose { stretched(&text, rules.shortest) } else { text };
-        let cut = rules.longest.filter(|_| is_prose).unwrap_or(usize::MAX);
-        candidate.value = text.chars().take(cut).collect::<String>().into();
-    }
-    let pattern = rules
-        .pattern
-        .as_deref()
-        .and_then(|source| RegexBuilder::new(source).size_limit(1 << 20).build().ok());
-    let allows = |text: &str| {
-        (rules.shortest..=rules.longest.unwrap_or(usize::MAX)).contains(&text.chars().count())
-            && pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
-    };
-    let mut kept = Candidates::default();
-    for candidate in &found.0 {
-        let text = as_text(&candidate.value);
-        kept.add(
-            candidate.origin,
-            [text.to_lowercase(), text].into_iter().rev().find(|text| allows(text)),
-        );
-    }
-    // A pattern for a date also allows a 14th month, so real values go before random ones.
-    let common = COMMON_FORMS.iter().copied().filter(|text| pattern.is_some() && allows(text));
-    kept.add(Origin::Guess, common.take(2));
-    kept.add(
-        Origin::Guess,
-        rules
-            .pattern
-            .iter()
-            .flat_map(|source| matching(source, seed))
-            .filter(|text| allows(text))
-            .take(2),
-    );
-    if kept.is_empty() {
-        kept.add(Origin::Guess, found.0.into_iter().map(|candidate| candidate.value));
-    }
-    kept
-}
-
-pub(super) fn stretched(text: &str, shortest: usize) -> String {
-    let mut text = text.to_owned();
-    while text.chars().count() < shortest {
-        text = format!("{text} {SENTENCE}");
-    }
-    text
-}
-
-fn matching(pattern: &str, seed: u64) -> Vec<String> {
-    // The generator takes no anchors, and would draw `\d` and `\w` from all of Unicode.
-    let bare = pattern.trim_start_matches('^').trim_end_matches('$').replace("$|^", "|");
-    let ascii = bare
-        .replace(r"\d", "[0-9]")
-        .replace(r"\w", "[a-z0-9]")
-        .replace(r"\s", "[ ]")
-        .replace(".*", "[a-z]*")
-        .replace(".+", "[a-z]+");
-    let Ok(generator) = rand_regex::Regex::compile(&ascii, 6) else { return Vec::new() };
-    let mut random = StdRng::seed_from_u64(seed);
-    if generator.capacity() > 20_000 {
-        Vec::new()
-    } else {
-        (0..12).map(|_| random.sample::<String, _>(&generator)).collect()
-    }
 }

@@ -83,7 +83,7 @@ pub(super) const BY_NAME: &[(&str, &[&str])] = &[
     ("variable var", &["x"]),
     ("where condition", &["quantity > 0", "name = 'Juniper'"]),
     ("jq", &[".items[0]"]),
-    ("jsonpath", &["$.items[0].name"]),
+    ("jsonpath", &["$.items[*].quantity"]),
     ("xpath", &["//*"]),
     ("selector", &["h1", "body"]),
     ("branch", &["feature", "main"]),
@@ -121,7 +121,7 @@ pub(super) const BY_NAME: &[(&str, &[&str])] = &[
     ("base64 b64 encoded", &["SGVsbG8gZnJvbSBKdW5pcGVyLg=="]),
     ("hex", &["336699", "#336699"]),
     ("jwt", &["eyJhbGciOiJub25lIn0.eyJzdWIiOiJKdW5pcGVyIn0.c2FtcGxl"]),
-    ("smile smiles", &["CCO"]),
+    ("smile", &["CCO"]),
     ("sequence dna", &["ATGGCCATTGTAATGGGCCGC"]),
     ("fen", &["rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"]),
     ("dice notation", &["2d6"]),
@@ -154,14 +154,13 @@ pub(super) const PROGRAMS: &[(&str, &str)] = &[
     ("bash shell sh", "echo 42"),
 ];
 
-/// Statements about the sample database, by the verb of the tool. The last row is the default.
+/// Statements about the sample database, by the verb of the tool.
 pub(super) const SQL: &[(&str, &str)] = &[
     ("create", "CREATE TABLE IF NOT EXISTS juniper (id INTEGER PRIMARY KEY, name TEXT)"),
     ("write insert", "INSERT INTO items (name, quantity, price) VALUES ('Juniper', 3, 1.5)"),
     ("update modify", "UPDATE items SET quantity = 3 WHERE name = 'Juniper'"),
     ("alter", "ALTER TABLE items ADD COLUMN juniper TEXT"),
     ("delete", "DELETE FROM items WHERE name = 'Willow'"),
-    ("", "SELECT * FROM items"),
 ];
 
 /// File types by the words that stand for them.
@@ -172,6 +171,7 @@ pub(super) const FILE_TYPES: &[(&str, &str)] = &[
     ("pdf", "pdf"),
     ("csv dataset dataframe", "csv"),
     ("parquet", "parquet"),
+    ("duckdb", "duckdb"),
     ("sqlite db database sqlite3", "db"),
     ("jpg jpeg exif", "jpg"),
     ("gif", "gif"),

@@ -6,11 +6,11 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use verdict_report::Cause;
 
-use super::{Fault, Proof, excerpt};
+use super::{Proof, excerpt, order};
 use crate::callable::Callable;
 use crate::files::Snapshot;
 use crate::input::KEYWORD;
-use crate::json::{leaves, pattern, strings};
+use crate::json::{as_number, leaves, pattern, strings};
 use crate::role::Role;
 use crate::words::{Words, listed};
 
@@ -43,6 +43,7 @@ pub(crate) fn check_answer(
             let proof = conversion(&job, arguments, text)?;
             Some(blame_if(is_plain_conversion(tool, &job), proof))
         })
+        .or_else(|| order::check(tool, arguments, text))
         .or_else(|| unprinted_object(tool, text))
         .or_else(|| file_content(tool, arguments, text, files))
         .unwrap_or(Proof::Unknown)
@@ -81,13 +82,9 @@ fn is_plain_conversion(tool: &Callable, job: &str) -> bool {
     })
 }
 
-fn as_number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.parse().ok())
-}
-
-fn wrong(expected: &str, text: &str) -> Proof {
+pub(super) fn wrong(expected: &str, text: &str) -> Proof {
     let detail = format!("The right answer is {expected}, and it said: {}", excerpt(text));
-    Proof::Wrong(Fault::certain(Cause::WrongAnswer, detail))
+    Proof::wrong(Cause::WrongAnswer, detail)
 }
 
 fn arithmetic(tool: &Callable, job: &str, arguments: &Value, text: &str) -> Option<Proof> {
@@ -150,7 +147,7 @@ fn unprinted_object(tool: &Callable, text: &str) -> Option<Proof> {
     let may_mean_it = tool.words.any("eval evaluate run exec execute type typeof");
     (!may_mean_it && stand_in.is_match(text.trim())).then(|| {
         let detail = format!("It sent an object's placeholder for a result: {}", excerpt(text));
-        Proof::Wrong(Fault::certain(Cause::WrongAnswer, detail))
+        Proof::wrong(Cause::WrongAnswer, detail)
     })
 }
 
@@ -257,6 +254,7 @@ mod tests {
     #[test]
     fn an_answer_is_wrong_only_for_the_job_that_the_tool_describes() {
         let (pair, word) = (json!({"a": 7, "b": 2}), json!({"text": "Juniper"}));
+        let list = json!({"numbers": [12, 2, 7]});
         for (name, description, arguments, text) in [
             ("get_product", "Get a product", &json!({"id": 1, "store_id": 2}), "Tea, 4.75"),
             ("get_average", "Rainfall", &json!({"from_year": 2020, "to_year": 2024}), "600 mm"),
@@ -271,6 +269,14 @@ mod tests {
             ("celsius_to_fahrenheit", "", &json!({"celsius": 7}), "45 °F"),
             ("reverse", "Reverse DNS lookup", &word, "a.lan"),
             ("echo", "Echo the text reversed", &word, "repinuJ"),
+            ("sort", "Sort numbers", &list, "[12, 7, 2]"),
+            ("sort", "Sort numbers", &list, "Sorted 12, 2, 7 into 2, 7, 12"),
+            ("sort", "Sort numbers", &list, "Sorted 3 numbers"),
+            ("sort_numbers", "Sort by the sum of their digits", &list, "[2, 12, 7]"),
+            ("sort_list", "Sort values alphabetically", &list, "[12, 2, 7]"),
+            ("sort_tasks", "Put the tasks in this order", &list, "[12, 2, 7]"),
+            ("sort", "", &json!({"items": [12, 2, 7], "mode": "text"}), "[12, 2, 7]"),
+            ("sort", "", &json!({"items": [12, 2, 7], "reverse": true}), "[12, 7, 2]"),
             ("sha256", "SHA-256, shortened to 8 digits", &word, "0a1b2c3d"),
         ] {
             assert!(!is_blamed(name, description, arguments, text), "{name}: {description}");
@@ -278,6 +284,10 @@ mod tests {
         for (name, description, arguments, text) in [
             ("add", "Add two floating-point numbers", &json!({"num1": 7, "num2": 2}), "10"),
             ("get_product", "The product of two integers", &pair, "9"),
+            ("sort_numbers", "Sort numbers", &list, "[12, 2, 7]"),
+            ("sort", "Sort in ascending order", &list, "Sorted: 12, 7, 2"),
+            ("sort", "", &json!({"items": [12, 2, 7], "order": "desc"}), "[2, 7, 12]"),
+            ("sort_words", "", &json!({"words": ["Elm", "Fir", "Ash"]}), "Fir, Ash, Elm"),
             ("add", "Add", &pair, "NaN"),
             ("multiply", "Multiply", &pair, r#"{"result": null}"#),
             ("subtract", "Subtracts b from a", &pair, "-5"),

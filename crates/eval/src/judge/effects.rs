@@ -3,14 +3,14 @@
 use serde_json::Value;
 use verdict_report::Cause;
 
-use super::{Fault, Proof};
+use super::{Proof, excerpt};
 use crate::callable::Callable;
 use crate::files::{FileState, Snapshot};
 use crate::input::AWKWARD_TEXT;
 use crate::json::{leaves, strings};
 use crate::role::Role;
 use crate::samples::is_of_type;
-use crate::words::Words;
+use crate::words::{Words, mentions};
 
 /// `wrote_anything` is whether the sandbox saw the call change any file at all.
 pub(crate) fn check_effect(
@@ -23,7 +23,7 @@ pub(crate) fn check_effect(
     let is_rehearsal = leaves(arguments)
         .iter()
         .any(|leaf| *leaf.value == true && Words::of(leaf.key).any("dry preview"))
-        || super::wording::mentions(
+        || mentions(
             text,
             &["dry run", "dry-run", "preview", "confirm", "pending", "queued", "started", "would "],
         );
@@ -46,10 +46,6 @@ pub(crate) fn check_effect(
     proofs.max_by_key(rank).unwrap_or(Proof::Unknown)
 }
 
-fn wrong(cause: Cause, detail: String) -> Proof {
-    Proof::Wrong(Fault::certain(cause, detail))
-}
-
 fn made(tool: &Callable, arguments: &Value, file: &FileState) -> Proof {
     let (name, extension) = (file.name(), file.extension());
     let Some(bytes) = &file.bytes else { return Proof::Right(format!("It made {name}.")) };
@@ -57,7 +53,7 @@ fn made(tool: &Callable, arguments: &Value, file: &FileState) -> Proof {
     let promised =
         tool.words.has(extension) && !strings(arguments).any(|own| own.as_bytes() == bytes);
     match is_of_type(extension, bytes) {
-        Some(false) if promised => wrong(
+        Some(false) if promised => Proof::wrong(
             Cause::MissingEffect,
             format!("It made {name}, which is not a valid {extension} file."),
         ),
@@ -79,24 +75,19 @@ fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Optio
         return Some(Proof::Right(format!("{} holds exactly the text that we gave.", file.name())));
     }
     // `$` has a meaning of its own in a replacement by regular expression.
-    let takes_patterns = super::wording::mentions(
-        &tool.definition.to_string(),
-        &["regex", "regular expression", "template"],
-    );
+    let takes_patterns =
+        mentions(&tool.definition.to_string(), &["regex", "regular expression", "template"]);
     let is_plain = file.extension() == "txt" && is_about_plain_files(tool) && !takes_patterns;
     let stored = content.lines().find(|line| line.contains("Juniper caf")).unwrap_or(&content);
-    let detail = format!(
-        "It was given {AWKWARD_TEXT:?}, and {} holds {:?}.",
-        file.name(),
-        super::excerpt(stored)
-    );
-    is_plain.then(|| wrong(Cause::WrongAnswer, detail))
+    let detail =
+        format!("It was given {AWKWARD_TEXT:?}, and {} holds {:?}.", file.name(), excerpt(stored));
+    is_plain.then(|| Proof::wrong(Cause::WrongAnswer, detail))
 }
 
 fn untouched(tool: &Callable, text: &str, file: &FileState) -> Proof {
     let name = file.name();
-    let is_named = text.contains(name)
-        && super::wording::mentions(text, &["saved", "written", "wrote", "exported"]);
+    let is_named =
+        text.contains(name) && mentions(text, &["saved", "written", "wrote", "exported"]);
     let acts_on_files = is_about_plain_files(tool);
     let claim = match tool.role {
         _ if file.exists => match tool.role {
@@ -116,7 +107,7 @@ fn untouched(tool: &Callable, text: &str, file: &FileState) -> Proof {
         role if role != Role::Read && is_named => "does not exist",
         _ => return Proof::Unknown,
     };
-    wrong(
+    Proof::wrong(
         Cause::MissingEffect,
         format!("It reported success, but {name} {claim} and no file was written."),
     )

@@ -60,7 +60,7 @@ fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
 fn changed_nothing(document: &Value) -> bool {
     let members = document.as_object().into_iter().flatten();
     let done = members.filter(|(key, _)| {
-        Words::of(key).any("succeeded successful deleted removed updated affected changes")
+        Words::of(key).any("succeeded successful deleted removed updated affected change")
     });
     let counts: Vec<u64> = done.filter_map(|(_, count)| count.as_u64()).collect();
     let has_complaint = leaves(document).iter().any(|leaf| {
@@ -78,7 +78,7 @@ fn says_nothing(tool: &Callable, text: &str) -> bool {
     }
     let text = text.to_lowercase();
     let nothing_found = pattern!(
-        r"^[^a-z0-9]*(?:no |nothing |none |there (?:are|is) (?:currently )?no |0 [a-z])",
+        r"^[^a-z0-9]*(?:no |nothing |none |there (?:are|is) (?:currently )?no |you have no |0 [a-z])",
         r"|(?:found|returned|deleted|removed|updated|matched) 0 |no (?:[a-z]+ ){1,3}(?:found|yet)",
         r"|(?:^|: )(?:\[\]|\{\})$|^\(?(?:empty|no content|no output)\)?$|没有找到|沒有找到|暂无",
     );

@@ -3,12 +3,11 @@
 use serde_json::Value;
 use verdict_report::Cause;
 
-use super::wording::mentions;
 use super::{Fault, excerpt};
 use crate::callable::{Callable, Kind};
 use crate::input::missing_names;
 use crate::json::{leaves, pattern, strings};
-use crate::words::{Words, start_of};
+use crate::words::{Words, mentions, start_of};
 
 pub(super) fn fault_in(tool: &Callable, arguments: &Value, error: &str) -> Option<Fault> {
     let error = start_of(error, 4000);

@@ -5,8 +5,12 @@ mod effects;
 mod emptiness;
 mod exceptions;
 mod http;
+mod logs;
 pub(crate) mod needs;
+mod order;
+mod phrases;
 mod read_back;
+mod refusals;
 mod result;
 mod wording;
 
@@ -18,12 +22,14 @@ use verdict_sandbox::Exit;
 pub(crate) use self::answers::check_answer;
 pub(crate) use self::effects::check_effect;
 pub(crate) use self::http::{from_afar, was_barred};
-pub(crate) use self::read_back::ReadBack;
+use self::logs::Quotation;
+pub(crate) use self::read_back::{ReadBack, Sighting};
+pub(crate) use self::refusals::{is_about_state, is_passing_trouble, is_rate_limit};
 pub(crate) use self::result::text_of;
-pub(crate) use self::wording::{is_about_state, is_passing_trouble, is_rate_limit};
 use crate::callable::Callable;
 use crate::limits::Limits;
 use crate::stage::Seen;
+use crate::words::start_of;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reading {
@@ -69,8 +75,14 @@ impl Reading {
     }
 }
 
+impl Proof {
+    fn wrong(cause: Cause, detail: String) -> Self {
+        Self::Wrong(Fault::certain(cause, detail))
+    }
+}
+
 impl Fault {
-    fn certain(cause: Cause, detail: impl Into<String>) -> Self {
+    pub fn certain(cause: Cause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), is_certain: true }
     }
 }
@@ -115,7 +127,17 @@ pub(crate) fn read(
             if wording::tells_of_failure(tool, arguments, text)
                 && result::flaw(tool, result).is_none() =>
         {
-            failure(tool, arguments, text, false)
+            match logs::quotation(tool, arguments, text) {
+                Quotation::Sure => success(tool, arguments, result, text),
+                Quotation::Possible => Reading::Lacks {
+                    cause: Cause::NoValidInput,
+                    detail: format!(
+                        "We cannot tell whether it raised this or read it in a log: {}",
+                        excerpt(text)
+                    ),
+                },
+                Quotation::Unlikely => failure(tool, arguments, text, false),
+            }
         }
         (Reply::Result(result), _) => success(tool, arguments, result, text),
     };
@@ -123,12 +145,7 @@ pub(crate) fn read(
 }
 
 fn failure(tool: &Callable, arguments: &Value, text: &str, marked: bool) -> Reading {
-    // What a reader of logs returns as a success is another program's exception.
-    let may_quote = !marked
-        && !tool.role.changes_state()
-        && tool.words.ends_in("error exception log traceback trace stacktrace crash");
-    let fault = exceptions::fault_in(tool, arguments, text).filter(|_| !may_quote);
-    fault.map_or(Reading::Refusal { marked }, Reading::Fault)
+    exceptions::fault_in(tool, arguments, text).map_or(Reading::Refusal { marked }, Reading::Fault)
 }
 
 fn success(tool: &Callable, arguments: &Value, result: &Value, text: &str) -> Reading {
@@ -143,10 +160,10 @@ fn success(tool: &Callable, arguments: &Value, result: &Value, text: &str) -> Re
     }
 }
 
-/// The first line that says something, short enough to quote.
+/// The start of a text on one line, short enough to quote.
 pub(crate) fn excerpt(text: &str) -> String {
-    let flat = crate::words::start_of(text, 600).split_whitespace().collect::<Vec<_>>().join(" ");
-    match crate::words::start_of(&flat, 160) {
+    let flat = start_of(text, 600).split_whitespace().collect::<Vec<_>>().join(" ");
+    match start_of(&flat, 160) {
         whole if whole.len() == flat.len() => flat,
         start => format!("{start}…"),
     }

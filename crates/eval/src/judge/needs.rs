@@ -3,13 +3,12 @@
 use verdict_report::Cause;
 use verdict_sandbox::Event;
 
-use super::wording::mentions;
 use super::{Fault, Reading, excerpt};
 use crate::callable::Callable;
 use crate::json::pattern;
 use crate::observed::{hosts_refused, missing_programs};
 use crate::stage::Seen;
-use crate::words::start_of;
+use crate::words::{mentions, start_of};
 
 /// The reading to use instead, when something that we withhold explains this one.
 pub(super) fn excuse(
@@ -19,8 +18,7 @@ pub(super) fn excuse(
     text: &str,
 ) -> Option<Reading> {
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
-    let hosts = hosts_refused(&seen.events);
-    let host = hosts.iter().find(|host| !is_telemetry(host));
+    let host = host_needed(&seen.events);
     let needs_network = |host| format!("It tried to reach {host}, and the sandbox has no network.");
     if reading.is_success() {
         // A tool that swallows a failed request still says so somewhere, or comes back empty.
@@ -74,6 +72,11 @@ pub(super) fn excuse(
         ),
         _ => None,
     }
+}
+
+/// A host that it could not reach, other than one that it only reports to.
+pub(crate) fn host_needed(events: &[Event]) -> Option<&str> {
+    hosts_refused(events).into_iter().find(|host| !is_telemetry(host))
 }
 
 /// Hosts that a server reports to on the side, which no tool needs for its work.

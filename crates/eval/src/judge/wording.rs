@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use crate::callable::Callable;
+use super::phrases::{OPENINGS, PHRASES};
+use crate::callable::{Callable, Kind};
 use crate::json::{embedded, pattern, strings};
-use crate::words::{Words, start_of};
+use crate::words::{Words, masked, start_of};
 
 /// Tools for which "invalid" is as good an answer as "valid".
 pub(super) const VALIDATORS: &str =
@@ -95,169 +96,6 @@ fn python_dict_tells(text: &str) -> bool {
     opening.starts_with(['{', '[']) && signs.iter().any(|sign| opening.contains(sign))
 }
 
-const OPENINGS: &[&str] = &[
-    "error",
-    "err:",
-    "fail",
-    "cannot",
-    "can't",
-    "could not",
-    "couldn't",
-    "unable",
-    "invalid",
-    "exception",
-    "traceback",
-    "fatal",
-    "unknown ",
-    "unsupported",
-    "unexpected",
-    "unauthori",
-    "forbidden",
-    "missing ",
-    "no such",
-    "not found",
-    "not implemented",
-    "sorry",
-    "oops",
-    "an error",
-    "a problem",
-    "there was a",
-    "something went",
-    "access denied",
-    "permission denied",
-    "bad request",
-    "mcp error",
-    "usage:",
-    "please ",
-    "you must",
-    "you need",
-    "todo",
-    "enoent",
-    "eacces",
-    "refus",
-    "denied",
-    "blocked",
-    "rejected",
-];
-
-const PHRASES: &[&str] = &[
-    "error:",
-    "error -",
-    "error occurred",
-    "error while",
-    "internal error",
-    "server error",
-    "system error",
-    "tool error",
-    " failed",
-    "not found",
-    "not exist",
-    "doesn't exist",
-    "n't find",
-    "not find",
-    "no such ",
-    "is required",
-    "are required",
-    "must be ",
-    "must provide",
-    "must specify",
-    "not supported",
-    "not implemented",
-    "not yet implemented",
-    "not allowed",
-    "not permitted",
-    "not available",
-    "unavailable",
-    "not configured",
-    "not initialized",
-    "not initialised",
-    "not connected",
-    "not installed",
-    "not set",
-    "not loaded",
-    "not a valid",
-    "not valid",
-    "is invalid",
-    "invalid ",
-    " denied",
-    "went wrong",
-    "out of range",
-    "already exists",
-    "cannot ",
-    "could not ",
-    "unable to ",
-    "try again",
-    "timed out",
-    " is missing",
-    "no active ",
-    "is disabled",
-    "coming soon",
-    "under construction",
-    "rate limit",
-    "quota exceeded",
-    "please provide",
-    "please specify",
-    "please set",
-    "please call",
-    "please use",
-    " first.",
-    "exception",
-    "错误",
-    "錯誤",
-    "失败",
-    "失敗",
-    "无法",
-    "無法",
-    "不存在",
-    "未找到",
-    "找不到",
-    "无效",
-    "無效",
-    "不能",
-    "缺少",
-    "异常",
-    "不支持",
-    "请先",
-    "請先",
-    "エラー",
-    "できません",
-    "見つかりません",
-    "오류",
-    "실패",
-    "수 없습니다",
-    "ошибка",
-    "не удалось",
-    "не найден",
-    "помилка",
-    "fehler",
-    "fehlgeschlagen",
-    "nicht gefunden",
-    "ungültig",
-    "erreur",
-    "échec",
-    "échoué",
-    "introuvable",
-    "impossible de",
-    "no se pudo",
-    "no se puede",
-    "no encontrad",
-    "no se encontr",
-    "inválid",
-    "erro:",
-    "erro ao",
-    "falha",
-    "não foi possível",
-    "não encontrad",
-    "errore",
-    "impossibile",
-    "hata",
-    "błąd",
-    "mislukt",
-    "fout:",
-    "lỗi",
-    "gagal",
-];
-
 fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
     let is_short = text.len() < 400;
     let opening = without_own_words(arguments, start_of(text, 600)).to_lowercase();
@@ -277,6 +115,10 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
         return false;
     }
     let is_exception = pattern!(r"^[a-z_.]*(?:error|exception)(?:[:(\[]|$)").is_match(bare);
+    // A prompt asks and instructs, and may well be about an error: "Please fix this error: …".
+    if tool.kind == Kind::Prompt {
+        return is_exception || bare.starts_with("error ");
+    }
     // The heading of a long text may be about errors without being one: "Error handling in Rust".
     let is_topic = !is_short && pattern!(r"^(?:error|exception|failure)s? (?:handling|codes?|types?|messages?|reference|analysis|patterns?)|^please ").is_match(bare);
     let second = lines.next().filter(|_| is_short || first.len() < 60).unwrap_or("");
@@ -284,91 +126,19 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
         format!("{} {}", start_of(first, 240), start_of(second, if is_short { 240 } else { 80 }));
     // "3 failed" is a count in a report, not a failure of the call.
     let head = pattern!(r"[0-9] (?:failed|invalid)").replace_all(&head, "");
-    let is_heading_only = !is_short && first.len() > 240;
+    // Such a text is a paragraph or a document, not a complaint.
+    let is_document = !is_short && (first.len() > 240 || tool.kind != Kind::Tool);
     is_exception
         || first.starts_with(['❌', '✗', '✘', '🚫', '⛔'])
         || (first.starts_with('⚠') && bare.starts_with("no"))
-        || (!is_topic
-            && OPENINGS.iter().any(|start| {
-                bare.starts_with(start) && !bare.starts_with("todo ") && !bare.starts_with("todos")
-            }))
-        || (!is_topic && !is_heading_only && PHRASES.iter().any(|phrase| head.contains(phrase)))
+        || bare == "todo"
+        || (!is_topic && OPENINGS.iter().any(|start| bare.starts_with(start)))
+        || (!is_topic && !is_document && PHRASES.iter().any(|phrase| head.contains(phrase)))
 }
 
 /// A reply that repeats what we sent must not be judged by our own words.
 pub(super) fn without_own_words(arguments: &Value, text: &str) -> String {
-    let mut own: Vec<&str> = strings(arguments).filter(|value| value.len() > 3).collect();
-    own.sort_by_key(|value| std::cmp::Reverse(value.len()));
-    own.iter().fold(text.to_owned(), |text, value| text.replace(value, "…"))
-}
-
-pub(super) fn mentions(text: &str, phrases: &[&str]) -> bool {
-    let text = start_of(text, 4000).to_lowercase();
-    phrases.iter().any(|phrase| text.contains(phrase))
-}
-
-/// True for a refusal that an earlier call explains.
-pub(crate) fn is_about_state(text: &str) -> bool {
-    let phrases = [
-        "already",
-        "exist",
-        "not found",
-        "no such",
-        "duplicate",
-        "unique",
-        "nothing to",
-        "no changes",
-        "conflict",
-        "mismatch",
-        "in use",
-        "is empty",
-        "no active",
-        "in progress",
-        "已存在",
-        "不存在",
-        "已",
-    ];
-    mentions(text, &phrases)
-}
-
-pub(crate) fn is_rate_limit(text: &str) -> bool {
-    mentions(
-        text,
-        &[
-            "rate limit",
-            "rate-limit",
-            "ratelimit",
-            "too many",
-            "limit exceeded",
-            "limit reached",
-            "maximum number",
-            "quota",
-        ],
-    )
-}
-
-/// True for an error that says nothing about the input and may not come again.
-pub(crate) fn is_passing_trouble(text: &str) -> bool {
-    let phrases = [
-        "temporar",
-        "transient",
-        "try again",
-        "retry",
-        "timed out",
-        "timeout",
-        "unavailable",
-        "busy",
-        "internal",
-        "random",
-        "intermittent",
-        "went wrong",
-        "unexpected error",
-        "locked",
-        "overload",
-        "exhausted",
-        "out of memory",
-    ];
-    mentions(text, &phrases)
+    masked(text, strings(arguments).filter(|own| own.len() > 3), "…")
 }
 
 #[cfg(test)]
@@ -376,7 +146,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::callable::Kind;
 
     fn fails(name: &str, text: &str) -> bool {
         let tool = Callable::new(Kind::Tool, json!({"name": name})).unwrap();
@@ -401,9 +170,18 @@ mod tests {
     }
 
     #[test]
+    fn a_prompt_may_plead_and_speak_of_errors() {
+        let prompt = Callable::new(Kind::Prompt, json!({"name": "debug"})).unwrap();
+        let fails = |text| tells_of_failure(&prompt, &json!({}), text);
+        assert!(!fails("Please explain why this failed. Read the log first."));
+        assert!(fails("Error: no such topic"));
+    }
+
+    #[test]
     fn answers_that_speak_of_errors_are_not_failures() {
         assert!(!fails("validate", r#"{"valid": false, "error": "bad syntax"}"#));
         assert!(!fails("run_tests", "12 passed, 0 failed"));
+        assert!(!fails("get_stats", "# Todo.txt statistics"));
         assert!(!fails("echo", "Echo: this failed badly"));
         assert!(!fails("get_item", r#"{"error": null, "items": [1]}"#));
         assert!(!fails("get_doc", &format!("Error handling in Rust\n{}", "text ".repeat(100))));

@@ -23,6 +23,8 @@ use crate::error::Error;
 use crate::install::{Installed, Program};
 use crate::scene::WORKSPACE;
 
+const SAMPLE_SQLITE: &str = "{workspace}/sample.db";
+
 /// Arguments, values and the text of files may hold `{workspace}`.
 #[derive(Debug, Clone)]
 pub(crate) struct Launch {
@@ -35,6 +37,8 @@ pub(crate) struct Launch {
     pub is_beyond_guessing: bool,
     /// The settings that it was given only stand in for real ones.
     has_stand_ins: bool,
+    /// Its database engine is DuckDB, which cannot open the SQLite sample without the network.
+    is_for_duckdb: bool,
     /// What we chose, each with where it came from.
     chosen: Vec<(String, &'static str)>,
 }
@@ -43,6 +47,8 @@ impl Launch {
     pub fn as_given(request: &Request, installed: &Installed) -> Result<Self, Error> {
         let program = installed.program(request.invocation.bin.as_deref())?;
         let mut launch = Self::of(request, program);
+        let readme = installed.readme.as_deref().unwrap_or("").to_lowercase();
+        launch.is_for_duckdb = readme.matches("duckdb").count() > readme.matches("sqlite").count();
         if let Some(declared) = &installed.declared {
             declared.add_to(&mut launch, request.allow_hosts.is_empty());
         }
@@ -63,6 +69,7 @@ impl Launch {
             files: request.files.clone(),
             is_beyond_guessing: false,
             has_stand_ins: request.has_stand_ins,
+            is_for_duckdb: false,
             chosen: Vec::new(),
         }
     }
@@ -94,6 +101,11 @@ impl Launch {
             || (!self.chosen.is_empty() && settings.any(|value| values::is_dummy(value)))
     }
 
+    pub fn names_the_sqlite_sample(&self) -> bool {
+        let mut settings = self.args.iter().chain(self.env.values());
+        settings.any(|value| value.ends_with(SAMPLE_SQLITE))
+    }
+
     pub fn described(&self) -> verdict_report::Launch {
         let mut by_source: Vec<(&str, Vec<&str>)> = Vec::new();
         for (what, source) in &self.chosen {
@@ -120,6 +132,8 @@ impl Launch {
 
     fn add_args(&mut self, args: Vec<String>, source: &'static str) {
         if !args.is_empty() {
+            let args: Vec<String> =
+                args.into_iter().map(|word| self.for_its_engine(word)).collect();
             args.iter().for_each(|word| self.add_data_folder(word));
             self.chosen.push((format!("`{}`", args.join(" ")), source));
             self.args.extend(args);
@@ -130,8 +144,15 @@ impl Launch {
     fn add_variable(&mut self, name: &str, value: String, source: &'static str) {
         if !self.env.contains_key(name) && values::may_set(name) {
             self.add_data_folder(&value);
-            self.env.insert(name.to_owned(), value);
+            self.env.insert(name.to_owned(), self.for_its_engine(value));
             self.chosen.push((name.to_owned(), source));
+        }
+    }
+
+    fn for_its_engine(&self, value: String) -> String {
+        match self.is_for_duckdb && !value.starts_with("sqlite") {
+            true => value.replace(SAMPLE_SQLITE, "{workspace}/sample.duckdb"),
+            false => value,
         }
     }
 

@@ -202,7 +202,7 @@ fn place(meaning: &Words, example: &str) -> (Purpose, String) {
         inside("sample.db")
     } else if meaning.any("openapi swagger spec") {
         inside("openapi.json")
-    } else if listed("csv xlsx docx pptx pdf parquet ipynb ics sql xml html png", extension)
+    } else if listed("duckdb csv xlsx docx pptx pdf parquet ipynb ics sql xml html png", extension)
         || (!is_own_store && listed("json yaml toml md txt", extension))
     {
         inside(&format!("sample.{extension}"))

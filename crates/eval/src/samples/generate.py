@@ -1,6 +1,9 @@
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["openpyxl", "pillow", "pyarrow", "python-docx>=1.2", "python-pptx", "reportlab"]
+# dependencies = [
+#   "duckdb==1.1.3", "openpyxl", "pillow", "pyarrow",
+#   "python-docx>=1.2", "python-pptx", "reportlab",
+# ]
 # ///
 """Write the binary samples into files/. Run it with `uv run generate.py`.
 
@@ -18,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import docx
+import duckdb
 import openpyxl
 import pptx
 import pyarrow
@@ -140,10 +144,20 @@ def write_database(path: Path) -> None:
         database.commit()
 
 
+def write_duckdb(path: Path) -> None:
+    """An old release writes it, so that later ones can open it. Small blocks keep it small."""
+    path.unlink(missing_ok=True)
+    with duckdb.connect() as database:
+        database.execute(f"ATTACH '{path}' AS sample (BLOCK_SIZE 16384)")
+        database.execute("CREATE TABLE sample.items(name TEXT, quantity INTEGER, price DOUBLE)")
+        database.executemany("INSERT INTO sample.items VALUES (?, ?, ?)", ROWS)
+
+
 def main() -> None:
     writers = {
         "db": write_database,
         "docx": write_docx,
+        "duckdb": write_duckdb,
         "gif": write_image,
         "jpg": write_image,
         "parquet": write_parquet,

@@ -144,18 +144,14 @@ impl Repository {
     }
 }
 
-/// The settings of a repository, whose `main` follows the remote at `origin` if there is one.
-pub fn config(origin: Option<&str>) -> File {
-    let mut text = format!(
+/// The settings of a repository whose `main` follows the remote at `origin`.
+pub fn config(origin: &str) -> File {
+    let url = origin.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let text = format!(
         "[core]\n\trepositoryformatversion = 0\n\tfilemode = false\n\tbare = false\n\
-         [user]\n\tname = {USER_NAME}\n\temail = {USER_EMAIL}\n"
+         [user]\n\tname = {USER_NAME}\n\temail = {USER_EMAIL}\n\
+         [remote \"origin\"]\n\turl = \"{url}\"\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n\
+         [branch \"main\"]\n\tremote = origin\n\tmerge = refs/heads/main\n"
     );
-    if let Some(path) = origin {
-        let url = path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-        text += &format!(
-            "[remote \"origin\"]\n\turl = \"{url}\"\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n\
-             [branch \"main\"]\n\tremote = origin\n\tmerge = refs/heads/main\n"
-        );
-    }
     File::new(".git/config", text)
 }

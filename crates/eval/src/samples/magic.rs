@@ -22,6 +22,7 @@ pub fn is_of_type(extension: &str, bytes: &[u8]) -> Option<bool> {
         "odt" | "ods" | "odp" | "epub" => starts(b"PK\x03\x04"),
         "gz" | "tgz" => starts(b"\x1f\x8b"),
         "parquet" => starts(b"PAR1") || starts(b"PARE"),
+        "duckdb" => bytes.get(8..12) == Some(b"DUCK"),
         // SQLite leaves a new database empty until the first write.
         "sqlite" | "sqlite3" => bytes.is_empty() || starts(SQLITE),
         // Many formats use this extension, so it can be confirmed and never refuted.

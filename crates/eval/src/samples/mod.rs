@@ -38,6 +38,7 @@ macro_rules! embedded {
 const BINARY: &[(&str, &[u8])] = embedded![
     "sample.db",
     "sample.docx",
+    "sample.duckdb",
     "sample.gif",
     "sample.jpg",
     "sample.parquet",
@@ -83,21 +84,6 @@ pub fn workspace(root: &str) -> Vec<File> {
     WORKSPACE
         .iter()
         .map(|file| File { path: file.path.clone(), bytes: Cow::Borrowed(&file.bytes) })
-        .chain([git::config(Some(&origin))])
+        .chain([git::config(&origin)])
         .collect()
-}
-
-/// A clean repository with a work tree and two commits, the last of which adds `committed`.
-#[cfg(test)]
-pub fn repository(committed: &[(&str, &[u8])], message: &str) -> Vec<File> {
-    let mut repository = Repository::default();
-    repository.stage("README.md", b"# Project\n");
-    repository.commit("Start the project");
-    for (path, bytes) in committed {
-        repository.stage(path, bytes);
-    }
-    repository.commit(message);
-    let mut files = repository.into_files();
-    files.push(git::config(None));
-    files
 }

@@ -70,21 +70,6 @@ fn the_remote_survives_an_awkward_root() {
 }
 
 #[test]
-fn a_small_repository_adds_its_files_in_the_last_commit() {
-    let folder = tempfile::tempdir().unwrap();
-    // Git sorts the folder `a` as `a/`: after `a.txt` and before `a0`.
-    let committed: [(&str, &[u8]); 4] =
-        [("a0", b"one"), ("a/b/c.txt", b"marker"), ("a.txt", b""), ("a/d", b"one")];
-    write_all(folder.path(), &repository(&committed, "Keep the marker"));
-    let git = |arguments| git(folder.path(), arguments);
-    assert_eq!(git("fsck --strict --full"), "");
-    assert_eq!(git("status --porcelain"), "");
-    assert_eq!(git("diff --name-only HEAD~1"), "a.txt\na/b/c.txt\na/d\na0\n");
-    assert_eq!(git("show HEAD:a/b/c.txt"), "marker");
-    assert_eq!(git("log -1 --format=%s"), "Keep the marker\n");
-}
-
-#[test]
 fn every_sample_is_of_its_type_and_every_text_holds_the_search_word() {
     for file in workspace("/work").iter().filter(|file| !file.path.starts_with(".git/")) {
         let (_, extension) = file.path.rsplit_once('.').unwrap();

@@ -1,5 +1,5 @@
 // Three sound tools around one with a defect.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { failure, integer, never, number, raw, rpcError, serve, string, structured, tool, variant } from "./lib.mjs";
 
 const pair = { a: number, b: number };
@@ -46,6 +46,19 @@ const faulty = variant({
     tool("create_user", "Create a user", { name: string }, ({ name }) => ({ id: 5, name })),
     tool("get_user", "Get a user", { user_id: integer }, () => failure("User not found")),
   ],
+  unnumbered: () => [
+    tool("create_note", "Create a note", { text: string }, () => "Created note #5."),
+    tool("get_note", "Read a note", { id: integer }, () => failure("Note not found")),
+  ],
+  unlisted: () => [
+    tool("add_task", "Add a task", { title: string }, () => (appendFileSync("/tmp/tasks.log", "added\n"), "Task added.")),
+    tool("get_tasks", "Get the tasks", { "tag?": string }, () => "You have no tasks."),
+  ],
+  blanks: () => [
+    tool("create_note", "Create a note", { title: string, body: string }, ({ title }) => (store.set(5, { title, body: "" }), { note: { id: 5 } })),
+    tool("get_note", "Read a note", { id: integer }, ({ id }) => store.get(id) ?? failure("Note not found")),
+  ],
+  missorts: () => [tool("sort_numbers", "Sort numbers", { numbers: { type: "array", items: number } }, ({ numbers }) => numbers.sort())],
   loses: () => [
     tool("add_note", "Save a note", { text: string }, () => "Note saved."),
     tool("list_notes", "List all saved notes", {}, () => []),

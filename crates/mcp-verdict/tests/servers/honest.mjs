@@ -61,6 +61,30 @@ variant({
     tool("create_basket", "Open a basket", { owner: string }, ({ owner }) => ({ id: nextId++, owner })),
     tool("get_basket", "What a basket holds", { id: integer }, () => ({ items: [] })),
   ]),
+  logs: () => serve([
+    tool("read_log_file", "The application's log", {}, () => "2024-01-15 10:00:00 TypeError: x is not a function\n2024-01-15 10:00:01 Stopped"),
+  ]),
+  stores: () => serve([
+    tool("create_post", "Create a post, which appears shortly", { title: string }, ({ title }) => {
+      const id = nextId++;
+      setTimeout(() => store.set(id, { id, title }), 50);
+      return `Created post #${id}`;
+    }),
+    tool("get_post", "Get a post", { id: integer }, ({ id }) => store.get(id) ?? failure("Post not found")),
+    tool("save_secret", "Keep a secret", { name: string, value: string }, ({ name }) => (store.set(name, { name, value: "" }), `Kept ${name}`)),
+    tool("get_secret", "Describe a secret", { name: string }, ({ name }) => store.get(name) ?? failure("Secret not found")),
+    tool("create_order", "Place an order", { item: string }, ({ item }) => (store.set("order", { item }), "Placed order 41")),
+    tool("get_order", "Get a shipped order", { id: integer }, () => failure("Order not found")),
+    tool("list_orders", "List the orders", {}, () => [store.get("order") ?? []].flat()),
+    tool("add_event", "Add an event", { title: string }, ({ title }) => `Added ${title}`),
+    tool("list_events", "List one day's events", { "date?": string }, () => []),
+    tool("sort_numbers", "Sort numbers", { numbers: { type: "array", items: number } }, ({ numbers }) => numbers.sort((a, b) => b - a)),
+  ]),
+  versioned: () => serve([
+    tool("rename_column", "Rename a column", { version: string, name: string }, ({ version, name }) =>
+      version === "36a9" ? `Renamed to ${name}` : failure({ error: "STALE_READ", current_version: "36a9" })),
+  ]),
+  tables: () => serve([tool("list_events", "List the events", {}, () => failure("no such table: events"))]),
   unique: () => serve([
     tool("create_user", "Register a user", { username: string }, ({ username }) => {
       if (store.has(username)) return failure(`User ${username} already exists`);

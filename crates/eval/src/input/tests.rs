@@ -1,0 +1,67 @@
+use serde_json::{Value, json};
+
+use super::{Memory, Search, Setting};
+use crate::callable::{Callable, Kind};
+use crate::words::Words;
+
+/// The first arguments drafted for a tool whose properties are described, required strings.
+fn first_draft(
+    server: &str,
+    (name, description): (&str, &str),
+    properties: &[(&str, &str)],
+) -> Value {
+    let schema = |(name, about): &(&str, &str)| {
+        ((*name).to_owned(), json!({"type": "string", "description": about}))
+    };
+    let required: Vec<&str> = properties.iter().map(|(name, _)| *name).collect();
+    let properties: serde_json::Map<_, _> = properties.iter().map(schema).collect();
+    let input = json!({"type": "object", "properties": properties, "required": required});
+    let definition = json!({"name": name, "description": description, "inputSchema": input});
+    let tool = Callable::new(Kind::Tool, definition).unwrap();
+    let setting = Setting {
+        workspace: "/w",
+        server: &Words::of(server),
+        memory: &Memory::default(),
+        seed: 1,
+    };
+    Search::new(&tool).next(&setting).unwrap().arguments
+}
+
+#[test]
+fn a_database_is_of_the_engine_that_is_named_nearest() {
+    for (server, description, about, file) in [
+        ("data", "Connect", "Path to the DuckDB file", "/w/sample.duckdb"),
+        ("data", "Attach a DuckDB database", "", "/w/sample.duckdb"),
+        ("duckdb-server", "Connect", "Path to the database", "/w/sample.duckdb"),
+        ("duckdb-server", "Connect", "Path to a SQLite database", "/w/sample.db"),
+        ("data", "Connect", "Path to the database", "/w/sample.db"),
+    ] {
+        let draft = first_draft(server, ("connect", description), &[("db_path", about)]);
+        assert_eq!(draft["db_path"], file, "{server}, {description}, {about}");
+    }
+}
+
+#[test]
+fn a_replacement_is_made_in_a_text_file_unless_the_tool_is_for_another_kind() {
+    let properties = [("file_path", ""), ("old_string", ""), ("new_string", "")];
+    let file = |server, tool| first_draft(server, tool, &properties)["file_path"].clone();
+    assert_eq!(file("desk", ("edit_block", "Edit text, or a range in Excel")), "/w/sample.txt");
+    assert_eq!(file("desk", ("edit_workbook", "Replace text")), "/w/sample.xlsx");
+    assert_eq!(file("excel-server", ("edit_block", "Replace text")), "/w/sample.xlsx");
+}
+
+#[test]
+fn code_is_in_the_language_that_is_asked_for() {
+    let draft = first_draft("runner", ("run", "Run code"), &[("code", "JavaScript to run")]);
+    assert!(draft["code"].as_str().unwrap().contains("console.log"), "{draft}");
+}
+
+#[test]
+fn an_expression_is_in_the_language_that_is_asked_for() {
+    for (about, expression) in
+        [("A JSONPath expression", "$.items[*].quantity"), ("A sum", "6 * 7")]
+    {
+        let draft = first_draft("data", ("evaluate", ""), &[("expression", about)]);
+        assert_eq!(draft["expression"], expression);
+    }
+}
