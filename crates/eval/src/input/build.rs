@@ -293,9 +293,10 @@ fn is_worth_giving(holder: &Wanted, name: &Words, shape: &Shape, needs_nothing: 
     let is_wait =
         name.any(numbers::WAITS) || (name.has("timeout") && numbers::watches_a_process(holder));
     let waits = is_wait && matches!(shape.form, Form::Number(_)) && default != "0";
-    let is_payload = holder.tool.role.makes()
-        && holder.name.is_empty()
-        && name.ends_in("content text title item");
+    // An update that is given nothing to change proves nothing.
+    let is_change = holder.tool.words.has("update") && name.only("content text description body");
+    let is_payload = holder.name.is_empty()
+        && (is_change || (holder.tool.role.makes() && name.ends_in("content text title item")));
     default.contains("://")
         || waits
         || (default.is_empty() && (is_payload || (needs_nothing && is_subject)))

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::draft::{Choices, Draft, Slot, SlotKind};
 use super::harvest::facts_in_reply;
 use super::shape::Bounds;
+use super::vocabulary::{SELECT, SQL};
 use super::wanted::Origin;
 use super::{fit, hints, numbers};
 use crate::json::pattern;
@@ -223,11 +224,23 @@ impl<'a> Repairs<'a> {
             is_taken.then(|| format!("Juniper{}", self.error.len() + self.choices.forced.len()));
         fresh
             .into_iter()
+            .chain(self.statement_for(slot))
             .chain(stretched)
             .chain(retyped)
             .chain(offered.take(3))
             .map(Value::from)
             .collect()
+    }
+
+    /// The SQL that an error asks for, where nothing had said that a `query` is SQL.
+    fn statement_for(&self, slot: &Slot) -> Option<String> {
+        let verb = |statement: &&str| {
+            statement.split(' ').next().is_some_and(|verb| self.error.contains(verb))
+        };
+        let mut statements = [SELECT].into_iter().chain(SQL.iter().map(|row| row.1));
+        let statement = statements.find(verb).or(self.words.has("sql").then_some(SELECT))?;
+        (slot.name.ends_in("query statement") && slot.value != statement)
+            .then(|| statement.to_owned())
     }
 
     /// The other candidates of these slots, taking turns.

@@ -16,7 +16,10 @@ fn first_draft(
     let required: Vec<&str> = properties.iter().map(|(name, _)| *name).collect();
     let properties: serde_json::Map<_, _> = properties.iter().map(schema).collect();
     let input = json!({"type": "object", "properties": properties, "required": required});
-    let definition = json!({"name": name, "description": description, "inputSchema": input});
+    draft_for(server, json!({"name": name, "description": description, "inputSchema": input}))
+}
+
+fn draft_for(server: &str, definition: Value) -> Value {
     let tool = Callable::new(Kind::Tool, definition).unwrap();
     let setting = Setting {
         workspace: "/w",
@@ -64,4 +67,13 @@ fn an_expression_is_in_the_language_that_is_asked_for() {
         let draft = first_draft("data", ("evaluate", ""), &[("expression", about)]);
         assert_eq!(draft["expression"], expression);
     }
+}
+
+#[test]
+fn an_update_is_given_something_to_change() {
+    let properties = json!({"id": {"type": "integer"}, "description": {"type": "string"}});
+    let input = json!({"type": "object", "properties": properties, "required": ["id"]});
+    let draft = |name| draft_for("tasks", json!({"name": name, "inputSchema": input}));
+    assert!(draft("update_task")["description"].is_string());
+    assert!(draft("complete_task")["description"].is_null());
 }

@@ -177,7 +177,7 @@ fn add_programs(wanted: &Wanted, found: &mut Candidates) {
     if name.ends_in("sql ddl") || (name.ends_in("query statement") && is_sql) {
         let (fitting, others): (Vec<&(&str, &str)>, Vec<_>) =
             SQL.iter().partition(|(verbs, _)| tool.words.any(verbs));
-        let reads = ["SELECT * FROM items", "SELECT 'Juniper' AS name, 6 * 7 AS answer"];
+        let reads = [SELECT, "SELECT 'Juniper' AS name, 6 * 7 AS answer"];
         let statements = fitting
             .iter()
             .map(|row| row.1)
@@ -319,8 +319,9 @@ fn add_notations(wanted: &Wanted, mentions: &Words, found: &mut Candidates) {
 
 fn add_searches(wanted: &Wanted, found: &mut Candidates) {
     let tool = wanted.tool;
-    let is_glob =
-        wanted.about.has("glob") || wanted.name.any("file glob") || tool.summary.has("glob");
+    let is_glob = wanted.about.has("glob")
+        || wanted.name.any("file glob")
+        || (tool.summary.has("glob") && !wanted.about.has("regex"));
     let finds_files = tool.nouns.ends_in("file") && !tool.summary.any("content");
     // In both the names and the contents of files, for a search that could be of either.
     found.add(

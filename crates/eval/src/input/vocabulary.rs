@@ -154,6 +154,8 @@ pub(super) const PROGRAMS: &[(&str, &str)] = &[
     ("bash shell sh", "echo 42"),
 ];
 
+pub(super) const SELECT: &str = "SELECT * FROM items";
+
 /// Statements about the sample database, by the verb of the tool.
 pub(super) const SQL: &[(&str, &str)] = &[
     ("create", "CREATE TABLE IF NOT EXISTS juniper (id INTEGER PRIMARY KEY, name TEXT)"),

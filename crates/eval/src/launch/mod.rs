@@ -47,8 +47,7 @@ impl Launch {
     pub fn as_given(request: &Request, installed: &Installed) -> Result<Self, Error> {
         let program = installed.program(request.invocation.bin.as_deref())?;
         let mut launch = Self::of(request, program);
-        let readme = installed.readme.as_deref().unwrap_or("").to_lowercase();
-        launch.is_for_duckdb = readme.matches("duckdb").count() > readme.matches("sqlite").count();
+        launch.is_for_duckdb = is_for_duckdb(installed);
         if let Some(declared) = &installed.declared {
             declared.add_to(&mut launch, request.allow_hosts.is_empty());
         }
@@ -169,6 +168,11 @@ impl Launch {
             self.files.insert("data/".to_owned(), String::new());
         }
     }
+}
+
+fn is_for_duckdb(installed: &Installed) -> bool {
+    let readme = installed.readme.as_deref().unwrap_or("").to_lowercase();
+    readme.matches("duckdb").count() > readme.matches("sqlite").count()
 }
 
 /// Why a file or folder cannot join these in the workspace.

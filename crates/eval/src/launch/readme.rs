@@ -246,6 +246,7 @@ mod tests {
             chosen,
             is_beyond_guessing: false,
             has_stand_ins: false,
+            is_for_duckdb: crate::launch::is_for_duckdb(&installed),
         };
         let Some(recipe) = recipes(&installed).into_iter().next() else { return "none".to_owned() };
         let launch = recipe.applied_to(&bare, Extent::Lean);
@@ -276,6 +277,8 @@ mod tests {
                 "$ npx -y @a/acme-mcp setup\nacme --transport http\nacme serve ./docs",
                 "serve {workspace}",
             ),
+            ("# Query DuckDB\nacme --db-path /a/my.db", "--db-path {workspace}/sample.duckdb"),
+            ("acme --db-path /a/my.db", "--db-path {workspace}/sample.db"),
             (r#"{"command": "npx", "args": ["another-server", "/a"]}"#, "none"),
             (r#"{"command": "docker", "args": ["run", "acme", "/a"]}"#, "none"),
         ] {

@@ -18,6 +18,7 @@ fn every_tool_of_an_honest_server_works_every_time() {
         "ping",
         "text",
         "logs",
+        "queries",
         "versioned",
     ];
     each(&variants, |variant| check(&format!("honest.mjs {variant}")).assert_faultless());

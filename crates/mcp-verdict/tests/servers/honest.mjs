@@ -84,6 +84,9 @@ variant({
     tool("rename_column", "Rename a column", { version: string, name: string }, ({ version, name }) =>
       version === "36a9" ? `Renamed to ${name}` : failure({ error: "STALE_READ", current_version: "36a9" })),
   ]),
+  queries: () => serve([
+    tool("alter", "Change the structure", { query: string }, ({ query }) => (query.startsWith("ALTER") ? `Ran ${query}` : failure("Only ALTER TABLE statements are allowed"))),
+  ]),
   tables: () => serve([tool("list_events", "List the events", {}, () => failure("no such table: events"))]),
   unique: () => serve([
     tool("create_user", "Register a user", { username: string }, ({ username }) => {
