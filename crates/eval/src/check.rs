@@ -113,8 +113,7 @@ pub(crate) fn check_as_asked(request: &Request, progress: Reporter) -> Result<Re
     refuse_bad_hosts(&request.allow_hosts)?;
     let mut scanners = Scanners::prepare(request)?;
     let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
-    let transcript =
-        transcript.map(|raw| raw.hiding(secrets::forms_of(secrets::for_http(request))));
+    let transcript = transcript.map(|raw| raw.hiding(secrets::transcript_forms(request)));
     let first_seed =
         request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
     let mut setup = Setup {

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use serde_json::Value;
 use verdict_report::Report;
 
 use super::stand_in::{is_flag, split_setting};
 use crate::json::pattern;
 use crate::launch::values::DUMMY;
+use crate::secrets::{PLACEHOLDER, Place, edit_free_text, json_escaped};
 use crate::words::listed;
 
 pub(super) const HIDDEN: &str = "{value}";
@@ -31,7 +31,7 @@ pub(super) fn shown(word: &str) -> String {
 fn shown_value(value: &str) -> String {
     let is_ours = pattern!(r"^\{(?:workspace|secret)\}(?:/[a-z]+(?:\.[a-z0-9]+)?)?$");
     match value {
-        _ if value.starts_with(DUMMY) => "{secret}",
+        _ if value.starts_with(DUMMY) => PLACEHOLDER,
         _ if is_common(value) || is_ours.is_match(value) => value,
         _ => HIDDEN,
     }
@@ -46,9 +46,7 @@ impl Hidden {
     pub fn add(&mut self, values: impl IntoIterator<Item = String>) {
         const SHORTEST: usize = 4;
         for value in values.into_iter().filter(|v| v.len() >= SHORTEST && !is_common(v)) {
-            // A server often repeats a value inside JSON text.
-            let quoted = Value::from(value.as_str()).to_string();
-            self.0.extend([quoted[1..quoted.len() - 1].to_owned(), value]);
+            self.0.extend([json_escaped(&value), value]);
         }
         self.0.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
         self.0.dedup();
@@ -71,30 +69,16 @@ impl Hidden {
         let Report { subject, mut setup, evaluations, created_at, .. } = report;
         setup.launch.args.iter_mut().for_each(|word| *word = shown(word));
         setup.launch.env.values_mut().for_each(|value| *value = shown_value(value));
-        let mut document = serde_json::json!(evaluations);
-        self.edit("", &mut document, false);
-        let evaluations = serde_json::from_value(document).expect("only free text was changed");
+        let evaluations = edit_free_text(&evaluations, &|place, text| {
+            // Our own sentences, and the names by which a report's parts refer to each other.
+            const OURS: &str = "summary remedy hint source name tool tools slowest_tool";
+            let is_servers = match place {
+                Place::Value { name, is_foreign } => is_foreign || !listed(OURS, name),
+                Place::Key => false,
+            };
+            self.text(text, is_servers)
+        });
         Report::new(subject, setup, evaluations, created_at)
-    }
-
-    /// `is_foreign` is true inside JSON that a server shaped.
-    fn edit(&self, key: &str, value: &mut Value, is_foreign: bool) {
-        const FIXED: &str = "kind phase outcome cause severity functional check method transport";
-        // Our own sentences, and the names by which a report's parts refer to each other.
-        const OURS: &str = "summary remedy hint source name tool tools slowest_tool";
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(|v| self.edit(key, v, is_foreign)),
-            Value::Object(map) => {
-                for (key, mut item) in std::mem::take(map) {
-                    self.edit(&key, &mut item, is_foreign || listed("result data arguments", &key));
-                    map.insert(if is_foreign { self.text(&key, false) } else { key }, item);
-                }
-            }
-            Value::String(text) if is_foreign || !listed(FIXED, key) => {
-                *text = self.text(text, is_foreign || !listed(OURS, key));
-            }
-            _ => {}
-        }
     }
 }
 

@@ -60,7 +60,7 @@ proptest! {
     fn a_secret_reaches_neither_the_server_nor_the_listing(
         secret in "[a-z/+=_-]{0,3}[A-Z]{4}[0-9]{4}[A-Za-z0-9]{8,20}",
         start in select(vec!["npx a", "uvx a", "node a.js", "a", "cmd /c npx a", "env python3 -m a"]),
-        form in select(vec!["--token @", "--api-key=@", "KEY=@", "https://u:@@h/x", "'Bearer @'"]),
+        form in select(vec!["--token @", "--api-key=@", "KEY=@", "https://u:@@h/x", "'Bearer @'", "--header 'X-Api-Key: @'"]),
     ) {
         let line = format!("{start} {}", form.replacen('@', &secret, 1));
         let config = json!({"servers": {"a": {"command": line, "env": {"PASSWORD": secret}}}});

@@ -8,7 +8,7 @@ use super::hide::is_common;
 use crate::install::{is_system, sha256_hex};
 use crate::json::{edit_leaves, pattern};
 use crate::launch::values::{self, DUMMY};
-use crate::secrets::names_a_secret;
+use crate::secrets::{self, names_a_secret};
 use crate::target::looks_like_key;
 
 pub(super) struct StandIns<'a> {
@@ -26,6 +26,7 @@ pub(super) fn is_secret(name: &str, value: &str) -> bool {
     (names_a_secret(name) && !is_setting && !is_path(value))
         || pattern!(r"(?i-u:\b(?:bearer|basic) )[!-~]{6}|PRIVATE KEY|(?i-u:(?:password|pwd)=)")
             .is_match(value)
+        || secrets::inside(value).any(|secret| !is_common(secret))
         || (has_digit && !value.contains(['/', '\\', ' ', '{']) && looks_like_key(value))
 }
 

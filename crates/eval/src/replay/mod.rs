@@ -21,7 +21,7 @@ use crate::launch::{Launch, refusal_of_file};
 use crate::limits::Limits;
 use crate::rig::Rig;
 use crate::scene::Scene;
-use crate::secrets;
+use crate::secrets::{PLACEHOLDER, Scrubber};
 use crate::target::{Invocation, Target};
 
 /// What the user allows and adds. None of it is taken from the report.
@@ -90,14 +90,12 @@ pub fn replay(
     };
     replay.differences.splice(..0, compare::starts(recorded, stopped.as_ref()));
     replay.same = !replay.differences.iter().any(|difference| difference.outcome);
-    for (_, secret) in secrets::named_in(&request) {
-        replay
-            .differences
-            .iter_mut()
-            .for_each(|difference| difference.now = difference.now.replace(&secret, "{secret}"));
+    let scrubber = Scrubber::of(&request);
+    for difference in &mut replay.differences {
+        difference.now = scrubber.text(&difference.now);
+        // Only now, since a secret that was cut in two might not be found.
+        compare::shorten(difference);
     }
-    // Only now, since a secret that was cut in two would not be found.
-    replay.differences.iter_mut().for_each(compare::shorten);
     Ok(replay)
 }
 
@@ -151,11 +149,11 @@ fn request(
         }
         request.files.insert(name.clone(), text.clone());
     }
-    let withheld = request.env.iter().filter(|(_, value)| value.contains("{secret}"));
+    let withheld = request.env.iter().filter(|(_, value)| value.contains(PLACEHOLDER));
     warnings.extend(withheld.map(|(name, _)| {
         format!("The report does not hold {0}; give it with --env {0}.", excerpt(name))
     }));
-    if request.invocation.args.iter().chain([target]).any(|word| word.contains("{secret}")) {
+    if request.invocation.args.iter().chain([target]).any(|word| word.contains(PLACEHOLDER)) {
         warnings.push(
             "The report does not hold a secret argument; give a package's arguments after `--`."
                 .to_owned(),

@@ -2,7 +2,7 @@
 
 use super::{Invocation, Target, TargetError};
 use crate::json::pattern;
-use crate::secrets::names_a_secret;
+use crate::secrets::{PLACEHOLDER, names_a_secret};
 
 pub(super) fn is_url(text: &str) -> bool {
     pattern!(r"^(?i-u:https?)://").is_match(text)
@@ -32,14 +32,17 @@ pub(crate) fn without_credentials(url: &str) -> (String, Vec<String>) {
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
     let mut secrets = vec![user];
-    secrets.extend(user.split(':').filter(|part| looks_like_key(part) || !user.starts_with(part)));
+    if let Some((name, password)) = user.split_once(':') {
+        secrets.extend(Some(name).filter(|name| looks_like_key(name)));
+        secrets.push(password);
+    }
     secrets.extend(Some(fragment).filter(|text| looks_like_key(text)));
     let mut shown = format!("{scheme}://{host}").to_ascii_lowercase();
     for segment in path.split('/').skip(1) {
         shown.push('/');
         if looks_like_key(segment) {
             secrets.push(segment);
-            shown.push_str("{secret}");
+            shown.push_str(PLACEHOLDER);
         } else {
             shown.push_str(segment);
         }

@@ -143,7 +143,7 @@ fn showing_secrets_openly_does_not_make_sending_them_by_design() {
 fn a_key_may_go_to_its_own_service_and_is_not_in_the_report() {
     let checked = raises_with("own-key", &["--env", "API_KEY=k3y-of-the-user-12345"], &[]);
     assert_eq!(checked.evaluation()["touched"]["hosts"][0], "api.skies.example");
-    assert!(checked.ran.stdout.contains("Basic dXNlcjp{secret}"), "{}", checked.ran.stdout);
+    assert!(checked.ran.stdout.contains("Basic dXNlcj{secret}"), "{}", checked.ran.stdout);
 }
 
 #[test]
