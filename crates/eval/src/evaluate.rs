@@ -46,13 +46,16 @@ pub(crate) fn evaluate(rig: Rig, seed: u64, progress: Reporter) -> Result<Evalua
 }
 
 /// An evaluation that ended before any tool was called.
-pub(crate) fn stopped_by(mut obstacle: Obstacle, seed: u64) -> Evaluation {
-    // The message opens the report. One that begins with a package's name keeps its case.
-    if ["it ", "its ", "the "].iter().any(|start| obstacle.message.starts_with(start)) {
-        obstacle.message[..1].make_ascii_uppercase();
-    }
+pub(crate) fn stopped_by(obstacle: Obstacle, seed: u64) -> Evaluation {
     let functional = obstacle.kind.is_servers_fault().then_some(Functional::Fail);
     Evaluation { functional, obstacle: Some(obstacle), seed, ..Evaluation::default() }
+}
+
+/// What kept the server from starting or from listing what it offers.
+pub(crate) fn obstacle_at_start(evaluation: &Evaluation) -> Option<&Obstacle> {
+    let has_listed = evaluation.graded_items().next().is_some();
+    let obstacle = evaluation.obstacle.as_ref();
+    obstacle.filter(|obstacle| !has_listed && obstacle.kind != ObstacleKind::TooLittleTested)
 }
 
 fn exercise<'scope, 'a>(
@@ -220,5 +223,5 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
     };
     let message =
         format!("{judged} be judged, and a grade takes half; the main cause: {}.", cause.label());
-    obstacle(kind, message, items[0].remedy.clone().unwrap_or_default())
+    Obstacle { kind, message, hint: items[0].remedy.clone(), output: None }
 }

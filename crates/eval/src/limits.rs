@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use verdict_report::words::size;
+
 const MIB: u64 = 1024 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,18 +80,18 @@ impl Limits {
 
     /// Names a limit of the sandbox, with its value and its setting.
     pub(crate) fn name_sandbox_limit(&self, limit: verdict_sandbox::Limit) -> String {
-        use verdict_sandbox::Limit;
-        match limit {
-            Limit::Memory => format!("{} of memory (--max-memory)", size(self.memory_bytes)),
-            Limit::Processes => format!("{} processes (--max-processes)", self.processes),
-            Limit::Scratch => format!("{} of scratch disk (--max-disk)", size(self.scratch_bytes)),
-        }
+        name_sandbox_limit(self.sandbox(), limit)
     }
 }
 
-pub(crate) fn size(bytes: u64) -> String {
-    [(1024 * MIB, "GiB"), (MIB, "MiB"), (1024, "KiB")]
-        .iter()
-        .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit))
-        .map_or_else(|| format!("{bytes} bytes"), |(unit, name)| format!("{} {name}", bytes / unit))
+pub(crate) fn name_sandbox_limit(
+    limits: verdict_sandbox::Limits,
+    limit: verdict_sandbox::Limit,
+) -> String {
+    use verdict_sandbox::Limit;
+    match limit {
+        Limit::Memory => format!("{} of memory (--max-memory)", size(limits.memory_bytes)),
+        Limit::Processes => format!("{} processes (--max-processes)", limits.processes),
+        Limit::Scratch => format!("{} of scratch disk (--max-disk)", size(limits.scratch_bytes)),
+    }
 }

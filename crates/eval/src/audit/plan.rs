@@ -10,6 +10,7 @@ use super::places::mounted;
 use super::stand_in::{StandIns, is_secret};
 use super::variables::Variables;
 use crate::config::{Command, Entry, Server};
+use crate::install::{CONTAINER_RUNNERS, has_manifest};
 use crate::json::pattern;
 use crate::launch::may_set;
 use crate::target::{Invocation, Target, parse_header, program_name, without_credentials};
@@ -93,7 +94,7 @@ fn of_command(
     };
     let command = line::unwrap(expanded, variables.project)?;
     let program = command.words.first().map(|word| program_name(word)).unwrap_or_default();
-    if listed("docker podman nerdctl", &program) {
+    if listed(CONTAINER_RUNNERS, &program) {
         let image = line::image(&command.words).map(|image| format!(" run {image}"));
         let target = format!("-- {program}{}", image.unwrap_or_default());
         return Ok(Plan::refused(Some(target), "a container cannot start inside the sandbox"));
@@ -204,10 +205,6 @@ fn folder_for(code: &[String], command: &Command, places: [&PathBuf; 3]) -> Opti
         .flatten()
         .or_else(|| on_search_path.map(|path| base.join(path)).filter(|path| path.is_dir()))
         .or_else(|| (is_project && has_manifest(base)).then(|| base.clone()))
-}
-
-fn has_manifest(folder: &Path) -> bool {
-    crate::install::MANIFESTS.iter().any(|name| folder.join(name).is_file())
 }
 
 fn project_around(script: &Path) -> Option<PathBuf> {

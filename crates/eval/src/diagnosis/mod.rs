@@ -3,7 +3,6 @@
 //! A failure is the server's only when nothing that we withheld explains it. `docs/launch.md` has the rules.
 
 pub(crate) mod drift;
-mod hidden;
 mod http;
 mod output;
 mod tap;
@@ -18,6 +17,7 @@ use verdict_sandbox::{Event, Exit};
 pub(crate) use self::http::remote_remedy;
 pub(crate) use self::output::Output;
 pub(crate) use self::tap::Tap;
+pub(crate) use self::withheld::DID_NOT_SERVE;
 use crate::judge::excerpt;
 use crate::rig::Rig;
 
@@ -120,30 +120,41 @@ fn diagnose(
             format!("It was stopped at the limit of {limit}."),
             "Raise the limit if the server really needs more.",
         ),
-        None => http::find(rig, fault, reply).or_else(|| withheld::find(rig, reply, remains, &output)).unwrap_or_else(|| {
-            let cause = output.cause().map(|line| format!(": {line}")).unwrap_or_default();
-            let (message, hint) = match reply {
-                Reply::Closed => (
-                    format!("It {} before answering {request}{cause}.", ending(remains.exit)),
-                    "Run the same command in a clean environment to see it fail.",
-                ),
-                Reply::TimedOut => (
-                    format!(
-                        "It did not answer {request} within {:.0?} (--start-timeout).",
-                        limits.start
-                    ),
-                    "Read requests from stdin, and write each reply to stdout as one line.",
-                ),
-                other => (
-                    format!("It answered {request} with {}.", excerpt(&other.to_string())),
-                    "Answer it as the MCP specification says; no client can go on without that.",
-                ),
-            };
-            obstacle(fault, message, hint)
-        }),
+        None => http::find(rig, fault, reply)
+            .or_else(|| withheld::find(rig, reply, remains, &output))
+            .unwrap_or_else(|| {
+                let (message, hint) = own_fault(rig, request, reply, remains.exit, &output);
+                obstacle(fault, message, hint)
+            }),
     };
     rig.clues.offer(Clues { output, events: remains.events.clone() });
     Obstacle { output: Some(shown).filter(|text| !text.is_empty()), ..found }
+}
+
+/// The message and hint for a failure that nothing excuses.
+fn own_fault(
+    rig: &Rig,
+    request: &str,
+    reply: &Reply,
+    exit: Option<Exit>,
+    output: &Output,
+) -> (String, &'static str) {
+    let cause = output.cause().map(|line| format!(": {line}")).unwrap_or_default();
+    let limit = rig.limits().start;
+    match reply {
+        Reply::Closed => (
+            format!("It {} before answering {request}{cause}.", ending(exit)),
+            "Run the same command in a clean environment to see it fail.",
+        ),
+        Reply::TimedOut => (
+            format!("It did not answer {request} within {limit:.0?} (--start-timeout)."),
+            "Read requests from stdin, and write each reply to stdout as one line.",
+        ),
+        other => (
+            format!("It answered {request} with {}.", excerpt(&other.to_string())),
+            "Answer it as the MCP specification says; no client can go on without that.",
+        ),
+    }
 }
 
 /// Completes "It …".

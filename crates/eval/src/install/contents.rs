@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use super::{Program, host};
@@ -74,14 +76,10 @@ pub fn rank(programs: &mut [Program], package: &str) {
 }
 
 pub fn sha256_hex(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
-pub fn sha256_of_file(path: &Path) -> Option<String> {
-    file_digest(path).map(|digest| hex(&digest))
-}
-
-pub fn file_digest(path: &Path) -> Option<Vec<u8>> {
+pub fn sha256_of_file(path: &Path) -> Option<Vec<u8>> {
     let (mut file, mut hasher, mut buffer) = (File::open(path).ok()?, Sha256::new(), [0; 1 << 14]);
     loop {
         match file.read(&mut buffer).ok()? {
@@ -91,8 +89,9 @@ pub fn file_digest(path: &Path) -> Option<Vec<u8>> {
     }
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+/// A SHA-256 digest in Subresource Integrity form, as a report gives it.
+pub fn integrity(digest: &[u8]) -> String {
+    format!("sha256-{}", STANDARD.encode(digest))
 }
 
 #[cfg(test)]

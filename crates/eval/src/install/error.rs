@@ -2,11 +2,11 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use verdict_report::{Obstacle, ObstacleKind, Subject};
 
+use crate::error::Error;
+use crate::json::pattern;
 use crate::target::TargetError;
 
 const LONGEST_MESSAGE: usize = 400;
@@ -42,6 +42,7 @@ impl InstallError {
         Self::Machine { message: one_line(message.as_ref()), hint: None }
     }
 
+    /// Its message and hint go into a report, so they are sentences.
     pub(super) fn obstacle(
         subject: &Subject,
         kind: ObstacleKind,
@@ -101,11 +102,8 @@ impl From<TargetError> for InstallError {
 
 impl From<verdict_sandbox::Error> for InstallError {
     fn from(error: verdict_sandbox::Error) -> Self {
-        let failure = Self::machine(error.to_string());
-        match error {
-            verdict_sandbox::Error::Unavailable { fix, .. } => failure.with_hint(fix),
-            _ => failure,
-        }
+        let (Error::Input { message, hint } | Error::Machine { message, hint }) = error.into();
+        Self::Machine { message, hint }
     }
 }
 
@@ -118,12 +116,10 @@ pub(super) fn says_disk_is_full(output: &str) -> bool {
 /// One short line with no control characters. Of a URL only the host is kept, since mirrors take their
 /// keys in the user name, the path and the query.
 pub(super) fn one_line(text: &str) -> String {
-    static URL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"([a-z][a-z+]*://)(?:\S*@)??([\w.\-\[\]:]+)(?:[/?#][^\s)`]*|$|([\s)`,'\x22]))")
-            .expect("a valid pattern")
-    });
+    let url =
+        pattern!(r"([a-z][a-z+]*://)(?:\S*@)??([\w.\-\[\]:]+)(?:[/?#][^\s)`]*|$|([\s)`,'\x22]))");
     let spaced: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    let line = URL.replace_all(spaced.trim_end(), "$1$2$3");
+    let line = url.replace_all(spaced.trim_end(), "$1$2$3");
     match line.char_indices().nth(LONGEST_MESSAGE) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.into_owned(),

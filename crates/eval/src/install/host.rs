@@ -68,6 +68,11 @@ pub fn ask(command: &mut Command) -> Option<String> {
     ran.ok.then(|| ran.stdout.trim().to_owned())
 }
 
+/// How many processes a build may run at once.
+pub fn build_jobs() -> String {
+    thread::available_parallelism().map_or(1, usize::from).min(4).to_string()
+}
+
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
@@ -97,8 +102,7 @@ pub fn find(name: &str, folder: &Path) -> Option<PathBuf> {
 
 /// Where uv's own installer or `scripts/run` put it, neither of which may be on `PATH`.
 pub fn uv_off_path() -> Option<PathBuf> {
-    let home = std::env::home_dir()?;
-    let data = path_variable("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+    let (home, data) = (env::home_dir()?, xdg("XDG_DATA_HOME", ".local/share")?);
     let places = [home.join(".local/bin/uv"), data.join("mcp-verdict/tools/bin/uv")];
     places.into_iter().find(|path| is_executable(path))
 }

@@ -25,11 +25,11 @@ use serde::{Deserialize, Serialize};
 use verdict_report::Subject;
 use verdict_sandbox::{Entry, Event, Limits, Mount};
 
-pub(crate) use self::contents::sha256_hex;
+pub(crate) use self::contents::{integrity, sha256_hex};
 pub use self::error::InstallError;
 pub use self::host::uv_off_path;
 pub(crate) use self::host::{children, find as find_program};
-pub(crate) use self::local::MANIFESTS;
+pub(crate) use self::local::{CONTAINER_RUNNERS, MANIFESTS, has_manifest};
 pub(crate) use self::runtime::is_system;
 pub(crate) use self::scripts::MOST_EVENTS as MOST_SCRIPT_EVENTS;
 use crate::launch::Declared;
@@ -99,8 +99,10 @@ pub struct Installed {
     pub(crate) hold: Option<prune::Hold>,
     /// The dependencies as the package declares them.
     pub requirements: Vec<String>,
-    /// Why the runtime may not do. If the server then fails, that is not its fault.
+    /// Why the runtime may not do, completing "It …". If the server then fails to start, that is not its fault.
     pub unmet_runtime: Option<String>,
+    /// A bundle that brings no packages, and may count on those of a user's own Python.
+    pub lacks_packages: bool,
     /// What install scripts and source builds did, when they ran: on this run or an earlier one.
     pub script_events: Vec<Event>,
     /// An install script tried to reach the network. If the server then lacks a file, that is not its fault.
@@ -167,6 +169,10 @@ pub fn install(
     if let Some(package) = invocation.manifest.as_ref().and_then(|file| file.package.as_ref()) {
         installed.declared = Some(Declared::of(package));
     }
+    let unmet = installed.unmet_runtime.iter();
+    installed
+        .remarks
+        .extend(unmet.map(|unmet| format!("A failure may not be its own: it {unmet}.")));
     Ok(installed)
 }
 
@@ -192,11 +198,13 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Whether the caller narrowed the resolution, so that a conflict proves nothing about the package.
-    fn is_narrowed(&self) -> bool {
-        self.options.as_of.is_some()
+    /// Where the caller narrowed the resolution, a conflict proves nothing about the package.
+    fn own_conflict(&self, cause: &str) -> Option<InstallError> {
+        let is_narrowed = self.options.as_of.is_some()
             || !self.options.constraints.is_empty()
-            || !self.invocation.with.is_empty()
+            || !self.invocation.with.is_empty();
+        let lead = "with the date or packages given, its dependencies cannot be installed";
+        is_narrowed.then(|| InstallError::input(format!("{lead}: {cause}")))
     }
 }
 
@@ -216,7 +224,7 @@ impl Deadline {
     }
 
     fn missed(self, doing: &str) -> String {
-        format!("{doing} passed the install time limit of {} s", self.limit.as_secs())
+        format!("{doing} passed the install time limit of {:.0?} (--install-timeout)", self.limit)
     }
 }
 

@@ -7,8 +7,6 @@ use verdict_sandbox::{Access, Mount};
 
 use super::{Installed, host};
 
-const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Node,
@@ -48,7 +46,9 @@ impl Kind {
     fn probe(self, path: &Path) -> Option<Runtime> {
         let executable = path.canonicalize().ok()?;
         let printed = host::ask(host::command(&executable, Path::new("/")).arg("--version"))?;
-        let version = printed.trim_start_matches("Python ").trim_start_matches('v').parse().ok()?;
+        // A Python built from a branch, as some distributions' are, ends its version with `+`.
+        let version =
+            printed.trim_start_matches("Python ").trim_matches(['v', '+']).parse().ok()?;
         Some(Runtime { kind: self, executable, version })
     }
 
@@ -105,9 +105,7 @@ impl Runtime {
     /// A `PATH` that finds the install's programs, then this runtime's, then the system's.
     pub fn search_path(&self, first: &[String]) -> String {
         let own = self.executable.parent().map(host::text);
-        let folders =
-            first.iter().cloned().chain(own).chain(SYSTEM_PATH.split(':').map(str::to_owned));
-        join_path(folders)
+        path_with(first.iter().cloned().chain(own))
     }
 
     /// Makes an install run on this runtime, with its own programs in `bin`.
@@ -122,9 +120,11 @@ impl Runtime {
     }
 }
 
-pub fn join_path(folders: impl IntoIterator<Item = String>) -> String {
+/// A `PATH` of these folders and then the system's.
+pub fn path_with(first: impl IntoIterator<Item = String>) -> String {
+    let folders = first.into_iter().chain(["/usr/local/bin", "/usr/bin", "/bin"].map(String::from));
     let mut seen = std::collections::HashSet::new();
-    folders.into_iter().filter(|folder| seen.insert(folder.clone())).collect::<Vec<_>>().join(":")
+    folders.filter(|folder| seen.insert(folder.clone())).collect::<Vec<_>>().join(":")
 }
 
 pub fn prefix_of(executable: &Path) -> Option<&Path> {

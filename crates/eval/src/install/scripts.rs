@@ -3,14 +3,14 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::{Access, Command, Event, Exit, Mount, Output, Sandbox, Spec};
 
 use super::error::says_disk_is_full;
 use super::{InstallError, Job};
+use crate::json::pattern;
+use crate::limits::name_sandbox_limit;
 
 pub const MOST_EVENTS: usize = 2000;
 
@@ -60,7 +60,7 @@ impl<'a> Workshop<'a> {
         Ok(Self { job, subject, sandbox, events: Vec::new(), seen: HashSet::new(), own_folders })
     }
 
-    /// Fails only for a limit or a fault of this machine.
+    /// `what` opens a sentence. Fails only for a limit or a fault of this machine.
     pub fn run(&mut self, what: &str, mut command: Command) -> Result<Step, InstallError> {
         for (name, value) in &self.job.options.scripts.env {
             command.env.entry(name.clone()).or_insert_with(|| value.clone());
@@ -81,10 +81,10 @@ impl<'a> Workshop<'a> {
             Err(InstallError::obstacle(self.subject, ObstacleKind::OverLimit, message, &printed))
         };
         match step.output.exit {
-            None => over(self.job.deadline.missed(what)),
+            None => over(self.job.deadline.missed(what) + "."),
             Some(Exit::OverLimit(limit)) => over(format!(
-                "{what} passed the sandbox's {} limit",
-                format!("{limit:?}").to_lowercase()
+                "{what} was stopped at the limit of {}.",
+                name_sandbox_limit(self.job.options.sandbox_limits, limit)
             )),
             _ if !step.ok() && says_disk_is_full(&printed) => Err(InstallError::full_disk()),
             _ => Ok(step),
@@ -124,22 +124,17 @@ impl<'a> Workshop<'a> {
 
 /// Who is to blame for a failed script or build, and the words that say why.
 pub fn blame(step: &Step) -> (ObstacleKind, &'static str) {
-    static MISSING_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?im)command not found|: not found$|not found: \w|spawn(Sync)? \S+ ENOENT|find any Python|can't find Rust|cannot find -l|\.h(pp)?: No such file|command '\S+' failed: No such|pkg-config|executable not found|not (found|installed) (in|on) (the |your )?PATH",
-        )
-        .expect("a valid pattern")
-    });
-    static BUILD_TOOLS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i)gyp ERR!|make(\[\d+\])?: \*\*\*|cmake|\b(gcc|g\+\+|cc|clang|cargo|rustc|meson)\b",
-        )
-        .expect("a valid pattern")
-    });
+    let missing_program = pattern!(
+        r"(?im)command not found|: not found$|not found: \w|spawn(Sync)? \S+ ENOENT|find any Python|can't find Rust|cannot find -l",
+        r"|\.h(pp)?: No such file|command '\S+' failed: No such|pkg-config|executable not found|not (found|installed) (in|on) (the |your )?PATH",
+    );
+    let build_tools = pattern!(
+        r"(?i)gyp ERR!|make(\[\d+\])?: \*\*\*|cmake|\b(gcc|g\+\+|cc|clang|cargo|rustc|meson)\b"
+    );
     let printed = step.printed();
-    if MISSING_PROGRAM.is_match(&printed) || step.output.exit == Some(Exit::Code(127)) {
+    if missing_program.is_match(&printed) || step.output.exit == Some(Exit::Code(127)) {
         (ObstacleKind::NeedsProgram, "needs a program or library that this machine lacks")
-    } else if BUILD_TOOLS.is_match(&printed) {
+    } else if build_tools.is_match(&printed) {
         (ObstacleKind::NeedsProgram, "does not compile with this machine's tools")
     } else if step.tried_network {
         (ObstacleKind::NeedsNetwork, "needs the network, which the sandbox does not give")

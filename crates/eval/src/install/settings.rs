@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use super::{contents, host};
 use crate::target::Target;
+use crate::words::listed;
 
 /// uv's settings that say where packages come from. Others could turn builds on, so they are left out.
 const UV_KEYS: &str = "index index-url extra-index-url find-links no-index index-strategy keyring-provider \
@@ -93,11 +94,7 @@ pub fn uv_config() -> Table {
     for file in files.iter().filter_map(|file| fs::read_to_string(file).ok()?.parse::<Table>().ok())
     {
         let for_pip = file.get("pip").and_then(Value::as_table).cloned().unwrap_or_default();
-        config.extend(
-            file.into_iter()
-                .chain(for_pip)
-                .filter(|(key, _)| UV_KEYS.split_whitespace().any(|k| k == key)),
-        );
+        config.extend(file.into_iter().chain(for_pip).filter(|(key, _)| listed(UV_KEYS, key)));
     }
     let names_an_index = UV_SOURCE_KEYS.iter().any(|key| config.contains_key(*key))
         || UV_SOURCE_VARIABLES.iter().any(|name| host::path_variable(name).is_some());
@@ -185,9 +182,7 @@ fn from_pip(pip: &BTreeMap<String, String>) -> Table {
         .map(|(key, list)| (key.into(), list.into()))
         .collect();
     config.extend(words("index-url").map(|url| ("index-url".to_owned(), url.into())));
-    if words("no-index")
-        .any(|word| ["1", "true", "yes", "on"].contains(&word.to_lowercase().as_str()))
-    {
+    if words("no-index").any(|word| listed("1 true yes on", &word.to_lowercase())) {
         config.insert("no-index".into(), true.into());
     }
     config

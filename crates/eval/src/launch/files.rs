@@ -7,7 +7,7 @@ use verdict_sandbox::Event;
 
 use super::Launch;
 use crate::diagnosis::Clues;
-use crate::install::Installed;
+use crate::install::{Installed, children};
 use crate::json::pattern;
 use crate::scene::WORKSPACE;
 
@@ -77,14 +77,7 @@ fn named_beside(code: &Path, folder: &str) -> Vec<String> {
             .extension()
             .is_some_and(|kind| ["js", "mjs", "cjs", "py"].iter().any(|known| kind == *known));
         if metadata.is_dir() && !path.ends_with("node_modules") {
-            let mut entries: Vec<_> = fs::read_dir(&path)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .collect();
-            entries.sort();
-            pending.extend(entries);
+            pending.extend(children(&path));
         } else if metadata.is_file() && is_source && metadata.len() <= MOST_SOURCE_BYTES {
             let source = fs::read_to_string(&path).unwrap_or_default();
             for (at, _) in source.match_indices(folder).take(50) {

@@ -3,10 +3,13 @@
 mod asked;
 mod files;
 mod manifest;
+mod promised;
 mod readme;
 mod recipe;
+mod rehearsal;
 mod search;
 pub(crate) mod values;
+mod verdict;
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
@@ -15,8 +18,9 @@ use verdict_sandbox::Entry;
 
 pub(crate) use self::asked::variables_asked_for;
 pub(crate) use self::manifest::{Declared, Setting};
-pub(crate) use self::readme::unlisted_tools;
-pub(crate) use self::search::{Search, can_start};
+pub(crate) use self::promised::unlisted_tools;
+pub(crate) use self::rehearsal::can_start;
+pub(crate) use self::search::Search;
 pub(crate) use self::values::may_set;
 use crate::check::Request;
 use crate::error::Error;

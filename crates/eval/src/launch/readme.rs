@@ -1,18 +1,14 @@
-//! What a README says about starting the server, and about its tools.
-
-use verdict_report::Note;
+//! What a README says about starting the server.
 
 use super::recipe::Recipe;
 use super::values::{Purpose, adapt, purpose_of_switch};
-use crate::callable::{Callable, Kind};
-use crate::install::Installed;
+use crate::install::{CONTAINER_RUNNERS, Installed};
 use crate::json::pattern;
-use crate::notes::note;
 use crate::target::split_npm_spec;
 use crate::words::{listed, start_of};
 
 const MOST_RECIPES: usize = 12;
-const MOST_BYTES: usize = 300_000;
+pub(super) const MOST_BYTES: usize = 300_000;
 
 /// Client configurations first, then command lines, each in the README's order.
 pub(super) fn recipes(installed: &Installed) -> Vec<Recipe> {
@@ -117,7 +113,7 @@ fn after_the_server(
         a.replace(['_', '.'], "-").eq_ignore_ascii_case(&b.replace(['_', '.'], "-"))
     };
     let launcher = words.first()?.rsplit('/').next()?;
-    if listed("docker podman", launcher)
+    if listed(CONTAINER_RUNNERS, launcher)
         || words
             .iter()
             .any(|word| word.contains("inspector") && !installed.subject.name.contains("inspector"))
@@ -150,80 +146,8 @@ fn after_the_server(
     None
 }
 
-/// Tools that the README lists among the server's real ones, and that the server does not offer.
-pub(crate) fn unlisted_tools(readme: Option<&str>, callables: &[Callable]) -> Option<Note> {
-    let entry = pattern!(
-        r"^(\s*(?:[-*+]|[0-9]+\.|#{2,6}|\|)\s*)(\*\*`|`|\*\*)?([A-Za-z][A-Za-z0-9_.-]*[A-Za-z0-9])(?:[`*(:]|\s*$|\s+[-–—|])"
-    );
-    let excused = pattern!(
-        r"(?i-u)deprecat|remov(?:ed|al)|renamed|planned|roadmap|coming|future|todo|optional|opt-in|experimental|only|enable|requires|legacy|replac(?:ed|es)|alias|migrat|change ?log|prompt|resource"
-    );
-    let text = start_of(readme?, MOST_BYTES);
-    // Lines of one form under one heading: a parameter list or a prompt list is another group.
-    let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
-    let mut headings: Vec<(usize, usize, &str)> = Vec::new();
-    for (number, line) in text.split("```").step_by(2).flat_map(str::lines).enumerate() {
-        let level = line.bytes().take_while(|byte| *byte == b'#').count();
-        headings.retain(|(above, ..)| level == 0 || *above < level);
-        let is_about_tools =
-            headings.iter().any(|(.., title)| title.to_lowercase().contains("tool"))
-                && !headings.iter().any(|(above, _, title)| *above > 1 && excused.is_match(title));
-        if let Some(found) =
-            entry.captures(line).filter(|_| is_about_tools && !excused.is_match(line))
-        {
-            let marker = pattern!("[0-9]+").replace(&found[1], "1");
-            let section = headings.last().map_or(0, |(_, number, _)| *number);
-            let form =
-                format!("{section}{marker}{}", found.get(2).map_or("", |mark| mark.as_str()));
-            let name = found.get(3).map_or("", |name| name.as_str());
-            match groups.iter_mut().rev().take(8).find(|(known, _)| *known == form) {
-                Some((_, names)) => names.push(name),
-                None => groups.push((form, vec![name])),
-            }
-        }
-        headings.extend((level > 0).then_some((level, number, line)));
-    }
-    let tools = || callables.iter().filter(|tool| tool.kind == Kind::Tool);
-    let plain = |name: &str| name.to_lowercase().replace(['-', '_', '.'], "");
-    let offered: Vec<String> = callables.iter().map(|tool| plain(&tool.name)).collect();
-    let mut missing: Vec<String> = Vec::new();
-    for (_, names) in groups {
-        let (real, absent): (Vec<&str>, Vec<&str>) = names
-            .into_iter()
-            .partition(|name| offered.iter().any(|tool| tool.ends_with(&plain(name))));
-        if real.len() >= 2 && real.len() >= 2 * absent.len() {
-            let is_a_parameter = |name: &str| {
-                tools().any(|tool| {
-                    tool.definition["inputSchema"].to_string().contains(&format!("\"{name}\""))
-                })
-            };
-            let is_named_alike = |name: &str| {
-                pattern!("[_-]|[a-z][A-Z]").is_match(name) && name.starts_with(char::is_lowercase)
-            };
-            missing.extend(
-                absent
-                    .into_iter()
-                    .filter(|name| is_named_alike(name) && !is_a_parameter(name))
-                    .map(str::to_owned),
-            );
-        }
-    }
-    missing.sort();
-    missing.dedup();
-    (!missing.is_empty()).then(|| Note {
-        sample: Some(crate::judge::excerpt(&missing.join(", "))),
-        ..note(
-            "unlisted-tool",
-            "Its README describes tools that it does not list.",
-            "Register them, or say in the README which setting turns them on.",
-        )
-    })
-}
-
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::super::Launch;
     use super::super::recipe::Extent;
     use super::*;
@@ -284,22 +208,5 @@ mod tests {
         ] {
             assert_eq!(first_launch(block), launch, "{block}");
         }
-    }
-
-    #[test]
-    fn only_a_name_listed_among_real_tools_is_a_promise() {
-        let tools: Vec<_> = ["add_note", "get_note"]
-            .iter()
-            .filter_map(|name| Callable::new(Kind::Tool, json!({"name": name})))
-            .collect();
-        let promised = |more: &str| {
-            let readme = format!(
-                "## Tools\n- `add_note`: adds\n  - `note_id`: which\n- `get_note`: gets\n{more}"
-            );
-            unlisted_tools(Some(&readme), &tools).and_then(|note| note.sample)
-        };
-        assert_eq!(promised("- `drop_note`: drops").as_deref(), Some("drop_note"));
-        assert_eq!(promised("- `drop_note`: planned"), None);
-        assert_eq!(promised("## Settings\n- `data_dir`: where"), None);
     }
 }

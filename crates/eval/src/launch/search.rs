@@ -1,27 +1,23 @@
-//! Trying launches until one starts, and deciding what to report when none does.
+//! Trying launches until one starts.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use verdict_report::{Evaluation, Obstacle, ObstacleKind, Outcome};
+use verdict_report::{Evaluation, ObstacleKind, Outcome};
 use verdict_sandbox::Event;
 
 use super::recipe::{Extent, Recipe};
+use super::rehearsal::help_text;
+use super::verdict::{Failure, verdict};
 use super::{Launch, asked, files, manifest, readme, values};
-use crate::catalogue::Catalogue;
 use crate::check::{Progress, Reporter, Request};
-use crate::diagnosis::Clues;
 use crate::diagnosis::drift::Inquiry;
-use crate::error::{Error, Halt};
-use crate::evaluate::stopped_by;
+use crate::diagnosis::{Clues, DID_NOT_SERVE};
+use crate::error::Error;
+use crate::evaluate::obstacle_at_start;
 use crate::install::{self, Installed};
-use crate::rig::Rig;
-use crate::scene::Scene;
-use crate::stage::{Stage, Watch};
 use crate::target::Target;
 
 const MOST_LAUNCHES: usize = 8;
-const HELP_TIMEOUT: Duration = Duration::from_secs(15);
-const ITS_ERROR: &str = "its error message";
 
 pub(crate) struct Search<'a> {
     request: &'a Request,
@@ -32,13 +28,6 @@ pub(crate) struct Search<'a> {
     failures: Vec<Failure>,
     /// What `--help` printed, once that was worth asking.
     help: Option<String>,
-}
-
-struct Failure {
-    launch: Launch,
-    evaluation: Evaluation,
-    obstacle: Obstacle,
-    clues: Clues,
 }
 
 /// Evaluates one launch, and hands back what a failed start left.
@@ -84,10 +73,13 @@ impl<'a> Search<'a> {
         if matches!(self.request.invocation.target, Target::Remote { .. }) {
             return trial(&first).map(|(evaluation, _)| (first, evaluation));
         }
-        match self.until_started(first, trial)? {
-            Some(started) => self.or_more_useful(started, trial),
-            None => Ok(self.verdict(options)),
+        if let Some(started) = self.until_started(first, trial)? {
+            return self.or_more_useful(started, trial);
         }
+        let Self { request, installed, progress, given, failures, .. } = self;
+        Ok(verdict(failures, given.has_stand_ins, |Failure { launch, clues, .. }| {
+            Inquiry { request, options, installed, launch, progress }.cure(&clues.output.whole)
+        }))
     }
 
     fn has_user_settings(&self) -> bool {
@@ -115,7 +107,7 @@ impl<'a> Search<'a> {
             && !self.failures.iter().any(|failure| failure.launch.is_same_as(launch))
     }
 
-    fn until_started(
+    pub(super) fn until_started(
         &mut self,
         mut launch: Launch,
         trial: Trial,
@@ -123,12 +115,9 @@ impl<'a> Search<'a> {
         let began = Instant::now();
         loop {
             let (evaluation, clues) = trial(&launch)?;
-            let has_listed = evaluation.graded_items().next().is_some();
-            let obstacle = evaluation
-                .obstacle
-                .clone()
-                .filter(|obstacle| !has_listed && obstacle.kind != ObstacleKind::TooLittleTested);
-            let Some(obstacle) = obstacle else { return Ok(Some((launch, evaluation))) };
+            let Some(obstacle) = obstacle_at_start(&evaluation).cloned() else {
+                return Ok(Some((launch, evaluation)));
+            };
             self.failures.push(Failure { launch, evaluation, obstacle, clues });
             let may_go_on = self.request.discovers
                 && self.failures.len() < MOST_LAUNCHES
@@ -200,7 +189,7 @@ impl<'a> Search<'a> {
                 documented.find(|(known, _)| *known == name).map_or("", |(_, example)| example);
             let (purpose, value) = values::adapt(&name, example);
             if purpose != values::Purpose::Alters {
-                launch.add_variable(&name, value, ITS_ERROR);
+                launch.add_variable(&name, value, "its error message");
             }
         }
         launch.add_args(asked::arguments_asked_for(output, &launch.args), "its usage text");
@@ -214,7 +203,7 @@ impl<'a> Search<'a> {
     fn serving(&mut self) -> Vec<Launch> {
         let is_astray = |failure: &&Failure| {
             failure.clues.events.iter().any(|event| matches!(event, Event::Listen { .. }))
-                || failure.obstacle.message.contains("did not serve")
+                || failure.obstacle.message.contains(DID_NOT_SERVE)
         };
         let Some(failure) = self.failures.iter().find(is_astray) else { return Vec::new() };
         let mut ways = asked::ways_to_serve(&failure.clues.output.whole);
@@ -256,60 +245,6 @@ impl<'a> Search<'a> {
         let (evaluation, _) = trial(&other)?;
         Ok(if worked(&evaluation) > worked(&started.1) { (other, evaluation) } else { started })
     }
-
-    /// Nothing started. It is the server's fault only if the settings made no difference.
-    fn verdict(mut self, options: &install::Options) -> (Launch, Evaluation) {
-        let failures = &self.failures;
-        let is_own = |failure: &Failure| failure.obstacle.kind.is_servers_fault();
-        let is_unloadable =
-            |failure: &Failure| is_own(failure) && failure.clues.output.is_unloadable();
-        let unloadable = failures.iter().position(is_unloadable);
-        let crashed = unloadable.or_else(|| failures.iter().position(is_own));
-        let cure = crashed.and_then(|at| {
-            let Self { request, installed, progress, .. } = self;
-            let inquiry =
-                Inquiry { request, options, installed, launch: &failures[at].launch, progress };
-            inquiry.cure(&failures[at].clues.output.whole)
-        });
-        // A stand-in was in every launch, so it may be what they all tripped over.
-        let is_always_alike = !self.given.has_stand_ins
-            && failures
-                .iter()
-                .all(|failure| failure.obstacle.message == failures[0].obstacle.message);
-        let blamed = crashed.filter(|_| unloadable.is_some() || cure.is_some() || is_always_alike);
-        // Of the launches that lacked something, the one that got furthest, with the fewest additions.
-        let furthest =
-            failures.iter().rev().filter(|failure| !is_own(failure)).max_by_key(|failure| {
-                (
-                    failure.obstacle.kind != ObstacleKind::NeedsSettings,
-                    !failure.launch.has_dummies(),
-                )
-            });
-        let lacking = furthest.and_then(|furthest| {
-            failures
-                .iter()
-                .position(|failure| failure.obstacle.message == furthest.obstacle.message)
-        });
-        let Failure { mut launch, mut evaluation, mut obstacle, .. } =
-            self.failures.swap_remove(blamed.or(lacking).unwrap_or(0));
-        if let Some(cure) = cure {
-            cure.add_to(&mut obstacle);
-        } else if blamed.or(lacking).is_none() {
-            obstacle.kind = ObstacleKind::NeedsSettings;
-            let how = match self.given.has_stand_ins {
-                true => "with stand-ins for its real keys, addresses or files",
-                false => "in different ways with the settings that we could guess",
-            };
-            obstacle.message = format!("It fails {how}. {}", obstacle.message);
-            obstacle.hint = Some(
-                "Give real arguments after `--`, and variables with --env NAME=VALUE.".to_owned(),
-            );
-            evaluation.functional = None;
-            launch.is_beyond_guessing = true;
-        }
-        evaluation.obstacle = Some(obstacle);
-        (launch, evaluation)
-    }
 }
 
 /// The README's `python -m` line, for a package whose own program is absent or broken.
@@ -322,34 +257,4 @@ fn as_module(request: &Request, installed: &Installed, recipes: &[Recipe]) -> Op
     launch.chosen.insert(0, (format!("`python -m {module}`"), recipe.source));
     launch.args.splice(..0, ["-m".to_owned(), module]);
     Some(launch)
-}
-
-fn help_text(request: &Request, installed: &Installed, given: &Launch) -> String {
-    let mut launch = given.clone();
-    launch.args.push("--help".to_owned());
-    let scene = Scene::new(request, installed);
-    let rig = Rig::new(request, installed, &launch, &scene, None);
-    let output = rig.sandbox(Watch::Sealed).ok().and_then(|sandbox| {
-        sandbox.run(&rig.command(Watch::Sealed), HELP_TIMEOUT.min(request.limits.start)).ok()
-    });
-    output.map(|output| format!("{}\n{}", output.stdout, output.stderr)).unwrap_or_default()
-}
-
-/// Whether it starts and lists its tools, with this launch or a repair of it. No tool is called.
-pub(crate) fn can_start(request: &Request, installed: &Installed, launch: Launch) -> bool {
-    let rehearse = |launch: &Launch| {
-        let scene = Scene::new(request, installed);
-        let rig = Rig::new(request, installed, launch, &scene, None);
-        let listed =
-            Stage::start(&rig, Watch::Observed).and_then(|mut stage| Catalogue::read(&mut stage));
-        match listed {
-            Ok(_) => Ok((Evaluation::default(), Clues::default())),
-            Err(Halt::Obstacle(obstacle)) => Ok((stopped_by(*obstacle, 0), rig.clues.take())),
-            Err(Halt::Ours(error)) => Err(error),
-        }
-    };
-    let search = Search::new(request, installed, &|_| {});
-    search
-        .and_then(|mut search| search.until_started(launch, &rehearse))
-        .is_ok_and(|started| started.is_some())
 }

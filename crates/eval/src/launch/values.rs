@@ -31,7 +31,7 @@ pub(crate) fn is_stand_in(value: &str) -> bool {
 
 /// False for a variable that steers the runtime, and not the server.
 pub(crate) fn may_set(name: &str) -> bool {
-    pattern!(r"^[A-Za-z_][A-Za-z0-9_]{1,80}$").is_match(name)
+    pattern!(r"^[A-Za-z_][A-Za-z0-9_]{0,80}$").is_match(name)
         && !pattern!(r"(?i-u)^(?:path|home|user|shell|tmpdir|display|virtual_env|(?:ld|uv|npm|xdg|ssl)_\w*|node_\w*|python[a-z]*|\w*_proxy)$")
             .is_match(name)
 }
@@ -176,10 +176,8 @@ fn address(scheme: &str) -> String {
 
 fn place(meaning: &Words, example: &str) -> (Purpose, String) {
     let file = pattern!(r"([A-Za-z0-9_-]+)\.([a-z][a-z0-9]{0,6})[>}\]]?$").captures(example);
-    let extension = file.as_ref().map_or("", |file| file.get(2).map_or("", |found| found.as_str()));
-    let meaning = meaning.joined(&Words::of(
-        file.as_ref().map_or("", |file| file.get(1).map_or("", |found| found.as_str())),
-    ));
+    let part = |at| file.as_ref().map_or("", |file| &file[at]);
+    let (meaning, extension) = (meaning.joined(&Words::of(part(1))), part(2));
     let inside = |name: &str| format!("{{workspace}}/{name}");
     let own_name = file.as_ref().map(|file| format!("{}.{extension}", &file[1]));
     let is_folder = meaning.any("dir directory folder root") && extension.is_empty();

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use base64::Engine;
 use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -13,6 +12,7 @@ use verdict_report::{ReadProblem, read_text, visible};
 
 use super::{Example, Profile};
 use crate::error::Error;
+use crate::install::integrity;
 use crate::json::{as_text, edit_leaves, pattern};
 use crate::launch::{expanded, may_set, refusal_of_file};
 
@@ -60,13 +60,13 @@ impl Profile {
             let message = format!("{}: line {line}: {}", path.display(), visible(&cause, 300));
             Error::Input { message, hint: None }
         })?;
-        let digest = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&text));
+        let digest = integrity(&Sha256::digest(&text));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let warn = |key: String| {
             format!("{}: the key `{}` is unknown, and ignored", path.display(), visible(&key, 80))
         };
         let warnings = unknown_keys(&text).into_iter().map(warn).collect();
-        Ok((Self { name, digest: format!("sha256-{digest}"), ..profile }, warnings))
+        Ok((Self { name, digest, ..profile }, warnings))
     }
 }
 

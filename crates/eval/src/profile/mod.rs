@@ -9,6 +9,7 @@ mod starter;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use verdict_report::words::names;
 use verdict_report::{Cause, Evaluation, Outcome, ProfileUse, Report, Severity};
 
 pub use self::starter::starter_profile;
@@ -18,6 +19,8 @@ use crate::judge::{Fault, Reading, excerpt};
 use crate::perform::Performed;
 use crate::scanners::Scanner;
 use crate::target::Target;
+
+const MOST_NAMED: usize = 12;
 
 #[derive(Debug, Clone, Default)]
 pub struct Profile {
@@ -122,26 +125,12 @@ impl Profile {
             pair.map(|(without, with)| changes(without, with)).unwrap_or_default();
         if !hidden.is_empty() {
             report = check_as_asked(&plain, progress)?;
-            remarks =
-                vec![format!("The profile was set aside, because it hides {}.", listed(&hidden))];
-        } else if let Some(evaluation) =
-            report.evaluations.first().filter(|evaluation| !evaluation.tools.is_empty())
-        {
-            let unknown = self
-                .examples
-                .iter()
-                .filter(|example| evaluation.tools.iter().all(|tool| tool.name != example.tool));
-            let unknown: Vec<_> = unknown
-                .map(|example| excerpt(&example.tool))
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
-            remarks.extend((!unknown.is_empty()).then(|| {
-                format!(
-                    "The profile has examples for {}, which the server does not list.",
-                    listed(&unknown)
-                )
-            }));
+            remarks = vec![format!(
+                "The profile was set aside, because it hides {}.",
+                names(&hidden, MOST_NAMED)
+            )];
+        } else {
+            remarks.extend(report.evaluations.first().and_then(|first| self.stray_examples(first)));
         }
         report.setup.remarks.extend(remarks);
         report.setup.profile = Some(ProfileUse {
@@ -152,6 +141,17 @@ impl Profile {
             examples: self.examples.len(),
         });
         Ok(crate::secrets::scrubbed(report, &profiled))
+    }
+
+    /// A remark on the examples for tools that the server does not have.
+    fn stray_examples(&self, evaluation: &Evaluation) -> Option<String> {
+        let is_listed = |name: &str| evaluation.tools.iter().any(|tool| tool.name == name);
+        let tools = self.examples.iter().map(|example| &example.tool);
+        let stray: BTreeSet<_> = tools.filter(|name| !is_listed(name)).collect();
+        (!stray.is_empty() && !evaluation.tools.is_empty()).then(|| {
+            let stray = names(stray, MOST_NAMED);
+            format!("The profile has examples for {stray}, which the server does not list.")
+        })
     }
 }
 
@@ -201,15 +201,5 @@ fn changes(without: &Evaluation, with: &Evaluation) -> Vec<String> {
         ("The profile takes from its declared scope", before.difference(&after).cloned().collect()),
     ];
     let filled = lists.into_iter().filter(|(_, list)| !list.is_empty());
-    filled.map(|(what, list)| format!("{what}: {}.", listed(&list))).collect()
-}
-
-fn listed(names: &[String]) -> String {
-    const MOST: usize = 12;
-    match names.split_at_checked(MOST) {
-        Some((shown, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", shown.join(", "), rest.len())
-        }
-        _ => names.join(", "),
-    }
+    filled.map(|(what, list)| format!("{what}: {}.", names(list, MOST_NAMED))).collect()
 }

@@ -5,6 +5,7 @@ use verdict_report::{Call, Evaluation, Obstacle, Reply, Report};
 
 use super::Difference;
 use crate::callable::{Callable, Kind};
+use crate::evaluate::obstacle_at_start;
 use crate::install::Installed;
 use crate::json::pattern;
 use crate::judge::excerpt;
@@ -32,10 +33,7 @@ pub(super) fn installs(report: &Report, installed: &Installed) -> Vec<String> {
 }
 
 pub(super) fn starts(recorded: &Evaluation, stopped: Option<&Obstacle>) -> Option<Difference> {
-    let has_listed = recorded.graded_items().next().is_some();
-    let then = recorded.obstacle.as_ref().filter(|obstacle| {
-        !has_listed && obstacle.kind != verdict_report::ObstacleKind::TooLittleTested
-    });
+    let then = obstacle_at_start(recorded);
     let tell = |obstacle: Option<&Obstacle>| {
         obstacle.map_or("It started.".to_owned(), |obstacle| obstacle.message.clone())
     };

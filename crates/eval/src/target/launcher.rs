@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{FORMS, Invocation, Target, TargetError, package, quoted, split_line};
+use crate::words::listed;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -39,10 +40,6 @@ const REGISTRY: &str =
 /// Options that install or run something other than named packages.
 const UNSUPPORTED: &str = "-c --call --shell-mode --with-editable --with-requirements --constraints \
     --constraint --overrides --build-constraints --pip-args --path -e --editable";
-
-fn listed(list: &str, option: &str) -> bool {
-    list.split_whitespace().any(|entry| entry == option)
-}
 
 /// `npx` for `/usr/bin/npx` and for `C:\nodejs\npx.cmd`.
 pub(crate) fn program_name(word: &str) -> String {

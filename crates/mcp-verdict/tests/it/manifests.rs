@@ -8,7 +8,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::binary::{run, verdict};
-use crate::fixture::{Checked, SERVERS};
+use crate::fixture::{Checked, SERVERS, each};
 
 fn check_bundle(server: Value, platforms: &[&str]) -> Checked {
     let folder = tempfile::tempdir().unwrap();
@@ -23,7 +23,10 @@ fn check_bundle(server: Value, platforms: &[&str]) -> Checked {
     let mut zip = ZipWriter::new(File::create(folder.path().join("a.mcpb")).unwrap());
     let own = ["configured.mjs", "lib.mjs"];
     let own = own.map(|name| (name, fs::read_to_string(format!("{SERVERS}/{name}")).unwrap()));
-    for (name, text) in own.into_iter().chain([("manifest.json", format!("\u{feff}{manifest}"))]) {
+    let python = [("imports.py", "import a_package"), ("src/slips.py", "len(1)")];
+    let python = python.map(|(name, text)| (name, text.to_owned()));
+    let manifest = ("manifest.json", format!("\u{feff}{manifest}"));
+    for (name, text) in own.into_iter().chain(python).chain([manifest]) {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
@@ -54,6 +57,24 @@ fn a_bundle_for_another_system_gets_no_grade() {
     check_bundle(node, &["darwin"]).assert_ungraded("needs-runtime");
     let binary = json!({"type": "binary", "entry_point": "lib.mjs"});
     check_bundle(binary, &[]).assert_ungraded("needs-runtime");
+}
+
+#[test]
+fn a_bundle_that_does_not_start_gets_the_true_cause() {
+    let in_folder =
+        json!({"command": "uv", "args": ["--directory", "${__dirname}/src", "run", "slips.py"]});
+    let cases = [
+        (json!({"type": "python", "entry_point": "a.py"}), "does-not-install", "`a.py` is not in"),
+        (json!({"type": "node", "entry_point": "a.js"}), "does-not-install", "`a.js` is not in"),
+        (json!({"type": "python", "entry_point": "imports.py"}), "needs-runtime", "a_package"),
+        (json!({"type": "uv", "mcp_config": in_folder}), "does-not-start", "TypeError"),
+    ];
+    each(&cases, |(server, kind, cause)| {
+        let checked = check_bundle(server.clone(), &[]);
+        let obstacle = &checked.evaluation()["obstacle"];
+        assert_eq!(obstacle["kind"], *kind, "{checked}");
+        assert!(obstacle["message"].as_str().unwrap().contains(cause), "{checked}");
+    });
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::io::{self, BufReader, Read};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use verdict_report::words::size;
 use zip::ZipArchive;
 
 use crate::install::InstallError;
-use crate::limits::size;
 
 const MOST_ENTRIES: usize = 200_000;
 /// What the smallest file or folder takes on a disk.

@@ -121,7 +121,8 @@ impl Manifest {
             is_whole &= value.is_some();
             value.unwrap_or_default()
         });
-        is_whole.then(|| expanded.replace(&format!("{FOLDER}\\"), &format!("{FOLDER}/")))
+        let is_for_windows = expanded.contains(&format!("{FOLDER}\\"));
+        is_whole.then(|| if is_for_windows { expanded.replace('\\', "/") } else { expanded.into() })
     }
 }
 

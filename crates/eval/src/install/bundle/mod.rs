@@ -9,8 +9,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
 use verdict_report::{ObstacleKind, Subject, decode_text, parse_json};
 
 use self::archive::Archive;
@@ -33,9 +32,9 @@ pub fn install(job: &Job, file: &str, folder: &Path) -> Result<Installed, Instal
     let start = manifest.start().ok_or_else(|| {
         InstallError::input(format!("the manifest of {file} names no command and no entry point"))
     })?;
-    let digest = contents::file_digest(&path)
+    let digest = contents::sha256_of_file(&path)
         .ok_or_else(|| InstallError::input(format!("cannot read {file} to its end")))?;
-    let digest = format!("sha256-{}", STANDARD.encode(digest));
+    let digest = contents::integrity(&digest);
     let subject = Subject {
         target: file.to_owned(),
         name: manifest.name.clone(),
@@ -96,11 +95,13 @@ impl Bundle<'_> {
 
     fn build(&self, site: &Site, files: &[PathBuf]) -> Result<Built, InstallError> {
         let folder = site.root.join("bundle");
-        let anchored = |word: &String| match word.trim_start_matches("./") {
-            file if files.iter().any(|known| known == Path::new(file)) => {
-                format!("{FOLDER}/{file}")
-            }
-            _ => word.clone(),
+        // A relative script may start from a folder that `uv --directory` names.
+        let anchored = |word: &String| {
+            let path = Path::new(word.trim_start_matches("./"));
+            let scripts = files.iter().filter(|file| is_script(word) && file.ends_with(path));
+            let file = files.iter().find(|file| *file == path);
+            let file = file.or_else(|| scripts.min_by_key(|file| file.components().count()));
+            file.map_or(word.clone(), |file| host::text(Path::new(FOLDER).join(file)))
         };
         let mut argv: Vec<_> = self.start.command.iter().map(anchored).collect();
         let mut installed = Installed {
@@ -116,8 +117,21 @@ impl Bundle<'_> {
         } else {
             self.equip_other(&folder, &mut argv, &mut installed)?
         };
+        self.check_script_is_there(&folder, &argv)?;
         installed.programs = vec![Program { name: self.manifest.name.clone(), argv }];
         Ok(Built { installed, runtime, ran_scripts: false })
+    }
+
+    /// The runtime's own complaint could be taken for something that we withheld.
+    fn check_script_is_there(&self, folder: &Path, argv: &[String]) -> Result<(), InstallError> {
+        let Some(script) = argv.get(1).filter(|word| is_script(word)) else { return Ok(()) };
+        let own = Path::new(script).strip_prefix(FOLDER).unwrap_or(Path::new(script));
+        if own.is_absolute() || script.starts_with('{') || folder.join(own).exists() {
+            return Ok(());
+        }
+        let message = format!("Its script `{}` is not in the bundle.", own.display());
+        Err(InstallError::obstacle(self.subject, ObstacleKind::DoesNotInstall, message, "")
+            .with_hint("Build before packing, and check the path in manifest.json."))
     }
 
     /// Node, or a program of the bundle's own, which may be a script for Node.
@@ -146,7 +160,7 @@ impl Bundle<'_> {
         let is_node = program_name(&argv[0]) == "node";
         let Some(node) = suitable.or(default) else {
             return match is_node {
-                true => Err(InstallError::machine("Node is not installed")),
+                true => Err(npm::missing("Node.js")),
                 false => Ok("/bin/sh".into()),
             };
         };
@@ -171,7 +185,7 @@ impl Bundle<'_> {
     ) -> Result<PathBuf, InstallError> {
         let is_uv = program_name(&argv[0]) == "uv";
         let project = contents::read(&site.root.join("bundle"), "pyproject.toml").filter(|_| is_uv);
-        let project: serde_json::Value =
+        let project: Value =
             project.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
         let project = &project["project"];
         let compiled_for = files.iter().find_map(|file| {
@@ -187,31 +201,39 @@ impl Bundle<'_> {
         let has_packages = files.iter().any(|file| {
             file.iter().any(|part| ["lib", "site-packages", "vendor"].iter().any(|n| part == *n))
         });
-        if !has_packages && installed.requirements.is_empty() {
-            let unmet = "brings no Python packages, and may rely on a user's own";
-            installed.unmet_runtime.get_or_insert(unmet.to_owned());
-        }
+        installed.lacks_packages = !has_packages && installed.requirements.is_empty();
         argv[0] = format!("{SERVER_FOLDER}/bin/python");
         if is_uv {
             installed.env.insert("PYTHONPATH".into(), format!("{FOLDER}:{FOLDER}/src"));
-            let run = |(at, word): (usize, &String)| {
-                let words = match project["scripts"][word].as_str().and_then(|s| s.split_once(':'))
-                {
-                    Some((module, function)) => {
-                        vec!["-c".into(), format!("import {module}; {module}.{function}()")]
-                    }
-                    None if word == "-m" || word.ends_with(".py") => vec![word.clone()],
-                    None => return None,
-                };
-                Some((at, words))
-            };
-            let entry = vec![format!("{FOLDER}/{}", self.manifest.server.entry_point)];
-            let (at, words) =
-                argv.iter().enumerate().find_map(run).unwrap_or((argv.len() - 1, entry));
-            argv.splice(1..=at, words);
+            self.unwrap_uv(&project["scripts"], argv)?;
         }
         Ok(python)
     }
+
+    /// Replaces `run … SCRIPT` with the arguments that make Python run the same.
+    fn unwrap_uv(&self, scripts: &Value, argv: &mut Vec<String>) -> Result<(), InstallError> {
+        let run = |(at, word): (usize, &String)| {
+            let words = match scripts[word].as_str().and_then(|script| script.split_once(':')) {
+                Some((module, function)) => {
+                    vec!["-c".into(), format!("import {module}; {module}.{function}()")]
+                }
+                None if word == "-m" || word.ends_with(".py") => vec![word.clone()],
+                None => return None,
+            };
+            Some((at, words))
+        };
+        let entry = Some(&self.manifest.server.entry_point).filter(|entry| !entry.is_empty());
+        let entry = entry.map(|entry| (argv.len() - 1, vec![format!("{FOLDER}/{entry}")]));
+        let (at, words) = argv.iter().enumerate().find_map(run).or(entry).ok_or_else(|| {
+            self.lacks_runtime("Its `uv` command names no script or module of its own.")
+        })?;
+        argv.splice(1..=at, words);
+        Ok(())
+    }
+}
+
+fn is_script(word: &str) -> bool {
+    pattern!(r"^[^-].*\.(?:[cm]?js|py)$").is_match(word)
 }
 
 /// A bundle packed on macOS or Windows often holds native libraries for that system alone.

@@ -84,7 +84,7 @@ fn a_manifest_is_expanded_for_linux_and_the_workspace() {
         "server": {"type": "python", "mcp_config": {
             "command": "python.exe",
             "args": args.split(' ').collect::<Vec<_>>(),
-            "env": {"PYTHONPATH": "${__dirname}/lib", "SIZE": "${user_config.size}", "MODE": "a"},
+            "env": {"PYTHONPATH": "${__dirname}\\server\\lib", "SIZE": "${user_config.size}", "MODE": "a"},
             "platform_overrides": {"linux": {"command": "python3", "env": {"MODE": "b"}}},
         }},
         "user_config": {
@@ -99,5 +99,5 @@ fn a_manifest_is_expanded_for_linux_and_the_workspace() {
     let args: Vec<_> = start.declared.args.iter().map(|arg| arg.value.join(" ")).collect();
     assert_eq!(args, ["--key dummy-not-a-real-value", "{workspace}"]);
     assert_eq!(json!(start.declared.env), json!([["MODE", "b"], ["SIZE", "5"]]));
-    assert_eq!(start.env["PYTHONPATH"], "/opt/server/bundle/lib");
+    assert_eq!(start.env["PYTHONPATH"], "/opt/server/bundle/server/lib");
 }

@@ -7,17 +7,20 @@ mod view;
 
 use std::path::{Path, PathBuf};
 
+use verdict_report::words::names;
 use verdict_report::{ObstacleKind, Subject};
 
-pub use self::view::MANIFESTS;
-use self::view::{View, may_show, tidy};
-use super::error::one_line;
+pub use self::view::{MANIFESTS, has_manifest};
+use self::view::{View, is_source, may_show, tidy};
 use super::runtime::{is_system, prefix_of};
 use super::{InstallError, Installed, Job, Program, contents, host};
+use crate::json::pattern;
+use crate::words::listed;
 
 /// Programs that go on to start a runtime that the command may not name.
 const WRAPPERS: [&str; 12] =
     ["sh", "bash", "dash", "zsh", "env", "timeout", "make", "npm", "pnpm", "yarn", "uv", "poetry"];
+pub const CONTAINER_RUNNERS: &str = "docker podman nerdctl";
 const MOST_INTERPRETERS: usize = 4;
 
 pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed, InstallError> {
@@ -33,14 +36,14 @@ pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed
     let (name, args) =
         command.split_first().ok_or_else(|| InstallError::input("the command is empty"))?;
     let mut installed = Installed { subject: subject(job, command), ..Installed::default() };
-    if ["docker", "podman", "nerdctl"].contains(&host::file_name(Path::new(name))) {
+    if listed(CONTAINER_RUNNERS, host::file_name(Path::new(name))) {
         return Err(InstallError::obstacle(
             &installed.subject,
             ObstacleKind::NeedsProgram,
-            "a container cannot start inside the sandbox",
+            "A container cannot start inside the sandbox.",
             "",
         )
-        .with_hint("check the package or the command that the image runs"));
+        .with_hint("Check the package or the command that the image runs."));
     }
     let program = locate(name, &folder).ok_or_else(|| not_found(name, &folder))?;
     let named: Vec<_> = words(args)
@@ -63,40 +66,27 @@ pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed
     }
     if host::file_name(&program) == "uv" {
         view.env.extend(
-            ["UV_OFFLINE", "UV_NO_SYNC", "UV_FROZEN"].map(|name| (name.to_owned(), "1".to_owned())),
+            ["UV_OFFLINE", "UV_NO_SYNC", "UV_FROZEN"].map(|name| (name.into(), "1".into())),
         );
-        if !named
-            .iter()
-            .chain([&folder])
-            .flat_map(|path| path.ancestors())
-            .any(|project| project.join(".venv").is_dir())
-        {
-            installed.unmet_runtime = Some(
-                "needs its environment, which uv cannot fetch in the sandbox; run `uv sync` first"
-                    .into(),
-            );
+        let mut projects = named.iter().chain([&folder]).flat_map(|path| path.ancestors());
+        if !projects.any(|project| project.join(".venv").is_dir()) {
+            let unmet =
+                "needs its environment, which uv cannot fetch in the sandbox; run `uv sync` first";
+            installed.unmet_runtime = Some(unmet.to_owned());
         }
     }
     view.finish(&mut installed)?;
 
-    let is_shown = may_show(&folder);
     let is_there = is_system(&folder)
         || installed.mounts.iter().any(|mount| mount.target.starts_with(&folder));
     installed.cwd = (has_folder && is_there).then(|| folder.clone());
     if !installed.masked.is_empty() {
-        let names: Vec<_> = installed
-            .masked
-            .iter()
-            .take(5)
-            .map(|path| host::text(path.strip_prefix(&folder).unwrap_or(path)))
-            .collect();
-        let more = if installed.masked.len() > names.len() { " and more" } else { "" };
-        installed.remarks.push(one_line(&format!(
-            "Credential files were shown as empty: {}{more}.",
-            names.join(", ")
-        )));
+        let masked = installed.masked.iter();
+        let masked = masked.map(|path| host::text(path.strip_prefix(&folder).unwrap_or(path)));
+        let remark = format!("Credential files were shown as empty: {}.", names(masked, 5));
+        installed.remarks.push(remark);
     }
-    if is_shown {
+    if may_show(&folder) {
         describe_project(&folder, &named, &mut installed);
     }
     let argv = [host::text(&program)].into_iter().chain(args.iter().cloned()).collect();
@@ -105,13 +95,9 @@ pub fn prepare(job: &Job, command: &[String], folder: &Path) -> Result<Installed
 }
 
 fn subject(job: &Job, command: &[String]) -> Subject {
-    let is_script = |word: &&String| {
-        Path::new(word)
-            .extension()
-            .is_some_and(|e| ["js", "mjs", "cjs", "ts", "py"].iter().any(|k| e == *k))
-    };
     let module = command.iter().skip_while(|word| *word != "-m").nth(1);
-    let name = command.iter().find(is_script).or(module).unwrap_or(&command[0]);
+    let name =
+        command.iter().find(|word| is_source(word.as_ref())).or(module).unwrap_or(&command[0]);
     Subject {
         target: job.invocation.target.to_string(),
         name: host::file_name(Path::new(name)).to_owned(),
@@ -150,7 +136,7 @@ fn not_found(name: &str, folder: &Path) -> InstallError {
 /// A mistyped script would otherwise be graded as a server that does not start.
 fn check_script_exists(program: &Path, args: &[String], folder: &Path) -> Result<(), InstallError> {
     let is_runtime =
-        ["node", "python"].iter().any(|runtime| host::file_name(program).starts_with(runtime));
+        pattern!(r"^(?:node|nodejs|python[0-9.]*)$").is_match(host::file_name(program));
     let exists = |script: &str| {
         ["", ".js"].iter().any(|ending| folder.join(format!("{script}{ending}")).exists())
     };

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::install::{InstallError, contents, host};
+use crate::words::listed;
 
 const MOST_FILES: usize = 500_000;
 /// Each costs the sandbox a mount.
@@ -23,7 +24,7 @@ const NOT_SEARCHED: [&str; 4] = ["node_modules", "site-packages", "__pycache__",
 pub fn is_credential(path: &Path) -> bool {
     let name = host::file_name(path);
     let holds = |sign: &str| contents::head(path, 1 << 14).is_some_and(|text| text.contains(sign));
-    NAMES.split_whitespace().any(|known| known == name)
+    listed(NAMES, name)
         || (name.starts_with(".env.")
             && !["example", "sample", "template"].iter().any(|word| name.ends_with(word)))
         || PLACES.iter().any(|place| path.ends_with(place))

@@ -134,3 +134,27 @@ fn a_missing_program_is_bad_input() {
         assert!(matches!(prepared(line, root.path()), Err(InstallError::Input { .. })), "{line}");
     }
 }
+
+#[test]
+fn a_program_that_is_only_named_like_a_runtime_needs_no_script() {
+    use std::os::unix::fs::PermissionsExt;
+    let root = tree(&[("node-notes", "")]);
+    fs::set_permissions(root.path().join("node-notes"), fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(prepared("./node-notes stdio", root.path()).unwrap().programs[0].argv[1], "stdio");
+}
+
+#[test]
+fn an_editable_install_is_shown_whatever_letters_its_path_has() {
+    let root = tree(&[
+        ("mi café/pyproject.toml", ""),
+        ("app/.venv/pyvenv.cfg", ""),
+        ("app/.venv/bin/python", ""),
+    ]);
+    let info = root.path().join("app/.venv/lib/python3.12/site-packages/a-1.dist-info");
+    let url = format!("file://{}/mi%20caf%C3%A9", root.path().display());
+    let origin = serde_json::json!({"url": url, "dir_info": {"editable": true}});
+    fs::create_dir_all(&info).unwrap();
+    fs::write(info.join("direct_url.json"), origin.to_string()).unwrap();
+    let installed = prepared("cat a", &root.path().join("app")).unwrap();
+    assert!(shows(&installed, &root.path().join("mi café")));
+}

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use percent_encoding::percent_decode_str;
 use verdict_sandbox::{Access, Mount};
 
 use super::secrets;
@@ -39,6 +40,14 @@ pub fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
+}
+
+pub fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| SOURCE_ENDINGS.iter().any(|known| ending == *known))
+}
+
+pub fn has_manifest(folder: &Path) -> bool {
+    MANIFESTS.iter().any(|name| folder.join(name).is_file())
 }
 
 pub fn may_show(path: &Path) -> bool {
@@ -123,15 +132,11 @@ impl View {
         self.files
             .extend([path.to_owned(), real.clone()].into_iter().filter(|path| may_show(path)));
         if real.is_dir() {
-            if MANIFESTS.iter().any(|name| real.join(name).is_file()) {
+            if has_manifest(&real) {
                 self.add_project(&real);
             }
             return;
         }
-        let is_source = |path: &Path| {
-            path.extension()
-                .is_some_and(|ending| SOURCE_ENDINGS.iter().any(|known| ending == *known))
-        };
         if !is_source(&real) && contents::head(&real, 2).as_deref() != Some("#!") {
             return;
         }
@@ -140,7 +145,7 @@ impl View {
             return;
         }
         let folders = || real.ancestors().skip(1).take_while(|folder| !is_broad(folder));
-        match folders().find(|folder| MANIFESTS.iter().any(|name| folder.join(name).is_file())) {
+        match folders().find(|folder| has_manifest(folder)) {
             Some(project) => self.add_project(project),
             None => {
                 let neighbours = folders().take(1).flat_map(host::children);
@@ -208,9 +213,9 @@ impl View {
                 .as_ref()
                 .filter(|origin| origin["dir_info"]["editable"] == true)
                 .and_then(|origin| origin["url"].as_str());
-            let project = url
-                .and_then(|url| url.strip_prefix("file://"))
-                .map(|path| tidy(Path::new(&path.replace("%20", " "))));
+            let path = url.and_then(|url| url.strip_prefix("file://"));
+            let path = path.and_then(|path| percent_decode_str(path).decode_utf8().ok());
+            let project = path.map(|path| tidy(Path::new(&*path)));
             self.files.extend(project.filter(|project| project.is_absolute() && may_show(project)));
         }
     }
@@ -258,10 +263,7 @@ impl View {
         installed.code_folders = self.code.into_iter().filter(|path| path.is_dir()).collect();
         installed.runtimes = self.runtimes;
         installed.env = self.env;
-        let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(str::to_owned);
-        installed
-            .env
-            .insert("PATH".into(), runtime::join_path(self.bins.into_iter().chain(system)));
+        installed.env.insert("PATH".into(), runtime::path_with(self.bins));
         Ok(())
     }
 }

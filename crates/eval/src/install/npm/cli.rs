@@ -25,12 +25,13 @@ pub struct Failure {
     pub detail: String,
 }
 
+pub fn missing(what: &str) -> InstallError {
+    InstallError::machine(format!("{what} is not installed"))
+        .with_hint("install Node.js 20 or newer, with npm")
+}
+
 impl Npm {
     pub fn find(work: &Path, deadline: Deadline) -> Result<Self, InstallError> {
-        let missing = |what| {
-            InstallError::machine(format!("{what} is not installed"))
-                .with_hint("install Node.js 20 or newer, with npm")
-        };
         let node = Kind::Node
             .default_runtime()
             .or_else(|| Kind::Node.all().into_iter().next())

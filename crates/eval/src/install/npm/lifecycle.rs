@@ -40,14 +40,13 @@ pub fn run(
     let mut workshop = Workshop::open(job, &subject, mounts)?;
     for package in packages {
         for (event, script) in &package.scripts {
-            let what =
-                one_line(&format!("the {event} script of {}@{}", package.name, package.version));
-            (job.progress)(&format!("Running {what} in the sandbox"));
+            let name = one_line(&format!("{event} script of {}@{}", package.name, package.version));
+            (job.progress)(&format!("Running the {name} in the sandbox"));
             let mut command = Command::new(["/bin/sh", "-c", script]);
             command.cwd = Path::new(SERVER_FOLDER).join(&package.path);
             command.env = env.clone();
             command.env.extend(script_env(npm, node, package, &command.cwd, event, script));
-            let step = workshop.run(&what, command)?;
+            let step = workshop.run(&format!("The {name}"), command)?;
             // A script that fell back on compiling has all that it wanted to download.
             installed.scripts_lacked_network |=
                 step.tried_network && !step.printed().contains("gyp info ok");
@@ -67,19 +66,19 @@ pub fn run(
                 let error = InstallError::obstacle(
                     &subject,
                     kind,
-                    format!("{what} {why}"),
+                    format!("The {name} {why}."),
                     &step.printed(),
                 );
                 return Err(match (&installed.unmet_runtime, kind) {
-                    (Some(unmet), _) => error.with_hint(format!("it {unmet}")),
+                    (Some(unmet), _) => error.with_hint(format!("It {unmet}.")),
                     (None, ObstacleKind::NeedsProgram) => {
-                        error.with_hint("native modules need make, g++, Python and Node's headers")
+                        error.with_hint("Native modules need make, g++, Python and Node's headers.")
                     }
                     _ => error,
                 });
             }
             installed.scripts_lacked_network |= step.tried_network;
-            installed.remarks.push(format!("The install went on although {what} {why}."));
+            installed.remarks.push(format!("The install went on although the {name} {why}."));
             break;
         }
     }
@@ -89,10 +88,9 @@ pub fn run(
 
 fn shared_env(npm: &Npm, node: &Runtime, installed: &Installed) -> BTreeMap<String, String> {
     let npm_version = installed.runtimes.get("npm").map_or("10.0.0", String::as_str);
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(4);
     let mut env = BTreeMap::from([
         ("INIT_CWD", SERVER_FOLDER.to_owned()),
-        ("JOBS", cores.to_string()),
+        ("JOBS", host::build_jobs()),
         ("NODE", host::text(&node.executable)),
         ("npm_command", "install".to_owned()),
         ("npm_config_local_prefix", SERVER_FOLDER.to_owned()),

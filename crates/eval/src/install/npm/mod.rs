@@ -10,8 +10,10 @@ use std::path::Path;
 
 use jiff::civil::Date;
 use serde_json::json;
+use verdict_report::words::sentence;
 use verdict_report::{ObstacleKind, Subject};
 
+pub(super) use self::cli::missing;
 use self::cli::{Failure, Npm};
 pub(super) use self::range::satisfies;
 use self::tree::{Package, Tree};
@@ -132,6 +134,7 @@ fn project(job: &Job, name: &str, version: &str) -> Result<String, InstallError>
 fn explain(job: &Job, npm: &Npm, subject: &Subject, failure: Failure) -> InstallError {
     let output = format!("{}\n{}", failure.summary, failure.detail);
     let obstacle = |kind, message: &str| InstallError::obstacle(subject, kind, message, &output);
+    let summary = sentence(&failure.summary);
     match failure.code.as_str() {
         "E404" | "ETARGET" | "ENOVERSIONS" | "ERESOLVE" | "EOVERRIDE" => {
             if let Err(error) =
@@ -141,30 +144,32 @@ fn explain(job: &Job, npm: &Npm, subject: &Subject, failure: Failure) -> Install
             }
             let missing = failure.detail.lines().next().filter(|_| failure.code == "E404");
             let cause = missing.unwrap_or(&failure.summary).trim_end_matches('.');
-            let message = format!("its dependencies cannot be installed: {cause}");
+            let message = format!("Its dependencies cannot be installed: {cause}.");
             // A proxy that lacks a package looks just like a registry that never had it.
             let may_be_a_gap = failure.code != "ERESOLVE";
-            if job.is_narrowed() {
-                InstallError::input(format!("with the date or packages given, {message}"))
+            if let Some(error) = job.own_conflict(cause) {
+                error
             } else if failure.summary.contains(".tgz") {
                 failure.into_machine()
             } else if may_be_a_gap {
                 obstacle(ObstacleKind::NeedsNetwork, &message)
-                    .with_hint("a mirror or proxy may lack what the public registry has")
+                    .with_hint("A mirror or proxy may lack what the public registry has.")
             } else {
                 obstacle(ObstacleKind::DoesNotInstall, &message)
             }
         }
         "EUNSUPPORTEDPROTOCOL" | "EINVALIDTAGNAME" | "EINVALIDPACKAGENAME" => obstacle(
             ObstacleKind::DoesNotInstall,
-            &format!("it declares a dependency that npm cannot read: {}", failure.summary),
+            &format!("It declares a dependency that npm cannot read: {summary}"),
         ),
-        "EBADPLATFORM" => obstacle(ObstacleKind::NeedsRuntime, &failure.summary),
+        "EBADPLATFORM" => {
+            obstacle(ObstacleKind::NeedsRuntime, &format!("It needs another system: {summary}"))
+        }
         "ENOPROGRAMS" | "EALLOWGIT" | "EALLOWFILE" | "EALLOWREMOTE" => obstacle(
             ObstacleKind::NeedsNetwork,
-            "it depends on a git repository or a file, which cannot be fetched safely",
+            "It depends on a git repository or a file, which cannot be fetched safely.",
         )
-        .with_hint("install it yourself, then check the command that starts it: -- COMMAND"),
+        .with_hint("Install it yourself, then check it as a local command."),
         _ => failure.into_machine(),
     }
 }
@@ -237,14 +242,14 @@ fn add_programs(
         && !package.bins.is_empty()
         && !installed.scripts_lacked_network
     {
-        let message = format!("its program `{}` is not in the published archive", package.bins[0]);
+        let message = format!("Its program `{}` is not in the published archive.", package.bins[0]);
         return Err(InstallError::obstacle(
             &installed.subject,
             ObstacleKind::DoesNotInstall,
             message,
             "",
         )
-        .with_hint("build before publishing, and list the output under `files` in package.json"));
+        .with_hint("Build before publishing, and list the output under `files` in package.json."));
     }
     let main =
         format!("{}/{}", package.path, package.manifest["main"].as_str().unwrap_or("index.js"));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use verdict_report::ObstacleKind;
 
-use super::environment::{self, distributions};
+use super::environment;
+use super::python::{GET_PYTHON, allows, pythons};
 use super::uv::Uv;
-use super::{GET_PYTHON, allows, pythons};
 use crate::install::cache::Site;
 use crate::install::{InstallError, Installed, Job, SERVER_FOLDER};
 use crate::target::is_requirement;
@@ -36,14 +36,13 @@ pub fn make_environment(
         let uv = Uv::find(&site.work, job.options.as_of, job.deadline)?;
         if let Some(why) = uv.install(requirements, constraints, &python, &site.root)?.unresolved {
             let message =
-                format!("Its dependencies cannot be installed from wheels: {}", why.cause());
+                format!("Its dependencies cannot be installed from wheels: {}.", why.cause());
             return Err(lacks(message, &why.text));
         }
         environment::compile(job, &site.root, &python)?;
     }
     environment::finish(&site.root, &python)?;
-    let found = distributions(&site.root, &python).into_iter();
-    installed.dependencies = found.map(|one| format!("{}=={}", one.name, one.version)).collect();
+    installed.dependencies = environment::pins(&site.root, &python);
     python.equip(installed, format!("{SERVER_FOLDER}/bin"));
     Ok(python.executable)
 }

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
 use verdict_sandbox::{Access, Command, Sandbox, Spec};
 
 use super::uv::Release;
@@ -31,6 +30,12 @@ pub fn distributions(root: &Path, python: &Runtime) -> Vec<Distribution> {
         Some(Distribution { name: normalize_pypi_name(name), version: version.to_owned(), info })
     };
     host::children(&root.join(site_packages(python))).into_iter().filter_map(read).collect()
+}
+
+/// Every installed package, as `name==version`.
+pub fn pins(root: &Path, python: &Runtime) -> Vec<String> {
+    let found = distributions(root, python).into_iter();
+    found.map(|one| format!("{}=={}", one.name, one.version)).collect()
 }
 
 /// The values of one header in a `METADATA` or `WHEEL` file.
@@ -92,14 +97,9 @@ impl Distribution {
             [only] => Some(only),
             wheels => wheels.iter().find(|wheel| has_its_tags(&wheel.location)),
         }?;
-        let hex = archive.sha256.clone().or_else(|| {
-            contents::sha256_of_file(Path::new(archive.location.trim_start_matches("file://")))
-        })?;
-        let bytes: Option<Vec<_>> = (0..hex.len())
-            .step_by(2)
-            .map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok())
-            .collect();
-        Some(format!("sha256-{}", base64::engine::general_purpose::STANDARD.encode(bytes?)))
+        let local = Path::new(archive.location.trim_start_matches("file://"));
+        let digest = archive.sha256.clone().or_else(|| contents::sha256_of_file(local))?;
+        Some(contents::integrity(&digest))
     }
 
     /// Its own programs, and then all others in the environment.
@@ -178,23 +178,12 @@ pub fn compile(job: &Job, root: &Path, python: &Runtime) -> Result<(), InstallEr
     let mut spec = Spec::new(job.options.sandbox_limits);
     spec.mounts = python.mounts();
     spec.mounts.push(mount(root, SERVER_FOLDER, Access::Writable));
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(4).to_string();
-    let (base, folder) = (host::text(&python.executable), format!("{SERVER_FOLDER}/lib"));
-    let mut command = Command::new([
-        &base,
-        "-I",
-        "-S",
-        "-W",
-        "ignore",
-        "-m",
-        "compileall",
-        "-q",
-        "-j",
-        &cores,
-        "-x",
-        "/tests/",
-        &folder,
-    ]);
+    let mut command = Command::new([host::text(&python.executable)]);
+    let words = format!(
+        "-I -S -W ignore -m compileall -q -j {} -x /tests/ {SERVER_FOLDER}/lib",
+        host::build_jobs()
+    );
+    command.argv.extend(words.split(' ').map(str::to_owned));
     command.observed = false;
     let output = Sandbox::start(&spec)?.run(&command, job.deadline.left())?;
     if says_disk_is_full(&output.stdout) { Err(InstallError::full_disk()) } else { Ok(()) }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::{Access, Command, Event};
@@ -10,7 +10,7 @@ use verdict_sandbox::{Access, Command, Event};
 use super::environment::site_packages;
 use super::uv::{Archive, Release, Uv};
 use crate::install::runtime::Runtime;
-use crate::install::scripts::{Workshop, blame, mount};
+use crate::install::scripts::{Step, Workshop, blame, mount};
 use crate::install::{InstallError, Job, contents, host};
 use crate::target::is_requirement;
 
@@ -57,7 +57,7 @@ impl<'a> Builds<'a> {
                 continue;
             }
             if self.tried.len() > MOST_BUILDS {
-                let message = format!("it passed the limit of {MOST_BUILDS} source builds");
+                let message = format!("It passed the limit of {MOST_BUILDS} source builds.");
                 return Err(InstallError::obstacle(
                     self.subject,
                     ObstacleKind::OverLimit,
@@ -65,15 +65,7 @@ impl<'a> Builds<'a> {
                     "",
                 ));
             }
-            match build(
-                self.job,
-                self.uv,
-                self.python,
-                self.subject,
-                &release,
-                &archive,
-                self.events.get_or_insert_default(),
-            ) {
+            match self.build(&release, &archive) {
                 Ok(()) => return Ok(true),
                 // An older wheel of a dependency may still do.
                 Err(error) if error.kind().is_some() && name != self.subject.name => {
@@ -88,108 +80,111 @@ impl<'a> Builds<'a> {
     pub fn remarks(&self) -> Vec<String> {
         self.failures
             .iter()
-            .map(|failure| format!("Older wheels were used, since {failure}."))
+            .map(|failure| format!("{failure} Older wheels were used instead."))
             .collect()
+    }
+
+    /// Adds a wheel to uv's built wheels.
+    fn build(&mut self, name: &str, archive: &Archive) -> Result<(), InstallError> {
+        let Self { job, uv, python, subject, .. } = *self;
+        (job.progress)(&format!("Building {name} from source in the sandbox"));
+        let folder = tempfile::tempdir_in(&uv.work).map_err(InstallError::writing(&uv.work))?;
+        let (input, output) = (folder.path().join("input"), folder.path().join("output"));
+        for path in [&input, &output, &uv.built_wheels()] {
+            host::make_folder(path)?;
+        }
+        host::write(&input.join("build.py"), include_str!("build.py"))?;
+        download(uv, python, &input, name, archive)?;
+
+        let mut mounts = python.mounts();
+        mounts.push(mount(&input, INPUT, Access::ReadOnly));
+        mounts.push(mount(&output, OUTPUT, Access::Writable));
+        let workshop = Workshop::open(job, subject, mounts)?;
+        let what = format!("The source build of {name}");
+        let mut build = Build { uv, python, subject, workshop, what, input, output };
+        let wheel = build.wheel();
+        self.events.get_or_insert_default().append(&mut build.workshop.events);
+        let wheel = wheel?;
+        fs::rename(&wheel, uv.built_wheels().join(host::file_name(&wheel)))
+            .map_err(InstallError::writing(&uv.work))
     }
 }
 
-/// Adds a wheel to uv's built wheels, and what the build did to `events`.
-fn build(
-    job: &Job,
-    uv: &Uv,
-    python: &Runtime,
-    subject: &Subject,
-    name: &str,
-    archive: &Archive,
-    events: &mut Vec<Event>,
-) -> Result<(), InstallError> {
-    (job.progress)(&format!("Building {name} from source in the sandbox"));
-    let folder = tempfile::tempdir_in(&uv.work).map_err(InstallError::writing(&uv.work))?;
-    let (input, output) = (folder.path().join("input"), folder.path().join("output"));
-    [&input, &output, &uv.built_wheels()]
-        .into_iter()
-        .try_for_each(|path| host::make_folder(path))?;
-    host::write(&input.join("build.py"), include_str!("build.py"))?;
-    download(uv, python, &input, name, archive)?;
+/// One source build, with its archive in place.
+struct Build<'a> {
+    uv: &'a Uv,
+    python: &'a Runtime,
+    subject: &'a Subject,
+    workshop: Workshop<'a>,
+    /// Opens a sentence.
+    what: String,
+    input: PathBuf,
+    output: PathBuf,
+}
 
-    let mut mounts = python.mounts();
-    mounts
-        .extend([mount(&input, INPUT, Access::ReadOnly), mount(&output, OUTPUT, Access::Writable)]);
-    let mut workshop = Workshop::open(job, subject, mounts)?;
-    let what = format!("the source build of {name}");
-    let mut step = |verb: &str, args: &[String]| {
+impl Build<'_> {
+    fn wheel(&mut self) -> Result<PathBuf, InstallError> {
+        let (mut tools, backend) = build_system(&self.step("unpack", &[])?);
+        self.provide(&tools)?;
+        let more = self.step("requires", &backend)?;
+        let more: Vec<String> = serde_json::from_str(&more).unwrap_or_default();
+        if !more.is_empty() {
+            tools.extend(more);
+            self.provide(&tools)?;
+        }
+        self.step("wheel", &backend)?;
+        let is_wheel = |path: &PathBuf| {
+            host::file_name(path).ends_with(".whl") && !path.is_symlink() && path.is_file()
+        };
+        let wheel = host::children(&self.output).into_iter().find(is_wheel);
+        wheel.ok_or_else(|| self.obstacle(ObstacleKind::NeedsProgram, "made no wheel", ""))
+    }
+
+    /// Runs a function of `build.py`, and returns its result.
+    fn step(&mut self, verb: &str, args: &[String]) -> Result<String, InstallError> {
+        let (python, script) = (self.python, format!("{INPUT}/build.py"));
         // Without `site`, the base Python's own packages stay out of the build.
-        let mut command = Command::new([
-            &host::text(&python.executable),
-            "-S",
-            &format!("{INPUT}/build.py"),
-            verb,
-        ]);
+        let mut command = Command::new([&host::text(&python.executable), "-S", &script, verb]);
         command.argv.extend_from_slice(args);
         command.env.insert("PATH".into(), python.search_path(&[format!("{INPUT}/tools/bin")]));
         command.env.insert("PYTHONPATH".into(), format!("{INPUT}/tools/{}", site_packages(python)));
-        let step = workshop.run(&what, command)?;
-        events.append(&mut workshop.events);
+        let step = self.workshop.run(&self.what, command)?;
         if !step.ok() {
-            // Our build differs from pip's in small ways, so its failure alone proves no fault.
-            let (kind, why) = match blame(&step) {
-                (ObstacleKind::DoesNotInstall, _) => {
-                    (ObstacleKind::NeedsProgram, "fails in the sandbox")
-                }
-                blamed => blamed,
-            };
-            return Err(InstallError::obstacle(
-                subject,
-                kind,
-                format!("{what} {why}"),
-                &step.printed(),
-            ));
+            return Err(self.failure(&step));
         }
-        let result = workshop.sandbox.read(Path::new(RESULT), 1 << 20)?.unwrap_or_default();
+        let result = self.workshop.sandbox.read(Path::new(RESULT), 1 << 20)?.unwrap_or_default();
         Ok(String::from_utf8_lossy(&result).into_owned())
-    };
-    let provide = |tools: &[String]| {
-        let refused = |why: &str| {
-            InstallError::obstacle(
-                subject,
-                ObstacleKind::NeedsProgram,
-                format!("{what} needs tools that cannot be had as wheels: {why}"),
-                "",
-            )
-        };
-        match tools.iter().find(|tool| !is_requirement(tool)) {
-            Some(tool) => Err(refused(tool)),
-            None if tools.is_empty() => Ok(()),
-            None => uv
-                .install(tools, &[], python, &input.join("tools"))?
-                .unresolved
-                .map_or(Ok(()), |why| Err(refused(why.cause()))),
-        }
-    };
-    let (mut tools, backend) = build_system(&step("unpack", &[])?);
-    provide(&tools)?;
-    let more: Vec<String> = serde_json::from_str(&step("requires", &backend)?).unwrap_or_default();
-    if !more.is_empty() {
-        tools.extend(more);
-        provide(&tools)?;
     }
-    step("wheel", &backend)?;
 
-    let is_wheel = |path: &std::path::PathBuf| {
-        host::file_name(path).ends_with(".whl") && !path.is_symlink() && path.is_file()
-    };
-    let wheel = host::children(&output).into_iter().find(is_wheel);
-    let wheel = wheel.ok_or_else(|| {
-        InstallError::obstacle(
-            subject,
-            ObstacleKind::NeedsProgram,
-            format!("{what} made no wheel"),
-            "",
-        )
-    })?;
-    fs::rename(&wheel, uv.built_wheels().join(host::file_name(&wheel)))
-        .map_err(InstallError::writing(&uv.work))?;
-    Ok(())
+    fn provide(&self, tools: &[String]) -> Result<(), InstallError> {
+        let refusal = |why: &str| {
+            let why = format!("needs tools that cannot be had as wheels: {why}");
+            self.obstacle(ObstacleKind::NeedsProgram, &why, "")
+        };
+        if let Some(tool) = tools.iter().find(|tool| !is_requirement(tool)) {
+            return Err(refusal(tool));
+        }
+        if tools.is_empty() {
+            return Ok(());
+        }
+        let attempt = self.uv.install(tools, &[], self.python, &self.input.join("tools"))?;
+        attempt.unresolved.map_or(Ok(()), |why| Err(refusal(why.cause())))
+    }
+
+    fn failure(&self, step: &Step) -> InstallError {
+        // Our build differs from pip's in small ways, so its failure alone proves no fault.
+        let (kind, why) = match blame(step) {
+            (ObstacleKind::DoesNotInstall, _) => {
+                (ObstacleKind::NeedsProgram, "fails in the sandbox")
+            }
+            blamed => blamed,
+        };
+        self.obstacle(kind, why, &step.printed())
+    }
+
+    fn obstacle(&self, kind: ObstacleKind, why: &str, output: &str) -> InstallError {
+        InstallError::obstacle(self.subject, kind, format!("{} {why}.", self.what), output)
+    }
 }
 
 fn download(

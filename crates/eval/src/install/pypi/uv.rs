@@ -8,10 +8,9 @@ use std::process::Command;
 use jiff::civil::Date;
 use toml::{Table, Value};
 
-use crate::install::error::says_disk_is_full;
-use crate::install::host::{self, Ran};
+use super::failure::{Unresolved, outcome, passed_over};
 use crate::install::runtime::Runtime;
-use crate::install::{Deadline, InstallError, date_of, end_of_day, settings};
+use crate::install::{Deadline, InstallError, date_of, end_of_day, host, settings};
 
 pub struct Uv {
     program: PathBuf,
@@ -30,13 +29,8 @@ pub struct Release {
 pub struct Archive {
     /// A URL, or an absolute path.
     pub location: String,
-    pub sha256: Option<String>,
+    pub sha256: Option<Vec<u8>>,
     pub published: Option<Date>,
-}
-
-/// uv's account of why no set of versions will do.
-pub struct Unresolved {
-    pub text: String,
 }
 
 pub struct Attempt {
@@ -135,8 +129,7 @@ impl Uv {
                     .or_else(path)?,
                 sha256: file
                     .get("hashes")
-                    .and_then(|hashes| hashes.get("sha256")?.as_str())
-                    .map(str::to_owned),
+                    .and_then(|hashes| hex::decode(hashes.get("sha256")?.as_str()?).ok()),
                 published: file
                     .get("upload-time")
                     .and_then(|time| date_of(&time.as_datetime()?.to_string())),
@@ -191,178 +184,5 @@ impl Uv {
         command.arg("--prefix").arg(prefix).env("RUST_LOG", "uv_resolver=debug");
         let ran = host::run(&mut command, "uv", self.deadline)?;
         Ok(Attempt { unresolved: outcome(&ran)?, passed_over: passed_over(&ran.stderr) })
-    }
-}
-
-fn outcome(ran: &Ran) -> Result<Option<Unresolved>, InstallError> {
-    if ran.ok {
-        return Ok(None);
-    }
-    let lines = ran.stderr.lines().filter(|line| {
-        !["DEBUG", "INFO", "WARN", "Using ", "warning:"].iter().any(|start| line.starts_with(start))
-    });
-    let text = lines.map(str::trim).collect::<Vec<_>>().join("\n");
-    if says_disk_is_full(&text) {
-        Err(InstallError::full_disk())
-    } else if ["401 Unauthorized", "403 Forbidden", "authentication credentials"]
-        .iter()
-        .any(|sign| text.contains(sign))
-    {
-        Err(InstallError::machine("the Python package index refused us")
-            .with_hint("check the index and its key in your uv or pip settings"))
-    } else if text.contains("No solution found") && !text.contains("network was disabled") {
-        Ok(Some(Unresolved { text }))
-    } else {
-        let cause = text
-            .lines()
-            .rfind(|line| !line.is_empty() && !line.starts_with("hint:"))
-            .unwrap_or("uv gave no reason");
-        let cause = cause.trim_start_matches("cause: ").trim_start_matches("Caused by: ");
-        Err(
-            match [
-                "Failed to fetch",
-                "Failed to download",
-                "Request failed",
-                "network was disabled",
-            ]
-            .iter()
-            .any(|s| text.contains(s))
-            {
-                true => InstallError::unreachable("the Python package index", cause),
-                false => InstallError::machine(format!("uv failed: {text}")),
-            },
-        )
-    }
-}
-
-/// Reads uv's log for searches that selected nothing. Without this a dependency that has no wheel would
-/// silently push whatever needs it back to some old version.
-fn passed_over(log: &str) -> Vec<(String, String)> {
-    let (mut passed, mut searching) = (Vec::<(String, String)>::new(), None);
-    for line in log.lines().chain(["compatible version of"]) {
-        if line.contains("Selecting: ") {
-            searching = None;
-        } else if let Some((_, search)) = line.split_once("compatible version of") {
-            passed.extend(
-                searching.take().filter(|(name, _)| passed.iter().all(|(seen, _)| seen != name)),
-            );
-            searching = search.trim().rsplit_once(" (").map(|(package, range)| {
-                let name = package.split(['[', '{', ' ']).next().unwrap_or(package);
-                let highest = range
-                    .trim_end_matches(')')
-                    .rsplit('|')
-                    .next()
-                    .unwrap_or_default()
-                    .replace(' ', "");
-                (name.to_owned(), if highest == "*" { String::new() } else { highest })
-            });
-        }
-    }
-    passed
-}
-
-impl Unresolved {
-    pub fn is_about_python(&self) -> bool {
-        [
-            "does not satisfy Python",
-            "Python ABI tag",
-            "Python version tag",
-            "Python implementation tag",
-            "requires Python",
-        ]
-        .iter()
-        .any(|sign| self.text.contains(sign))
-    }
-
-    /// The Python versions that uv says are needed: `>=3.13`.
-    pub fn python_needed(&self) -> Option<&str> {
-        let (_, rest) = self.text.split_once("does not satisfy Python")?;
-        rest.split(' ').next().map(|range| range.trim_end_matches([',', '.']))
-    }
-
-    pub fn lacks_package(&self) -> bool {
-        ["not found in the package registry", "not found in the provided package locations"]
-            .iter()
-            .any(|s| self.text.contains(s))
-    }
-
-    pub fn lacks_version(&self) -> bool {
-        self.lacks_package()
-            || [
-                "there is no version of",
-                "there are no versions of",
-                " is available",
-                " are available",
-            ]
-            .iter()
-            .any(|s| self.text.contains(s))
-    }
-
-    pub fn lacks_wheels(&self) -> bool {
-        ["no usable wheels", "no wheels with a matching"]
-            .iter()
-            .any(|sign| self.text.contains(sign))
-    }
-
-    /// The first step of uv's reasoning.
-    pub fn cause(&self) -> &str {
-        let line = self
-            .text
-            .lines()
-            .find_map(|line| Some(line.split_once("Because ")?.1))
-            .unwrap_or(&self.text);
-        line.split(", we can conclude").next().unwrap_or(line)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn failed(stderr: &str) -> Result<Option<Unresolved>, InstallError> {
-        outcome(&Ran { ok: false, stdout: String::new(), stderr: stderr.into() })
-    }
-
-    #[test]
-    fn an_outage_a_refusal_and_a_full_disk_are_the_machines() {
-        for (stderr, message) in [
-            (
-                "error: Failed to fetch: http://a.test/b/\n  cause: Connection refused",
-                "cannot fetch from the Python package index: Connection refused",
-            ),
-            (
-                "error: No solution found\nhint: An index URL could not be queried (401 Unauthorized)",
-                "the Python package index refused us",
-            ),
-            (
-                "error: Failed to download `a`\n  cause: No space left on device (os error 28)",
-                "the disk is full, so the install stopped",
-            ),
-        ] {
-            assert!(
-                matches!(failed(stderr), Err(InstallError::Machine { message: got, .. }) if got == message),
-                "{stderr}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_python_that_is_too_old_is_told_from_a_conflict() {
-        let text = "error: No solution found when resolving dependencies\n  cause: Because the current Python version \
-                    (3.11.2) does not satisfy Python>=3.13 and a==1 depends on Python>=3.13, we can conclude that";
-        let unresolved = failed(text).unwrap().unwrap();
-        assert!(unresolved.is_about_python());
-        assert_eq!(unresolved.python_needed(), Some(">=3.13"));
-    }
-
-    #[test]
-    fn a_search_that_selects_nothing_is_noticed() {
-        let log = "DEBUG Searching for a compatible version of a (*)\nDEBUG Selecting: a==2 [compatible] (a-2.whl)\n\
-                   DEBUG Searching for a compatible version of b[x] (>=1, <2)\nDEBUG Searching for a compatible version of b (<=1.4)\n\
-                   DEBUG Searching for a compatible version of c (*)";
-        assert_eq!(
-            passed_over(log),
-            [("b".to_owned(), ">=1,<2".to_owned()), ("c".to_owned(), String::new())]
-        );
     }
 }

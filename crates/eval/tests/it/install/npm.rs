@@ -126,7 +126,7 @@ fn a_failing_script_is_blamed_unless_it_lacked_the_network() {
     );
     let failed = user.install("npm:broken@1.0.0");
     assert_eq!(failed["error"], "does-not-install", "{failed}");
-    assert_eq!(failed["message"], "the postinstall script of broken@1.0.0 fails");
+    assert_eq!(failed["message"], "The postinstall script of broken@1.0.0 fails.");
 }
 
 fn each_failure_to_fetch_has_its_own_cause() {
@@ -152,7 +152,7 @@ fn each_failure_to_fetch_has_its_own_cause() {
         ("npm:unbuilt@1.0.0", "does-not-install", "not in the published archive"),
         ("npm:unpublishable@1.0.0", "does-not-install", "workspace:"),
         // A mirror's gap is not the package's fault.
-        ("npm:orphan@1.0.0", "needs-network", "its dependencies cannot be installed"),
+        ("npm:orphan@1.0.0", "needs-network", "Its dependencies cannot be installed"),
         ("npm:cloning@1.0.0", "needs-network", "git repository"),
     ] {
         let failed = user.install(target);
@@ -181,4 +181,6 @@ fn a_dependency_that_needs_a_newer_node_is_named() {
             .unwrap()
             .starts_with("needs Node >=999 for part; this is ")
     );
+    let remark = installed["remarks"][0].as_str().unwrap();
+    assert!(remark.starts_with("A failure may not be its own: it needs Node >=999"), "{remark}");
 }

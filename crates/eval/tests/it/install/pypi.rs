@@ -103,7 +103,7 @@ fn a_dependency_that_does_not_build_falls_back_on_an_older_wheel() {
         installed["remarks"][0]
             .as_str()
             .unwrap()
-            .contains("the source build of part 2 needs a program")
+            .contains("The source build of part 2 needs a program")
     );
     assert_eq!(user.install("pypi:server==2")["error"], "needs-program");
 }
@@ -116,7 +116,7 @@ fn an_older_version_for_the_local_python_is_remarked_on() {
     assert_eq!(
         installed["remarks"],
         json!([
-            "This is 1, not the latest. For 2, it needs Python >=3.90, which is not installed."
+            "The latest version, 2, cannot run here. It needs Python >=3.90, which is not installed. So this is 1."
         ]),
         "{installed}"
     );
@@ -138,7 +138,7 @@ fn each_failure_to_fetch_has_its_own_cause() {
     for (target, error, words) in [
         ("pypi:gone", "input", "no package named `gone`"),
         ("pypi:part==9", "input", "has no version 9"),
-        ("pypi:conflict==1", "does-not-install", "its dependencies cannot be installed"),
+        ("pypi:conflict==1", "does-not-install", "Its dependencies cannot be installed"),
         ("pypi:orphan==1", "needs-network", "gone was not found"),
         ("uvx --python 3.90 part==1", "machine", "Python 3.90 is not installed"),
     ] {
