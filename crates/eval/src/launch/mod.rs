@@ -55,6 +55,10 @@ impl Launch {
         if let Some(declared) = &installed.declared {
             declared.add_to(&mut launch, request.allow_hosts.is_empty());
         }
+        if launch.argv().iter().chain(launch.env.values()).any(|word| word.contains('\0')) {
+            let message = "an argument or a variable holds a NUL character".to_owned();
+            return Err(Error::Input { message, hint: None });
+        }
         Ok(launch)
     }
 

@@ -55,8 +55,10 @@ impl Profile {
                 read.map_err(|error| Error::Input { message: error.to_string(), hint: None })?
             }
         };
-        let profile = parse(&text).map_err(|(span, cause)| {
-            let line = text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
+        // A text over several lines means the same whichever system saved the file.
+        let lines = text.replace("\r\n", "\n");
+        let profile = parse(&lines).map_err(|(span, cause)| {
+            let line = lines.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
             let message = format!("{}: line {line}: {}", path.display(), visible(&cause, 300));
             Error::Input { message, hint: None }
         })?;
@@ -194,4 +196,18 @@ fn unknown_keys(text: &str) -> Vec<String> {
     unknown.dedup();
     unknown.truncate(MOST);
     unknown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_of_several_lines_reads_alike_when_saved_on_windows() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "[[example]]\r\ntool = 'a'\r\nequals = '''\r\none\r\ntwo'''\r\n";
+        std::fs::write(&file, text).unwrap();
+        let (profile, _) = Profile::read(file.path()).unwrap();
+        assert_eq!(profile.examples[0].equals.as_deref(), Some("one\ntwo"));
+    }
 }

@@ -7,10 +7,14 @@ use serde_json::{Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::binary::{run, verdict};
+use crate::binary::{Ran, run, verdict};
 use crate::fixture::{Checked, SERVERS, each};
 
 fn check_bundle(server: Value, platforms: &[&str]) -> Checked {
+    Checked::new("a.mcpb", run_bundle(server, platforms))
+}
+
+fn run_bundle(server: Value, platforms: &[&str]) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     let manifest = json!({
         "manifest_version": "0.3", "name": "greeter", "version": "1.2.0", "server": server,
@@ -33,7 +37,7 @@ fn check_bundle(server: Value, platforms: &[&str]) -> Checked {
     zip.finish().unwrap();
     let mut command = verdict(&["check", "a.mcpb", "--format", "json", "--seed", "1"]);
     command.current_dir(&folder).env("MCP_VERDICT_CACHE", folder.path().join("cache"));
-    Checked::new("a.mcpb", run(&mut command))
+    run(&mut command)
 }
 
 #[test]
@@ -89,4 +93,6 @@ fn a_manifest_that_cannot_be_checked_says_why() {
         fs::write(folder.path().join(name), text).unwrap();
         run(verdict(&["check", name]).current_dir(&folder)).assert_refused(2, cause);
     }
+    let config = json!({"command": "node", "args": ["configured.mjs", "a\0"]});
+    run_bundle(json!({"type": "node", "mcp_config": config}), &[]).assert_refused(2, "NUL");
 }
