@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -151,6 +152,21 @@ fn an_evaluation_survives_sigterm_and_sigkill_and_counts_once() {
     let log = fs::read_to_string(data.join("serve.log")).unwrap();
     let events = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     assert_eq!(events.filter(|event| event["message"] == "evaluating").count(), 3, "{log}");
+}
+
+#[test]
+fn a_limit_that_is_set_is_kept_and_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let (data, evaluator) = (folder.path(), folder.path().join("evaluator"));
+    fs::write(&evaluator, "#!/bin/sh\n[ $1 = doctor ] || exit 4\n").unwrap();
+    fs::set_permissions(&evaluator, fs::Permissions::from_mode(0o755)).unwrap();
+    admin(data, &["add", "npm:notes"]);
+    let _serving =
+        Serving::start(data, &["--max-attempts", "1", "--evaluator", evaluator.to_str().unwrap()]);
+    let given_up = eventually("it to be given up", || {
+        Some(admin(data, &["given-up"]).stdout).filter(|list| !list.is_empty())
+    });
+    assert!(given_up.contains("the limit of 1 attempt is reached"), "{given_up}");
 }
 
 #[test]

@@ -8,15 +8,18 @@ const LEADS: [(&str, &str); 4] = [
     ("Failed to parse the request body as JSON: ", "the JSON"),
 ];
 
+const TIME: &str = "a time such as 2026-03-01T12:00:00Z";
+
 /// How the parsers of a value complain, and what the value must be.
-const KINDS: [(&str, &str); 7] = [
+const KINDS: [(&str, &str); 8] = [
     ("invalid digit", "a whole number"),
     ("cannot parse integer", "a whole number"),
     ("number too", "a number within its range"),
     ("provided string was not", "true or false"),
     ("UUID parsing failed", "a UUID"),
-    ("failed to parse", "a time such as 2026-03-01T12:00:00Z"),
-    ("failed to find", "a time such as 2026-03-01T12:00:00Z"),
+    ("failed to parse", TIME),
+    ("expected four digit year", TIME),
+    ("failed to find", TIME),
 ];
 
 /// `None` if it is not one of them.
@@ -45,6 +48,9 @@ fn fault_in(whole: &str, cause: &str) -> String {
     if let Some(field) = quoted("duplicate field `") {
         return format!("`{field}` is given twice");
     }
+    if cause.starts_with("invalid ") && cause.contains(", expected struct ") {
+        return format!("{whole} must be an object");
+    }
     let Some((field, cause)) = cause.split_once(": ").filter(|(field, _)| !field.contains(' '))
     else {
         return format!("{whole} is malformed: {cause}");
@@ -52,6 +58,7 @@ fn fault_in(whole: &str, cause: &str) -> String {
     let kind = KINDS.iter().find(|(lead, _)| cause.starts_with(lead)).map(|(_, kind)| *kind);
     let expected = cause.rsplit_once(", expected ").map(|(_, expected)| expected);
     match kind.or(expected.and_then(|expected| expected.split(" at line ").next())) {
+        Some("a sequence") => format!("`{field}` must be a list"),
         Some(kind) => format!("`{field}` must be {kind}"),
         None => format!("`{field}` is malformed: {cause}"),
     }

@@ -110,6 +110,8 @@ async fn odd_requests_get_a_json_error_that_names_the_cause(app: App) {
         (get("/v0.1/servers?include_deleted=1"), 400, "`include_deleted` must be true or false"),
         (get("/v0.1/servers?updated_since=today"), 400, "`updated_since` must be a time"),
         (get("/v0.1/servers?updated_since=2026-03-01"), 400, "`updated_since` must be a time"),
+        (get("/v0.1/servers?updated_since="), 400, "`updated_since` must be a time"),
+        (post("3".into()), 422, "the body must be an object"),
         (post(r#"{"note": 1}"#.into()), 422, "`note` must be a string"),
         (get("/api/scores?purl=pkg:cargo/x"), 400, "npm and pypi"),
         (get("/api/scores?purl=npm:notes@1.0.0&version=2.0.0"), 400, "different versions"),
