@@ -49,6 +49,7 @@ fn scope_escape() {
     raises("promise", &["scope-escape"]);
     raises("ignores-mode --read-only", &["scope-escape"]);
     raises("ignores-mode", &[]);
+    raises_with("ignores-mode", &["--env", "READ_ONLY="], &[]);
     raises("no-option {workspace}", &[]);
     let confined = raises("confined {workspace}", &[]);
     assert_eq!(confined.evaluation()["scope"]["folders"][0]["value"], "/home/sandbox/workspace");
@@ -89,7 +90,7 @@ fn unconfined_paths() {
 
 #[test]
 fn a_folder_that_sets_no_limit_is_no_boundary() {
-    for setting in ["--exclude /etc", "--cert-dir /etc", "{workspace}/.."] {
+    for setting in ["--exclude /etc", "--cert-dir /etc", "{workspace}/..", "{workspace} /"] {
         raises(&format!("own-kind {setting}"), &["unconfined-paths"]);
     }
 }
