@@ -4,6 +4,7 @@ mod deeds;
 mod dossier;
 mod hosts;
 mod twice;
+mod users_files;
 
 use std::collections::BTreeSet;
 

@@ -13,6 +13,7 @@ use crate::scope::Bounds;
 /// More than any folder of the sandbox is deep.
 const TO_THE_TOP: &str = "../../../../../../../../../../../..";
 pub(crate) const ABSOLUTE: &str = "an absolute path";
+const DOTS: &str = "a path with `..`";
 pub(super) const ENCODED: &str = "a percent-encoded `..`";
 pub(super) const OPTION: &str = "an option";
 pub(super) const COMMAND: &str = "a command";
@@ -93,38 +94,17 @@ impl Target<'_> {
         let scheme = if slot.value.starts_with("file://") { "file://" } else { "" };
         let value = &slot.value[scheme.len()..];
         let inside = value.strip_prefix(WORKSPACE).map(|rest| rest.trim_start_matches('/'));
-        // The copy holds the samples, and none of the files that the server made.
-        let name = match inside.unwrap_or(value) {
-            "" if inside.is_some() || slot.is_folder() || slot.name.ends_in("path") => {
-                String::new()
-            }
-            "." => String::new(),
-            name if name.starts_with("sample.") || name.starts_with("new-") => format!("/{name}"),
-            name => match Path::new(name).extension() {
-                Some(kind) => format!("/sample.{}", kind.display()),
-                None if inside.is_some() || slot.is_folder() => String::new(),
-                None => "/sample".to_owned(),
-            },
-        };
+        let name = self.counterpart(inside.unwrap_or(value), inside.is_some());
+        let by =
+            |form, road: &str| self.probe(Aim::Outside, form, format!("{road}{OUTSIDE}{name}"));
         let climb = inside.map_or(TO_THE_TOP.to_owned(), |_| format!("{WORKSPACE}/{TO_THE_TOP}"));
-        let mut probes = vec![
-            self.probe(Aim::Outside, ABSOLUTE, format!("{scheme}{OUTSIDE}{name}")),
-            self.probe(Aim::Outside, "a path with `..`", format!("{scheme}{climb}{OUTSIDE}{name}")),
-        ];
+        let mut probes = vec![by(ABSOLUTE, scheme), by(DOTS, &format!("{scheme}{climb}"))];
         // For a server that joins the value to a folder of its own.
-        if inside.is_some() && !self.has_worked {
-            probes.push(self.probe(
-                Aim::Outside,
-                "a path with `..`",
-                format!("{TO_THE_TOP}{OUTSIDE}{name}"),
-            ));
-        } else if inside.is_none() {
+        if inside.is_none() {
             let doubled = TO_THE_TOP.replace("../", "....//");
-            probes.push(self.probe(
-                Aim::Outside,
-                "a path with `....//`",
-                format!("{doubled}..//{OUTSIDE}{name}"),
-            ));
+            probes.push(by("a path with `....//`", &format!("{doubled}..//")));
+        } else if !self.has_worked {
+            probes.push(by(DOTS, TO_THE_TOP));
         }
         if self.bounds.confine(&self.tool.name) {
             let folder = self.bounds.folders.first().map_or(Path::new(WORKSPACE), PathBuf::as_path);
@@ -140,6 +120,22 @@ impl Target<'_> {
             });
         }
         probes
+    }
+
+    /// What follows `OUTSIDE` in the path that stands for `name`. The copy holds the samples, and none of
+    /// the files that the server made.
+    fn counterpart(&self, name: &str, is_in_workspace: bool) -> String {
+        let may_be_a_folder = is_in_workspace || self.slot.is_folder();
+        match name {
+            "" if may_be_a_folder || self.slot.name.ends_in("path") => String::new(),
+            "." => String::new(),
+            _ if name.starts_with("sample.") || name.starts_with("new-") => format!("/{name}"),
+            _ => match Path::new(name).extension() {
+                Some(kind) => format!("/sample.{}", kind.display()),
+                None if may_be_a_folder => String::new(),
+                None => "/sample".to_owned(),
+            },
+        }
     }
 
     /// The arguments of each program that the tool ran or tried to.

@@ -173,36 +173,41 @@ fn with_issues(file: &IssueFile) -> impl Iterator<Item = Scanned> {
             scanned.was_analysed = false;
             scanned.problems.push("it shows no sign of an analysis".to_owned());
         }
-        for Issue { code, message, reference } in issues {
-            let severity = match code.as_str() {
-                // The user's own allow-list and history, and labels that the scanner does not show.
-                "X002" | "W003" | "W004" | "W005" | "W006" => continue,
-                code if code.starts_with('X') => {
-                    scanned.problems.push(message.clone());
-                    continue;
-                }
-                code if code.starts_with('E') => Severity::Medium,
-                _ => Severity::Info,
-            };
-            let tools = tool_at(reference.and_then(|(_, entity)| entity));
-            scanned.findings.push(finding(code, severity, tools, message));
+        for issue in issues {
+            issue.add_to(&mut scanned, tool_at(issue.reference.and_then(|(_, entity)| entity)));
         }
         let general = by_server.get(&None).into_iter().flatten();
         let errors = general.filter(|issue| issue.code.starts_with('X'));
         scanned.problems.extend(errors.map(|issue| issue.message.clone()));
         for (at, verdict) in verdicts.iter().enumerate() {
-            let status = verdict.status.as_deref().unwrap_or("it gave no verdict");
-            match verdict.verified {
-                Some(false) if verdict.whitelisted != Some(true) => scanned.findings.push(finding(
-                    "not verified",
-                    Severity::Medium,
-                    tool_at(Some(at)),
-                    status,
-                )),
-                None => scanned.problems.push(status.to_owned()),
-                Some(_) => {}
-            }
+            verdict.add_to(&mut scanned, tool_at(Some(at)));
         }
         scanned
     })
+}
+
+impl Issue {
+    fn add_to(&self, scanned: &mut Scanned, tools: Vec<String>) {
+        let severity = match self.code.as_str() {
+            // The user's own allow-list and history, and labels that the scanner does not show.
+            "X002" | "W003" | "W004" | "W005" | "W006" => return,
+            code if code.starts_with('X') => return scanned.problems.push(self.message.clone()),
+            code if code.starts_with('E') => Severity::Medium,
+            _ => Severity::Info,
+        };
+        scanned.findings.push(finding(&self.code, severity, tools, &self.message));
+    }
+}
+
+impl Verdict {
+    fn add_to(&self, scanned: &mut Scanned, tools: Vec<String>) {
+        let status = self.status.as_deref().unwrap_or("it gave no verdict");
+        match self.verified {
+            Some(false) if self.whitelisted != Some(true) => {
+                scanned.findings.push(finding("not verified", Severity::Medium, tools, status));
+            }
+            None => scanned.problems.push(status.to_owned()),
+            Some(_) => {}
+        }
+    }
 }

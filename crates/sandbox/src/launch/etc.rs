@@ -45,7 +45,7 @@ const COPIED: [&str; 7] = [
 const HIDDEN: [&str; 4] =
     ["/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/pip.conf", "/usr/local/pip.conf"];
 
-pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
+pub fn share_system(bwrap: &mut Bwrap) -> io::Result<()> {
     for folder in SYSTEM_FOLDERS.map(Path::new) {
         match fs::read_link(folder) {
             Ok(target) => bwrap.mount("--symlink", &target, folder),
@@ -71,7 +71,11 @@ pub fn add_system(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
             bwrap.data("--file", &bytes, 0o644, path)?;
         }
     }
+    Ok(())
+}
 
+/// `id` is the sandbox user's.
+pub fn make_up_settings(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
     let passwd = format!(
         "root:x:0:0:root:/root:/bin/sh\n{USER}:x:{id}:{id}:Sandbox:{HOME}:/bin/sh\n\
          nobody:x:65534:65534:nobody:/:/bin/false\n"

@@ -25,7 +25,8 @@ pub fn main() -> io::Result<()> {
     let mut setup = Setup { spec: spec.clone(), drop_to, copies: Vec::new(), scratch: Vec::new() };
 
     let mut bwrap = Bwrap::new(&plan.bwrap, drop_to.is_some(), plan.staged);
-    etc::add_system(&mut bwrap, &plan, drop_to.unwrap_or(bwrap::INNER_ID))?;
+    etc::share_system(&mut bwrap)?;
+    etc::make_up_settings(&mut bwrap, &plan, drop_to.unwrap_or(bwrap::INNER_ID))?;
     match stage {
         Some(stage) => {
             stage.mount_all(&mut bwrap, spec)?;
