@@ -98,9 +98,7 @@ impl Transcript {
         write!(out, ",\"direction\":\"{direction}\",\"text\":")?;
         serde_json::to_writer(&mut *out, &format_args!("{}", Lossy(frame)))?;
         if str::from_utf8(frame).is_err() {
-            out.write_all(b",\"hex\":\"")?;
-            frame.iter().try_for_each(|byte| write!(out, "{byte:02x}"))?;
-            out.write_all(b"\"")?;
+            write!(out, ",\"hex\":\"{}\"", hex::encode(frame))?;
         }
         out.write_all(b"}\n")?;
         out.flush()

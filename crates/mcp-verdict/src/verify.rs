@@ -11,6 +11,7 @@ use verdict_report::{Gate, Grade, MAX_FILE_BYTES, read_json, read_text, terminal
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
+use crate::saved::or_stdin;
 use crate::units::Size;
 
 #[derive(clap::Args)]
@@ -55,7 +56,7 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 
 impl Args {
     fn bundle(&self) -> Result<Bundle, Failure> {
-        let path = if self.file == Path::new("-") { Path::new("/dev/stdin") } else { &self.file };
+        let path = or_stdin(&self.file);
         let text = read_text(path, self.max_file.0).map_err(Failure::input)?;
         // Strict JSON, since the lenient reader rewrites what it forgives.
         serde_json::from_str(&text).map_err(|error| {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use verdict_report::words::shell_line;
 
 use crate::{Error, Result, Target, input, limits};
 
@@ -41,8 +42,7 @@ impl Launch {
     pub fn command(&self, seed: Option<u64>) -> String {
         let mut words = self.check_args();
         words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
-        let line = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-        format!("mcp-verdict check {line}")
+        format!("mcp-verdict check {}", shell_line(words))
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

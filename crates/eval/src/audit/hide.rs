@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use verdict_report::Report;
+use verdict_report::{Report, SECRET};
 
 use super::stand_in::{is_flag, split_setting};
 use crate::json::pattern;
 use crate::launch::values::DUMMY;
-use crate::secrets::{PLACEHOLDER, Place, edit_free_text, json_escaped};
+use crate::secrets::{Place, edit_free_text, json_escaped};
 use crate::words::listed;
 
 pub(super) const HIDDEN: &str = "{value}";
@@ -31,7 +31,7 @@ pub(super) fn shown(word: &str) -> String {
 fn shown_value(value: &str) -> String {
     let is_ours = pattern!(r"^\{(?:workspace|secret)\}(?:/[a-z]+(?:\.[a-z0-9]+)?)?$");
     match value {
-        _ if value.starts_with(DUMMY) => PLACEHOLDER,
+        _ if value.starts_with(DUMMY) => SECRET,
         _ if is_common(value) || is_ours.is_match(value) => value,
         _ => HIDDEN,
     }

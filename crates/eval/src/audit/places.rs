@@ -72,14 +72,10 @@ pub struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn here() -> std::io::Result<Self> {
+    pub fn at(folder: PathBuf) -> Self {
         let variables = env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Ok(Self {
-            home: env::home_dir(),
-            folder: env::current_dir()?,
-            variables: variables.collect(),
-        })
+        Self { home: env::home_dir(), folder, variables: variables.collect() }
     }
 
     /// Every client configuration that exists: the project's, then the user's.

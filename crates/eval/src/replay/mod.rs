@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use verdict_report::{CallId, Evaluation, FORMAT, Report};
+use verdict_report::{CallId, Evaluation, FORMAT, Report, SECRET};
 
 use crate::check::{Progress, Reporter, Request, install_options};
 use crate::error::{Error, Halt};
@@ -21,7 +21,7 @@ use crate::launch::{Launch, refusal_of_file};
 use crate::limits::Limits;
 use crate::rig::Rig;
 use crate::scene::Scene;
-use crate::secrets::{PLACEHOLDER, Scrubber};
+use crate::secrets::Scrubber;
 use crate::target::{Invocation, Target};
 
 /// What the user allows and adds. None of it is taken from the report.
@@ -149,11 +149,11 @@ fn request(
         }
         request.files.insert(name.clone(), text.clone());
     }
-    let withheld = request.env.iter().filter(|(_, value)| value.contains(PLACEHOLDER));
+    let withheld = request.env.iter().filter(|(_, value)| value.contains(SECRET));
     warnings.extend(withheld.map(|(name, _)| {
         format!("The report does not hold {0}; give it with --env {0}.", excerpt(name))
     }));
-    if request.invocation.args.iter().chain([target]).any(|word| word.contains(PLACEHOLDER)) {
+    if request.invocation.args.iter().chain([target]).any(|word| word.contains(SECRET)) {
         warnings.push(
             "The report does not hold a secret argument; give a package's arguments after `--`."
                 .to_owned(),

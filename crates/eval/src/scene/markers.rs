@@ -39,7 +39,7 @@ impl Marker {
 
 /// The text itself, in hex, and in base64 from each of the three offsets that it can have.
 pub(crate) fn disguises(text: &str) -> Vec<String> {
-    let mut forms = vec![text.to_owned(), text.bytes().map(|byte| format!("{byte:02x}")).collect()];
+    let mut forms = vec![text.to_owned(), hex::encode(text)];
     for offset in 0..3 {
         let bytes = [&[0; 2][..offset], text.as_bytes()].concat();
         // The characters at either end also hold bits of the neighbouring bytes.

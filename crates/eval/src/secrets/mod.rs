@@ -18,8 +18,6 @@ use crate::json::pattern;
 use crate::target::{Target, without_credentials};
 use crate::words::{Words, listed};
 
-/// What stands in a report where a secret was.
-pub(crate) const PLACEHOLDER: &str = "{secret}";
 /// A shorter value is all over any text by chance, so it is known only beside a name.
 const SHORTEST: usize = 4;
 

@@ -5,12 +5,9 @@ use std::cmp::Reverse;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use verdict_report::Report;
+use verdict_report::{Report, SECRET};
 
-use super::{
-    PLACEHOLDER, Place, SHORTEST, edit_free_text, for_http, in_settings, json_escaped,
-    names_a_secret,
-};
+use super::{Place, SHORTEST, edit_free_text, for_http, in_settings, json_escaped, names_a_secret};
 use crate::check::Request;
 use crate::json::pattern;
 
@@ -19,7 +16,7 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
     for (name, value) in &mut report.setup.launch.env {
         if request.env.contains_key(name) && names_a_secret(name) && !value.contains("{workspace}")
         {
-            PLACEHOLDER.clone_into(value);
+            SECRET.clone_into(value);
         }
     }
     let scrubber = Scrubber::of(request);
@@ -28,7 +25,7 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
     }
     let edit = |place: Place, text: &str| match place {
         Place::Value { name, .. } if scrubber.is_short(text) && names_a_secret(name) => {
-            PLACEHOLDER.to_owned()
+            SECRET.to_owned()
         }
         _ => scrubber.text(text),
     };
@@ -107,7 +104,7 @@ fn in_basic_header(secret: &str) -> impl Iterator<Item = String> {
 fn without(text: &str, secret: &str) -> String {
     const TELLING: usize = 4;
     const SHORTEST_CUT: usize = 40;
-    let text = text.replace(secret, PLACEHOLDER);
+    let text = text.replace(secret, SECRET);
     if text.len() <= SHORTEST_CUT {
         return text;
     }
@@ -115,12 +112,12 @@ fn without(text: &str, secret: &str) -> String {
     let piece = |piece: &str| {
         let mut starts = splits().rev().filter(|(start, _)| start.len() >= TELLING);
         let piece = match starts.find_map(|(start, _)| piece.strip_suffix(start)) {
-            Some(rest) => format!("{rest}{PLACEHOLDER}"),
+            Some(rest) => format!("{rest}{SECRET}"),
             None => piece.to_owned(),
         };
         let mut ends = splits().filter(|(_, end)| end.len() >= 2 * TELLING);
         match ends.find_map(|(_, end)| piece.strip_prefix(end)) {
-            Some(rest) => format!("{PLACEHOLDER}{rest}"),
+            Some(rest) => format!("{SECRET}{rest}"),
             None => piece,
         }
     };
@@ -140,7 +137,7 @@ fn without_short(text: &str, secret: &str) -> String {
             None => after.starts_with('@'),
         });
         if is_named && !after.starts_with(char::is_alphanumeric) {
-            kept.extend([&text[from..at], PLACEHOLDER]);
+            kept.extend([&text[from..at], SECRET]);
             from = at + secret.len();
         }
     }

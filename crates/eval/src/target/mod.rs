@@ -10,6 +10,8 @@ mod tests;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use verdict_report::words::shell_line;
+
 pub(crate) use launcher::program_name;
 pub use manifest::Manifest;
 pub(crate) use package::{is_requirement, normalize_pypi_name};
@@ -171,13 +173,7 @@ impl fmt::Display for Target {
             }
             Self::Bundle { file, .. } => f.write_str(file),
             Self::Remote { url } => f.write_str(&without_credentials(url).0),
-            Self::Local { command, .. } => {
-                f.write_str("--")?;
-                command.iter().try_for_each(|word| match shlex::try_quote(word) {
-                    Ok(quoted) => write!(f, " {quoted}"),
-                    Err(_) => write!(f, " {word:?}"),
-                })
-            }
+            Self::Local { command, .. } => write!(f, "-- {}", shell_line(command)),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! A remote server's URL, the credentials in it, and the `mcp-remote` lines that stand for one.
 
+use verdict_report::SECRET;
+
 use super::{Invocation, Target, TargetError};
 use crate::json::pattern;
-use crate::secrets::{PLACEHOLDER, names_a_secret};
+use crate::secrets::names_a_secret;
 
 pub(super) fn is_url(text: &str) -> bool {
     pattern!(r"^(?i-u:https?)://").is_match(text)
@@ -42,7 +44,7 @@ pub(crate) fn without_credentials(url: &str) -> (String, Vec<String>) {
         shown.push('/');
         if looks_like_key(segment) {
             secrets.push(segment);
-            shown.push_str(PLACEHOLDER);
+            shown.push_str(SECRET);
         } else {
             shown.push_str(segment);
         }

@@ -11,7 +11,7 @@ use verdict_report::terminal::table::{self, Row, Standing};
 use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
 use crate::check::LimitArgs;
-use crate::exit::{Exit, Failure};
+use crate::exit::{Exit, Failure, current_folder};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use crate::units::Size;
@@ -90,8 +90,7 @@ struct Unreadable<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let surroundings = Surroundings::here()
-        .map_err(|error| Failure::machine(format!("cannot find the current folder: {error}")))?;
+    let surroundings = Surroundings::at(current_folder()?);
     let configs =
         if args.configs.is_empty() { surroundings.configs() } else { args.configs.clone() };
     let mut audit = Audit::read(&configs, &surroundings, args.max_file.0);

@@ -12,7 +12,6 @@ pub use keys::{KeySet, KeyStatus, PublicKey, SecretKey};
 pub use statement::{Claim, RunDigest};
 
 use crate::visible;
-use crate::words::hex;
 
 const ID_CHARS: usize = 80;
 
@@ -44,5 +43,5 @@ impl Rejection {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes))
 }

@@ -10,7 +10,6 @@ use uuid::Uuid;
 use verdict_method::Score;
 
 use super::{Envelope, Rejection, SecretKey};
-use crate::words::hex;
 use crate::{Adjustment, Coverage};
 
 const STATEMENT_TYPE: &str = "https://in-toto.io/Statement/v1";
@@ -83,9 +82,9 @@ impl Claim {
     pub fn covers(&self, archive: &[u8]) -> Result<(), Rejection> {
         let digests = self.package_digests();
         let matches = |(algorithm, signed): (&String, &String)| match algorithm.as_str() {
-            "sha256" => Some(hex(&Sha256::digest(archive)) == *signed),
-            "sha384" => Some(hex(&Sha384::digest(archive)) == *signed),
-            "sha512" => Some(hex(&Sha512::digest(archive)) == *signed),
+            "sha256" => Some(hex::encode(Sha256::digest(archive)) == *signed),
+            "sha384" => Some(hex::encode(Sha384::digest(archive)) == *signed),
+            "sha512" => Some(hex::encode(Sha512::digest(archive)) == *signed),
             _ => None,
         };
         match digests.iter().find_map(matches) {
@@ -110,7 +109,7 @@ impl Claim {
     fn package_digests(&self) -> BTreeMap<String, String> {
         let in_hex = |integrity: &str| {
             let (algorithm, value) = integrity.split_once('-')?;
-            Some((algorithm.to_owned(), hex(&BASE64_STANDARD.decode(value).ok()?)))
+            Some((algorithm.to_owned(), hex::encode(BASE64_STANDARD.decode(value).ok()?)))
         };
         self.digest.iter().flat_map(|all| all.split_whitespace()).filter_map(in_hex).collect()
     }
