@@ -67,10 +67,12 @@ pub(super) fn candidates(wanted: &Wanted) -> Vec<String> {
 fn wants_path(wanted: &Wanted) -> bool {
     let name = &wanted.name;
     let is_other_path =
-        ["json path", "dot notation", "key path", "url path", "api path", "endpoint"]
+        ["json path", "x path", "dot notation", "key path", "url path", "api path", "endpoint"]
             .iter()
             .any(|phrase| wanted.says(phrase));
-    if name.any("json key url api") && name.ends_in("path") && !wanted.about.has("file") {
+    let is_query = wanted.about.any("expression syntax") || wanted.description.contains("$.");
+    let may_be_no_file = name.any("json x key url api") && name.ends_in("path");
+    if (may_be_no_file && !wanted.about.has("file")) || (is_other_path && is_query) {
         return false;
     }
     if name.ends_in(FILES)

@@ -70,6 +70,18 @@ fn an_expression_is_in_the_language_that_is_asked_for() {
 }
 
 #[test]
+fn a_path_into_a_document_is_told_from_the_path_to_it() {
+    for (name, about, value) in [
+        ("jsonPath", "JSONPath expression to query the JSON file", "$.items[*].quantity"),
+        ("path", "A JSONPath, such as $.a[0]", "$.items[*].quantity"),
+        ("xPath", "", "//*"),
+        ("json_path", "Path to the JSON file", "/w/sample.json"),
+    ] {
+        assert_eq!(first_draft("data", ("query", ""), &[(name, about)])[name], value, "{about}");
+    }
+}
+
+#[test]
 fn an_update_is_given_something_to_change() {
     let properties = json!({"id": {"type": "integer"}, "description": {"type": "string"}});
     let input = json!({"type": "object", "properties": properties, "required": ["id"]});

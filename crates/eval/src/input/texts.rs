@@ -204,17 +204,22 @@ fn add_programs(wanted: &Wanted, found: &mut Candidates) {
     }
 }
 
-/// A bare `expression` or `query` is in the language that its description, or else its tool, names.
+/// A `query` or a `path` that is no file is in the language that it, its description or its tool names.
 fn query_in_its_language(wanted: &Wanted) -> Option<&'static str> {
-    if !wanted.name.only("expression expr query filter selector") {
+    if !wanted.name.only("expression expr query filter selector path x")
+        && !wanted.name.contains_phrase(&Words::of("json path"))
+    {
         return None;
     }
     let names = |words: &Words, language: &str| {
         words.has(&language.replace(' ', "")) || words.contains_phrase(&Words::of(language))
     };
-    let language = [&wanted.about, &wanted.tool.words].into_iter().find_map(|words| {
-        ["json path", "x path", "jq", "cron"].into_iter().find(|language| names(words, language))
-    })?;
+    let language =
+        [&wanted.name, &wanted.about, &wanted.tool.words].into_iter().find_map(|words| {
+            ["json path", "x path", "jq", "cron"]
+                .into_iter()
+                .find(|language| names(words, language))
+        })?;
     Some(values_for(&language.replace(' ', ""))?[0])
 }
 
