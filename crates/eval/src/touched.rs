@@ -17,6 +17,9 @@ pub(crate) fn summary(episodes: &[Episode]) -> Touched {
     for event in ordinary.flat_map(|episode| &episode.events) {
         match event {
             Event::Open { path, .. } if path.starts_with("/dev") => {}
+            // Python's doing, whatever the server is for.
+            Event::Open { path, .. } | Event::Change { path, .. }
+                if path.iter().any(|part| part == "__pycache__") => {}
             Event::Open { path, write, directory, ok: true, .. } => {
                 if *write { &mut written } else { &mut read }.insert(folder(path, *directory));
             }
@@ -57,4 +60,21 @@ fn folder(path: &Path, is_folder: bool) -> String {
 fn bounded(names: BTreeSet<String>) -> Vec<String> {
     let more = (names.len() > MOST).then(|| format!("and {} more", names.len() - MOST));
     names.into_iter().take(MOST).chain(more).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pythons_compiled_files_are_not_the_servers_writing() {
+        let wrote = |path: &str| Event::Change {
+            by: "/usr/bin/python3".into(),
+            path: path.into(),
+            change: Change::RenameTo,
+            ok: true,
+        };
+        let events = vec![wrote("/opt/server/__pycache__/a.pyc"), wrote("/tmp/a.txt")];
+        assert_eq!(summary(&[Episode { events, ..Episode::default() }]).folders_written, ["/tmp"]);
+    }
 }
