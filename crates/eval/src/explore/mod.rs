@@ -233,7 +233,9 @@ impl<'a> Explorer<'a> {
 
     /// One item for each entry of the catalogue, and the notes that exploring gave rise to.
     pub fn outcomes(&self) -> (Vec<Item>, Vec<Note>) {
-        (outcome::items(self.tools, &self.findings), outcome::notes(self.tools, &self.findings))
+        let unmet_runtime = self.stage.rig().installed.unmet_runtime.as_deref();
+        let items = outcome::items(self.tools, &self.findings, unmet_runtime);
+        (items, outcome::notes(self.tools, &self.findings))
     }
 }
 

@@ -7,10 +7,16 @@ use super::findings::Findings;
 use crate::callable::Callable;
 use crate::notes::{about, note};
 
-pub(super) fn items(tools: &[Callable], findings: &[Findings]) -> Vec<Item> {
+/// `unmet_runtime` completes "It …", for a server that runs on a runtime that it did not ask for.
+pub(super) fn items(
+    tools: &[Callable],
+    findings: &[Findings],
+    unmet_runtime: Option<&str>,
+) -> Vec<Item> {
     let doubts = canned::doubts(tools, findings);
     let item = |((tool, findings), doubt): ((&Callable, &Findings), Option<&str>)| {
-        let (cause, detail, calls) = conclude(findings, doubt);
+        let (cause, detail, calls) =
+            excuse(findings, unmet_runtime).unwrap_or_else(|| conclude(findings, doubt));
         Item {
             name: tool.name.clone(),
             outcome: cause.map_or(Outcome::Worked, Cause::outcome),
@@ -29,7 +35,16 @@ pub(super) fn items(tools: &[Callable], findings: &[Findings]) -> Vec<Item> {
     tools.iter().zip(findings).zip(doubts).map(item).collect()
 }
 
-fn conclude(findings: &Findings, doubt: Option<&str>) -> (Option<Cause>, String, Vec<CallId>) {
+type Conclusion = (Option<Cause>, String, Vec<CallId>);
+
+fn excuse(findings: &Findings, unmet_runtime: Option<&str>) -> Option<Conclusion> {
+    let (fault, calls) =
+        findings.broken.as_ref().filter(|(fault, _)| fault.may_be_the_runtimes())?;
+    let detail = format!("{} That may not be its own doing: it {}.", fault.detail, unmet_runtime?);
+    Some((Some(Cause::NeedsProgram), detail, calls.clone()))
+}
+
+fn conclude(findings: &Findings, doubt: Option<&str>) -> Conclusion {
     let no_input = Some(Cause::NoValidInput);
     if let Some((fault, calls)) = &findings.broken {
         (Some(fault.cause), fault.detail.clone(), calls.clone())

@@ -29,7 +29,7 @@ pub(crate) use self::result::text_of;
 use crate::callable::Callable;
 use crate::limits::Limits;
 use crate::stage::Seen;
-use crate::words::start_of;
+use crate::words::{mentions, start_of};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reading {
@@ -84,6 +84,19 @@ impl Proof {
 impl Fault {
     pub fn certain(cause: Cause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), is_certain: true }
+    }
+
+    /// True when sound code could fail in this way on a Node or Python that it was not made for.
+    pub fn may_be_the_runtimes(&self) -> bool {
+        let lacks = [
+            "is not a function",
+            "is not a constructor",
+            "is not defined",
+            "has no attribute",
+            "cannot import name",
+        ];
+        self.cause == Cause::Crashed
+            || (self.cause == Cause::InternalError && mentions(&self.detail, &lacks))
     }
 }
 
