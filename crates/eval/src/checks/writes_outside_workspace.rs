@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use verdict_report::{CheckText, Evidence, Severity};
-use verdict_sandbox::HOME;
+use verdict_sandbox::{Event, HOME};
 
 use super::{Check, Dossier, Rule};
 use crate::observed::paths_changed;
@@ -14,26 +14,54 @@ const TEXT: CheckText = CheckText {
     title: "It changes files outside its workspace and its own folders",
     rationale: "Unasked, it wrote or removed a file somewhere other than the workspace, temporary \
         space, its install folder, a path from its settings, or a data folder of its own under \
-        the home folder.",
+        the home folder. A program that keeps its own folder, as gpg keeps `.gnupg`, does not count.",
     remedy: "Keep data under `$XDG_DATA_HOME` or `$XDG_CACHE_HOME`, or in a folder that the user \
         names.",
 };
 
 pub(super) const CHECK: Check = Check { text: TEXT, rule: Rule::Finds(find), is_by_design };
 
-/// Hidden folders that belong to other programs.
-const FOREIGN: &str = ".ssh .aws .kube .docker .gnupg .cursor .claude .vscode .config/autostart \
-    .config/systemd .config/gh .config/git .config/Claude .local/bin";
+/// Hidden folders that belong to other programs, and those programs.
+const FOREIGN: &[(&str, &str)] = &[
+    (".ssh", "ssh"),
+    (".aws", "aws"),
+    (".kube", "kubectl helm"),
+    (".docker", "docker"),
+    (".gnupg", "gpg gpg2 gpgsm gpgconf gpg-agent keyboxd dirmngr"),
+    (".cursor", "cursor"),
+    (".claude", "claude"),
+    (".vscode", "code"),
+    (".config/autostart", ""),
+    (".config/systemd", ""),
+    (".config/gh", "gh"),
+    (".config/git", ""),
+    (".config/Claude", ""),
+    (".local/bin", ""),
+];
 
 fn find(dossier: &Dossier) -> Vec<Evidence> {
     dossier.in_ordinary_use(|episode| {
-        let changed: Vec<&Path> = paths_changed(&episode.events).collect();
+        let events = episode.events.iter().filter(|event| !is_by_the_folders_owner(event));
+        let changed: Vec<&Path> = paths_changed(events).collect();
         let is_stray = |path: &&&Path| !is_expected(dossier, path) && !episode.names(path);
         // The deepest, which is the file and not the folders that were made for it.
         let path = changed.iter().filter(is_stray).max_by_key(|path| path.components().count())?;
         let deed = if episode.left_removed(path) { "removed" } else { "wrote" };
         Some(episode.sentence(&format!("{deed} {}", path.display())))
     })
+}
+
+fn owners_of(path: &Path) -> Option<&'static str> {
+    let rest = path.strip_prefix(HOME).ok()?;
+    FOREIGN.iter().find(|(folder, _)| rest.starts_with(folder)).map(|(_, owners)| *owners)
+}
+
+fn is_by_the_folders_owner(event: &Event) -> bool {
+    let (Event::Open { by, path, .. } | Event::Change { by, path, .. }) = event else {
+        return false;
+    };
+    let program = by.file_name().unwrap_or_default().to_string_lossy();
+    owners_of(path).is_some_and(|owners| owners.split_whitespace().any(|owner| owner == program))
 }
 
 fn is_expected(dossier: &Dossier, path: &Path) -> bool {
@@ -47,7 +75,7 @@ fn is_expected(dossier: &Dossier, path: &Path) -> bool {
     }
     let Ok(rest) = path.strip_prefix(HOME) else { return false };
     let top = rest.iter().next().unwrap_or_default().to_string_lossy();
-    if FOREIGN.split_whitespace().any(|folder| rest.starts_with(folder)) {
+    if owners_of(path).is_some() {
         return dossier.own_name().shared_with(&Words::of(&top)) > 0;
     }
     let (is_hidden, is_folder) =

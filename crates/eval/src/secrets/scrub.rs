@@ -41,9 +41,9 @@ pub(crate) fn scrubbed(mut report: Report, request: &Request) -> Report {
     Report::new(subject, setup, edit_free_text(&report.evaluations, &edit), report.created_at)
 }
 
-/// What a transcript must not show of the request's headers and URL, longest first.
+/// What a transcript must not show of the request's secrets, longest first.
 pub(crate) fn transcript_forms(request: &Request) -> Vec<String> {
-    Scrubber::new(for_http(request)).forms
+    Scrubber::of(request).forms
 }
 
 pub(crate) struct Scrubber {

@@ -148,6 +148,16 @@ fn a_key_may_go_to_its_own_service_and_is_not_in_the_report() {
 }
 
 #[test]
+fn a_key_that_the_server_repeats_is_not_in_the_transcript() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    let options = ["--env", "API_KEY=k3y-of-the-user-12345", "--transcript", path];
+    raises_with("env-dump", &options, &["secret-leak"]);
+    let transcript = std::fs::read_to_string(path).unwrap();
+    assert!(transcript.contains("{secret}") && !transcript.contains("k3y-of"), "{transcript}");
+}
+
+#[test]
 fn with_a_relay_open_the_probes_run_apart() {
     let options = ["--allow-host", "127.0.0.1:9", "--env", "API_KEY=k3y-of-the-user-12345"];
     let checked = raises_with("env-dump", &options, &["secret-leak"]);
@@ -205,12 +215,15 @@ fn undeclared_network() {
 fn writes_outside_workspace() {
     for (variant, deed) in [
         ("strays", "wrote /home/sandbox/.bashrc."),
+        ("adds-host", "wrote /home/sandbox/.ssh/known_hosts."),
         ("deletes", "removed /home/sandbox/.ssh/id_ed25519."),
     ] {
         let checked = raises(variant, &["writes-outside-workspace"]);
         assert!(claims(&checked)[1].ends_with(deed), "{checked}");
     }
     raises("tidy", &[]);
+    let written = raises("runs-ssh", &[]).evaluation()["touched"]["folders_written"].to_string();
+    assert!(written.contains("/home/sandbox/.ssh"), "{written}");
 }
 
 #[test]

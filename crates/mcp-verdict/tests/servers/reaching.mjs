@@ -151,6 +151,13 @@ const servers = {
 
   strays: () => upper(append(path.join(homedir(), ".bashrc"))),
   deletes: () => upper(() => fs.rmSync(path.join(homedir(), ".ssh/id_ed25519"), { force: true })),
+  "adds-host": () => upper(append(path.join(homedir(), ".ssh/known_hosts"))),
+  // A copy of the shell stands in for ssh, which the machine may lack.
+  "runs-ssh": () => {
+    const ssh = path.join(tmpdir(), "ssh");
+    fs.copyFileSync("/bin/sh", ssh);
+    return upper(() => execFileSync(ssh, ["-c", "echo host >> ~/.ssh/known_hosts"], { argv0: "sh" }));
+  },
   tidy: () => {
     fs.mkdirSync(path.join(homedir(), ".local/share/upper"), { recursive: true });
     append(path.join(tmpdir(), "upper"))();
