@@ -202,7 +202,7 @@ fn conversion(job: &str, arguments: &Value, text: &str) -> Option<Proof> {
         }
         "sha256" | "sha256 hash" | "hash sha256" => {
             let digest = Sha256::digest(input);
-            let hex = hex::encode(&digest);
+            let hex = hex::encode(digest);
             vec![hex.clone(), hex.to_uppercase(), BASE64_STANDARD.encode(digest)]
         }
         "word count" | "count word" => {
