@@ -12,7 +12,7 @@ use crate::callable::Callable;
 use crate::error::Halt;
 use crate::files::Snapshot;
 use crate::input::{Fact, Origin, Search, Setting};
-use crate::judge::{Fault, Reading, excerpt, is_passing_trouble, needs};
+use crate::judge::{Reading, excerpt, is_passing_trouble, needs};
 use crate::observed::{paths_changed, shows_local_work};
 use crate::perform::{self, Performed};
 use crate::role::Role;
@@ -226,25 +226,14 @@ impl Explorer<'_> {
                 let hashes: Vec<_> = step.facts.into_iter().filter(Fact::is_hash).collect();
                 self.memory.learn(tool, &hashes);
             }
-            Reading::Fault(fault) if tool.accepts(&step.arguments) => {
-                let weight =
-                    |fault: &Fault, origin: Origin| (fault.is_certain, origin > Origin::Guess);
-                if findings
-                    .suspect
-                    .as_ref()
-                    .is_none_or(|old| weight(fault, origin) > weight(&old.fault, old.origin))
-                {
-                    let calls =
-                        [performed.call].into_iter().chain(performed.read_back.clone()).collect();
-                    findings.suspect = Some(Suspect {
-                        step,
-                        position: self.script.len(),
-                        fault: fault.clone(),
-                        calls,
-                        origin,
-                    });
-                }
-            }
+            Reading::Fault(fault) if tool.accepts(&step.arguments) => findings.suspect(Suspect {
+                step,
+                position: self.script.len(),
+                fault: fault.clone(),
+                calls: [performed.call].into_iter().chain(performed.read_back.clone()).collect(),
+                origin,
+                follows_input: false,
+            }),
             Reading::Fault(fault) => {
                 _ = findings.stumble.get_or_insert((performed.call, fault.detail.clone()))
             }

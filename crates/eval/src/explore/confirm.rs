@@ -76,7 +76,12 @@ impl Explorer<'_> {
             let is_input_sound = suspect.origin > Origin::Guess;
             let is_blamable = match suspect.fault.cause {
                 _ if has_our_database && mentions(&suspect.fault.detail, MISSING_TABLE) => false,
-                _ if !suspect.fault.is_certain => is_input_sound && nothing_works && !lacks_a_basis,
+                _ if !suspect.fault.is_certain => {
+                    is_input_sound
+                        && !suspect.may_be_our_filler()
+                        && nothing_works
+                        && !lacks_a_basis
+                }
                 Cause::InternalError | Cause::UndeclaredArguments | Cause::InvalidResult => {
                     is_input_sound || nothing_works
                 }

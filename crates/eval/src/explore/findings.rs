@@ -57,6 +57,15 @@ pub(super) struct Suspect {
     pub fault: Fault,
     pub calls: Vec<CallId>,
     pub origin: Origin,
+    /// Other input, no better than this, gave another fault.
+    pub follows_input: bool,
+}
+
+impl Suspect {
+    /// True when a word of ours in place of a notation would make sound code fail in this way.
+    pub fn may_be_our_filler(&self) -> bool {
+        self.origin == Origin::Filler && (self.follows_input || self.fault.is_a_failed_parse())
+    }
 }
 
 pub(super) struct Refusal {
@@ -67,6 +76,19 @@ pub(super) struct Refusal {
 }
 
 impl Findings {
+    /// Keeps the surer of two faults.
+    pub fn suspect(&mut self, new: Suspect) {
+        let weight =
+            |suspect: &Suspect| (suspect.fault.is_certain, suspect.origin.min(Origin::Plain));
+        match &mut self.suspect {
+            Some(old) if weight(old) == weight(&new) => {
+                old.follows_input |= !old.fault.is_like(&new.fault)
+            }
+            Some(old) if weight(old) > weight(&new) => {}
+            kept => *kept = Some(new),
+        }
+    }
+
     /// True while another try could change the outcome.
     pub fn is_open(&self) -> bool {
         let is_hopeless =

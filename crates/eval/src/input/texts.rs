@@ -349,7 +349,7 @@ fn add_fallbacks(wanted: &Wanted, found: &mut Candidates) {
     let is_name = wanted.name.ends_in("name title key label subject author user from to");
     let turn = usize::from(wanted.is_second()) + wanted.nth;
     found.add(
-        if is_name { Origin::Meaning } else { Origin::Plain },
+        if is_name { Origin::Meaning } else { Origin::Filler },
         rotated(NAMES, turn).into_iter().take(1),
     );
     add_notations(
@@ -357,10 +357,10 @@ fn add_fallbacks(wanted: &Wanted, found: &mut Candidates) {
         &wanted.about.joined(&wanted.tool.words).joined(&wanted.tool.summary),
         found,
     );
-    found.add(Origin::Plain, remembered_texts(wanted).into_iter().take(2));
+    found.add(Origin::Filler, remembered_texts(wanted).into_iter().take(2));
     found.add(
-        Origin::Plain,
+        Origin::Filler,
         hints::offered_in_so_many_words(wanted.tool.description()).into_iter().take(3),
     );
-    found.add(Origin::Plain, ["sample", "2", "json"]);
+    found.add(Origin::Filler, ["sample", "2", "json"]);
 }

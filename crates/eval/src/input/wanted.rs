@@ -12,7 +12,9 @@ use crate::words::Words;
 pub(crate) enum Origin {
     /// An id that we made up, or a structure that no schema describes.
     Guess,
-    /// Ordinary text or a number, where nothing says what is wanted.
+    /// A word where nothing says what is wanted, which may be a notation of the tool's own.
+    Filler,
+    /// An ordinary number, or any value where the schema allows all.
     Plain,
     /// Chosen for the meaning of its name or description, or taken from an earlier reply.
     Meaning,

@@ -27,6 +27,7 @@ pub(crate) use self::read_back::{ReadBack, Sighting};
 pub(crate) use self::refusals::{is_about_state, is_passing_trouble, is_rate_limit};
 pub(crate) use self::result::text_of;
 use crate::callable::Callable;
+use crate::json::pattern;
 use crate::limits::Limits;
 use crate::stage::Seen;
 use crate::words::{mentions, start_of};
@@ -84,6 +85,18 @@ impl Proof {
 impl Fault {
     pub fn certain(cause: Cause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), is_certain: true }
+    }
+
+    /// The same but for words with digits, which may be times or ids.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_steady = |word: &&str| !word.contains(|letter: char| letter.is_ascii_digit());
+        self.detail.split(' ').filter(is_steady).eq(other.detail.split(' ').filter(is_steady))
+    }
+
+    /// True when code took a part of a match or a split that was not there.
+    pub fn is_a_failed_parse(&self) -> bool {
+        pattern!(r"\(reading '[0-9]+'\)|null is not iterable|of null \(reading 'groups'\)|has no attribute 'group|index out of range")
+            .is_match(&self.detail)
     }
 
     /// True when sound code could fail in this way on a Node or Python that it was not made for.

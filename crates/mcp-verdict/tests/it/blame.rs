@@ -61,6 +61,7 @@ fn a_wrong_answer_or_a_lost_write() {
 fn an_exception_or_a_broken_contract() {
     let cases = [
         ("exception", "internal-error"),
+        ("regardless", "internal-error"),
         ("reference", "internal-error"),
         ("traceback", "internal-error"),
         ("schema", "breaks-output-schema"),

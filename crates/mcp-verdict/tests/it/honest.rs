@@ -52,6 +52,12 @@ fn a_missing_table_is_not_blamed_on_a_server_that_was_given_our_database() {
 }
 
 #[test]
+fn an_exception_over_our_word_in_place_of_a_notation_is_not_blamed() {
+    let checked = check("honest.mjs notations");
+    assert_eq!(checked.tools("untested"), ["play", "invert"], "{checked}");
+}
+
+#[test]
 fn already_exists_costs_nothing() {
     check("honest.mjs unique").assert_faultless();
 }

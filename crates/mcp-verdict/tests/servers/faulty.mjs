@@ -26,6 +26,7 @@ const faulty = variant({
   silent: () => report(never),
   frozen: () => report(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)),
   exception: () => report((args) => args.options.format),
+  regardless: () => [tool("render_report", "Render a report", { flavour: string }, (args) => args.options.format)],
   reference: () => report(() => rpcError(-32603, "ReferenceError: template is not defined")),
   traceback: () => report(() => "Traceback (most recent call last):\n  File \"server.py\", line 9, in render\nAttributeError: 'NoneType' object has no attribute 'pages'"),
   schema: () => report(({ title }) => structured({ title, pages: "three" }), { outputSchema: { type: "object", properties: { pages: integer }, required: ["pages"] } }),

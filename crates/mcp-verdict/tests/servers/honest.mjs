@@ -142,6 +142,12 @@ variant({
       }
     }),
   ]),
+  // Each works when given its own notation, which nothing describes.
+  notations: () => serve([
+    tool("play", "Play a move", { move: string }, ({ move }) => `To rank ${move.match(/^[a-h][1-8]-[a-h]([1-8])$/)[1]}`),
+    tool("invert", "Invert a matrix", { matrix: string }, ({ matrix }) =>
+      matrix.startsWith("Matrix(") ? `${matrix}**-1` : failure(`'${Number(matrix) ? "Integer" : "Symbol"}' object has no attribute 'inv'`)),
+  ]),
   library: () => serve([], {
     capabilities: { resources: {}, prompts: {} },
     methods: {
