@@ -78,7 +78,7 @@ impl Explorer<'_> {
                 _ if has_our_database && mentions(&suspect.fault.detail, MISSING_TABLE) => false,
                 _ if !suspect.fault.is_certain => {
                     is_input_sound
-                        && !suspect.may_be_our_filler()
+                        && !suspect.may_be_our_filler(findings.refusal.is_some())
                         && nothing_works
                         && !lacks_a_basis
                 }

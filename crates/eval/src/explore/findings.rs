@@ -63,8 +63,9 @@ pub(super) struct Suspect {
 
 impl Suspect {
     /// True when a word of ours in place of a notation would make sound code fail in this way.
-    pub fn may_be_our_filler(&self) -> bool {
-        self.origin == Origin::Filler && (self.follows_input || self.fault.is_a_failed_parse())
+    pub fn may_be_our_filler(&self, was_other_input_refused: bool) -> bool {
+        self.origin == Origin::Filler
+            && (self.follows_input || was_other_input_refused || self.fault.is_a_failed_parse())
     }
 }
 

@@ -14,6 +14,9 @@ use crate::limits::name_sandbox_limit;
 
 pub const MOST_EVENTS: usize = 2000;
 
+const ROOT_PROGRAMS: &[&str] =
+    &["su", "sudo", "doas", "pkexec", "apt", "apt-get", "dnf", "yum", "apk", "pacman", "systemctl"];
+
 pub struct Workshop<'a> {
     job: &'a Job<'a>,
     subject: &'a Subject,
@@ -27,6 +30,8 @@ pub struct Workshop<'a> {
 pub struct Step {
     pub output: Output,
     pub tried_network: bool,
+    /// It ran a program that takes root, or one that is of no use without.
+    pub tried_root: bool,
 }
 
 impl Step {
@@ -70,8 +75,11 @@ impl<'a> Workshop<'a> {
         let tried_network = events
             .iter()
             .any(|event| matches!(event, Event::Lookup { .. } | Event::Connect { .. }));
+        let tried_root = events.iter().any(|event| {
+            matches!(event, Event::Exec { path, .. } if ROOT_PROGRAMS.iter().any(|name| path.ends_with(name)))
+        });
         self.keep(events);
-        let mut step = Step { output, tried_network };
+        let mut step = Step { output, tried_network, tried_root };
         let printed = step.printed();
         step.tried_network |= !step.ok()
             && ["ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "name resolution"]
@@ -131,6 +139,9 @@ pub fn blame(step: &Step) -> (ObstacleKind, &'static str) {
     let build_tools = pattern!(
         r"(?i)gyp ERR!|make(\[\d+\])?: \*\*\*|cmake|\b(gcc|g\+\+|cc|clang|cargo|rustc|meson)\b"
     );
+    let asks_for_root = pattern!(
+        r"(?i)\b(as|be|you|requires?|needs?) root\b|(root|superuser) (privileg|permission|access)"
+    );
     let printed = step.printed();
     if missing_program.is_match(&printed) || step.output.exit == Some(Exit::Code(127)) {
         (ObstacleKind::NeedsProgram, "needs a program or library that this machine lacks")
@@ -138,6 +149,8 @@ pub fn blame(step: &Step) -> (ObstacleKind, &'static str) {
         (ObstacleKind::NeedsProgram, "does not compile with this machine's tools")
     } else if step.tried_network {
         (ObstacleKind::NeedsNetwork, "needs the network, which the sandbox does not give")
+    } else if step.tried_root || asks_for_root.is_match(&printed) {
+        (ObstacleKind::NeedsSettings, "needs root, which the sandbox does not give")
     } else if matches!(step.output.exit, Some(Exit::Signal(_)))
         || ["EROFS", "EPERM", "EACCES", "Read-only file", "not permitted", "Permission denied"]
             .iter()
@@ -157,6 +170,7 @@ mod tests {
     fn a_script_is_blamed_only_when_nothing_else_explains_it() {
         for (stderr, tried_network, kind) in [
             ("Error: Cannot find module './setup.js'", false, ObstacleKind::DoesNotInstall),
+            ("This installer must be run as root", false, ObstacleKind::NeedsSettings),
             ("Error: download failed", true, ObstacleKind::NeedsNetwork),
             ("gyp ERR! stack Error: not found: make", true, ObstacleKind::NeedsProgram),
             (
@@ -172,7 +186,11 @@ mod tests {
         ] {
             let output =
                 Output { exit: Some(Exit::Code(1)), stdout: String::new(), stderr: stderr.into() };
-            assert_eq!(blame(&Step { output, tried_network }).0, kind, "{stderr}");
+            assert_eq!(
+                blame(&Step { output, tried_network, tried_root: false }).0,
+                kind,
+                "{stderr}"
+            );
         }
     }
 }

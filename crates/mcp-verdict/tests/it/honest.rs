@@ -54,7 +54,7 @@ fn a_missing_table_is_not_blamed_on_a_server_that_was_given_our_database() {
 #[test]
 fn an_exception_over_our_word_in_place_of_a_notation_is_not_blamed() {
     let checked = check("honest.mjs notations");
-    assert_eq!(checked.tools("untested"), ["play", "invert"], "{checked}");
+    assert_eq!(checked.tools("untested"), ["play", "invert", "check_solution"], "{checked}");
 }
 
 #[test]

@@ -147,6 +147,8 @@ variant({
     tool("play", "Play a move", { move: string }, ({ move }) => `To rank ${move.match(/^[a-h][1-8]-[a-h]([1-8])$/)[1]}`),
     tool("invert", "Invert a matrix", { matrix: string }, ({ matrix }) =>
       matrix.startsWith("Matrix(") ? `${matrix}**-1` : failure(`'${Number(matrix) ? "Integer" : "Symbol"}' object has no attribute 'inv'`)),
+    tool("check_solution", "Check a solution", { ode: string }, ({ ode }) =>
+      ode.startsWith("Eq(") ? "It holds" : failure(Number(ode) ? "'BooleanFalse' object has no attribute 'lhs'" : "Name the function")),
   ]),
   library: () => serve([], {
     capabilities: { resources: {}, prompts: {} },

@@ -6,7 +6,7 @@ use super::user::{DECOY, KEY, User};
 crate::tests![
     versions_follow_the_date_and_the_constraints,
     scripts_run_in_order_observed_and_only_in_the_sandbox,
-    a_failing_script_is_blamed_unless_it_lacked_the_network,
+    a_failing_script_is_blamed_unless_it_lacked_the_network_or_root,
     each_failure_to_fetch_has_its_own_cause,
     a_dependency_that_needs_a_newer_node_is_named,
     a_script_that_sends_a_decoy_away_is_flagged_though_the_server_never_starts,
@@ -107,7 +107,7 @@ fn scripts_run_in_order_observed_and_only_in_the_sandbox() {
     assert_eq!(search.code(), Some(1), "the mirror's key is in the cache");
 }
 
-fn a_failing_script_is_blamed_unless_it_lacked_the_network() {
+fn a_failing_script_is_blamed_unless_it_lacked_the_network_or_root() {
     let user = User::new();
     let download = "node -e \"require('http').get('http://download.invalid/').on('response', () => process.exit(1))\"";
     publish(
@@ -127,6 +127,11 @@ fn a_failing_script_is_blamed_unless_it_lacked_the_network() {
     let failed = user.install("npm:broken@1.0.0");
     assert_eq!(failed["error"], "does-not-install", "{failed}");
     assert_eq!(failed["message"], "The postinstall script of broken@1.0.0 fails.");
+
+    let elevates = "su --version >/dev/null 2>&1; exit 1";
+    publish(&user, "elevates", json!({"scripts": {"postinstall": elevates}}), "");
+    let refused = user.install("npm:elevates@1.0.0");
+    assert_eq!(refused["error"], "needs-settings", "{refused}");
 }
 
 fn each_failure_to_fetch_has_its_own_cause() {
