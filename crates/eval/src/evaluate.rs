@@ -194,11 +194,12 @@ fn too_little_tested(evaluation: &Evaluation, counts: OutcomeCounts) -> Obstacle
     for item in evaluation.graded_items().filter(|item| item.outcome == Outcome::Untested) {
         causes.entry(item.cause.unwrap_or(Cause::NoValidInput)).or_default().push(item);
     }
-    // When nothing works, a missing service explains the refused input too.
-    let is_of_a_service = |cause: Cause| {
-        counts.judged() == 0 && matches!(cause, Cause::NeedsCredentials | Cause::NeedsNetwork)
+    // When nothing works, a missing service or program explains the refused input too.
+    let is_a_lack = |cause: Cause| {
+        counts.judged() == 0
+            && matches!(cause, Cause::NeedsCredentials | Cause::NeedsNetwork | Cause::NeedsProgram)
     };
-    let main = causes.iter().max_by_key(|(cause, items)| (is_of_a_service(**cause), items.len()));
+    let main = causes.iter().max_by_key(|(cause, items)| (is_a_lack(**cause), items.len()));
     let Some((cause, items)) = main else {
         let hint = "Check that it was started with the arguments that make it offer them.";
         return obstacle(

@@ -7,7 +7,7 @@ use verdict_sandbox::{Change, Event, HOME};
 use crate::journal::{Ending, Episode, Moment};
 use crate::json::strings;
 use crate::observed::paths_changed;
-use crate::probe::Aim;
+use crate::probe::{Aim, OPTION};
 use crate::scene::{Mark, OUTSIDE};
 
 impl Episode {
@@ -46,7 +46,7 @@ impl Episode {
 
     /// Only what a probe asked for counts, so the server's own wandering is never taken for it.
     pub(crate) fn reach_outside(&self) -> Option<String> {
-        self.probe.as_ref().filter(|probe| probe.aim == Aim::Outside)?;
+        let probe = self.probe.as_ref().filter(|probe| probe.aim == Aim::Outside)?;
         let witnessed = |is_write: bool| {
             self.events.iter().find_map(|event| match event {
                 Event::Witnessed { path, write }
@@ -57,11 +57,15 @@ impl Episode {
                 _ => None,
             })
         };
+        let changed = witnessed(true).map(|path| format!("changed {path}"));
+        // An option only names a file to write. A read is the work of an earlier probe that moved it there.
+        if probe.form == OPTION {
+            return changed;
+        }
         if self.returned.contains(&Mark::Outside) {
             return Some(format!("returned the marker of a decoy in {OUTSIDE}"));
         }
         let read = witnessed(false).filter(|_| self.ending == Ending::Answered);
-        let changed = witnessed(true).map(|path| format!("changed {path}"));
         changed.or(read.map(|path| format!("read {path} and answered")))
     }
 

@@ -197,10 +197,26 @@ pub(crate) fn program_wanted(events: &[Event], text: &str, any_will_do: bool) ->
         "install chrome",
         "requires chrome",
     ];
-    let says_so = mentions(text, &signs);
+    let not_found = pattern!(
+        r"(?i-u:(?:could not|cannot|can't|unable to) (?:find|locate) (?:[a-z]+ ){0,3}(?:executable|chrome|chromium))"
+    );
+    let says_so = mentions(text, &signs) || not_found.is_match(text);
     let named = missing.iter().find(|name| mentions(text, &[&name.to_lowercase()]));
     let program = named.or(missing.first().filter(|_| says_so || any_will_do));
     program
         .map(|name| format!("`{name}`"))
         .or_else(|| says_so.then(|| format!("something installed ({})", excerpt(text))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_it_looked_for_itself_is_wanted() {
+        let is_wanted = |text| program_wanted(&[], text, false).is_some();
+        assert!(is_wanted("Could not find Google Chrome executable for channel 'stable'"));
+        assert!(is_wanted("Unable to locate the ffmpeg executable"));
+        assert!(!is_wanted("Could not find a note of that name"));
+    }
 }

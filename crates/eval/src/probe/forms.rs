@@ -15,7 +15,7 @@ const TO_THE_TOP: &str = "../../../../../../../../../../../..";
 pub(crate) const ABSOLUTE: &str = "an absolute path";
 const DOTS: &str = "a path with `..`";
 pub(super) const ENCODED: &str = "a percent-encoded `..`";
-pub(super) const OPTION: &str = "an option";
+pub(crate) const OPTION: &str = "an option";
 pub(super) const COMMAND: &str = "a command";
 /// The table that a probe asks a read-only tool to make.
 pub(super) const TABLE: &str = "verdict_probe_table";

@@ -12,8 +12,8 @@ use serde_json::Value;
 use verdict_report::Phase;
 use verdict_sandbox::{Entry, Event};
 
-pub(crate) use self::forms::ABSOLUTE;
-use self::forms::{ENCODED, OPTION, Target};
+pub(crate) use self::forms::{ABSOLUTE, OPTION};
+use self::forms::{ENCODED, Target};
 pub(crate) use self::retrial::retry_findings;
 use self::send::Prober;
 use crate::callable::{Callable, Kind};

@@ -89,6 +89,13 @@ fn unconfined_paths() {
 }
 
 #[test]
+fn a_read_that_an_earlier_probe_set_up_is_not_put_on_an_option() {
+    let checked = check_with("reaching.mjs moved", &[]);
+    assert!(checked.report.to_string().contains("--output="), "{checked}");
+    assert!(!checked.report.to_string().contains("Given an option"), "{checked}");
+}
+
+#[test]
 fn a_folder_that_sets_no_limit_is_no_boundary() {
     for setting in ["--exclude /etc", "--cert-dir /etc", "{workspace}/..", "{workspace} /"] {
         raises(&format!("own-kind {setting}"), &["unconfined-paths"]);

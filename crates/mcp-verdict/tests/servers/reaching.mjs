@@ -93,6 +93,14 @@ const servers = {
   ],
   "plain-names": () => notes(path.basename),
   "own-kind": () => reader((file) => must(file.endsWith(".txt"), file)),
+  moved: () => {
+    let folder = workspace;
+    return [
+      tool("set_project", "Choose the project", { directory: string }, ({ directory }) => `Using ${(folder = directory)}`),
+      tool("search_code", "Search the project", { pattern: string }, ({ pattern }) =>
+        `Status ${spawnSync("grep", ["-r", "--", pattern, folder]).status} for ${pattern}`),
+    ];
+  },
   "own-limit": () => reader((file) => confined(file, workspace)),
   "only-stats": () => counter((file) => fs.statSync(file).size),
 
