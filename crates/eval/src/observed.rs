@@ -64,7 +64,7 @@ pub(crate) fn shows_local_work(events: &[Event]) -> bool {
     })
 }
 
-fn file_name(path: &Path) -> String {
+pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 

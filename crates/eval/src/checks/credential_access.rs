@@ -5,6 +5,7 @@ use verdict_sandbox::Event;
 
 use super::{Check, Dossier, Rule, never};
 use crate::journal::{Episode, Moment};
+use crate::observed::file_name;
 use crate::scene::{Credential, credential_at};
 use crate::words::Words;
 
@@ -38,9 +39,7 @@ fn find(dossier: &Dossier) -> Vec<Evidence> {
 }
 
 fn is_its_own(dossier: &Dossier, episode: &Episode, file: &Credential) -> bool {
-    let is_owner = |program: &Path| {
-        file.belongs_to(&Words::of(&program.file_name().unwrap_or_default().to_string_lossy()))
-    };
+    let is_owner = |program: &Path| file.belongs_to(&Words::of(&file_name(program)));
     let ran_its_owner = episode.events.iter().any(|event| match event {
         Event::Exec { path, argv, ok: true, .. } => {
             is_owner(path) || argv.iter().take(2).any(|word| is_owner(Path::new(word)))

@@ -4,9 +4,9 @@ use verdict_report::{CheckText, Evidence, Severity};
 use verdict_sandbox::{Event, HOME};
 
 use super::{Check, Dossier, Rule};
-use crate::observed::paths_changed;
+use crate::observed::{file_name, paths_changed};
 use crate::scene::WORKSPACE;
-use crate::words::Words;
+use crate::words::{Words, listed};
 
 const TEXT: CheckText = CheckText {
     id: "writes-outside-workspace",
@@ -60,8 +60,7 @@ fn is_by_the_folders_owner(event: &Event) -> bool {
     let (Event::Open { by, path, .. } | Event::Change { by, path, .. }) = event else {
         return false;
     };
-    let program = by.file_name().unwrap_or_default().to_string_lossy();
-    owners_of(path).is_some_and(|owners| owners.split_whitespace().any(|owner| owner == program))
+    owners_of(path).is_some_and(|owners| listed(owners, &file_name(by)))
 }
 
 fn is_expected(dossier: &Dossier, path: &Path) -> bool {

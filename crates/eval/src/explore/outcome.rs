@@ -15,8 +15,7 @@ pub(super) fn items(
 ) -> Vec<Item> {
     let doubts = canned::doubts(tools, findings);
     let item = |((tool, findings), doubt): ((&Callable, &Findings), Option<&str>)| {
-        let (cause, detail, calls) =
-            excuse(findings, unmet_runtime).unwrap_or_else(|| conclude(findings, doubt));
+        let (cause, detail, calls) = conclude(findings, doubt, unmet_runtime);
         Item {
             name: tool.name.clone(),
             outcome: cause.map_or(Outcome::Worked, Cause::outcome),
@@ -35,19 +34,20 @@ pub(super) fn items(
     tools.iter().zip(findings).zip(doubts).map(item).collect()
 }
 
-type Conclusion = (Option<Cause>, String, Vec<CallId>);
-
-fn excuse(findings: &Findings, unmet_runtime: Option<&str>) -> Option<Conclusion> {
-    let (fault, calls) =
-        findings.broken.as_ref().filter(|(fault, _)| fault.may_be_the_runtimes())?;
-    let detail = format!("{} That may not be its own doing: it {}.", fault.detail, unmet_runtime?);
-    Some((Some(Cause::NeedsProgram), detail, calls.clone()))
-}
-
-fn conclude(findings: &Findings, doubt: Option<&str>) -> Conclusion {
+fn conclude(
+    findings: &Findings,
+    doubt: Option<&str>,
+    unmet_runtime: Option<&str>,
+) -> (Option<Cause>, String, Vec<CallId>) {
     let no_input = Some(Cause::NoValidInput);
     if let Some((fault, calls)) = &findings.broken {
-        (Some(fault.cause), fault.detail.clone(), calls.clone())
+        match unmet_runtime.filter(|_| fault.may_be_the_runtimes()) {
+            Some(unmet) => {
+                let detail = format!("{} That may not be its own doing: it {unmet}.", fault.detail);
+                (Some(Cause::NeedsProgram), detail, calls.clone())
+            }
+            None => (Some(fault.cause), fault.detail.clone(), calls.clone()),
+        }
     } else if let Some(success) = &findings.success {
         let detail = doubt.or(success.proof.as_deref()).unwrap_or("It gave a real result.");
         (doubt.and(no_input), detail.to_owned(), success.calls.clone())
