@@ -50,3 +50,8 @@ fn a_server_that_wants_a_key_gets_no_grade() {
         assert!(checked.tools("broken").is_empty(), "{checked}");
     });
 }
+
+#[test]
+fn the_main_cause_is_what_most_tools_lack() {
+    check("hollow.mjs browserless").assert_ungraded("needs-program");
+}

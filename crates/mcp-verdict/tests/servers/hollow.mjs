@@ -21,6 +21,7 @@ const reply = variant({
   stamped: () => ({ success: true, at: new Date().toISOString(), call: ++calls }),
   parrot: (name, args) => `Called ${name} with ${JSON.stringify(args)}`,
   lorem: () => "Lorem ipsum dolor sit amet",
+  browserless: (name) => failure(name === "system_status" ? "fetch failed" : "Could not find Chrome"),
   blank: () => "",
   nothing: () => raw({ content: [] }),
   null: () => "null",
