@@ -85,7 +85,11 @@ impl Standing {
     }
 
     pub fn window_days(&self) -> u32 {
-        match self.open_high_flags().any(|flag| !flag.by_design) {
+        // A fix in a later version leaves this one as easy to exploit.
+        let is_fixed =
+            |check| self.rulings.iter().any(|r| r.check == check && r.fixed_in.is_some());
+        let mut high = self.flags().filter(|flag| flag.severity == Severity::High);
+        match high.any(|flag| !flag.by_design && (!flag.resolved || is_fixed(&*flag.check))) {
             true => EXPLOITABLE_WINDOW_DAYS,
             false => WINDOW_DAYS,
         }

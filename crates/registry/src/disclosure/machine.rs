@@ -32,8 +32,8 @@ pub enum Event {
     Found,
     /// No finding is left to disclose.
     Cleared,
-    /// The same, thanks to a fix. The evidence shows how to exploit the old version, so a window
-    /// that was promised still runs to its end.
+    /// The same, thanks to a fix. The evidence shows how to exploit the old version, so it stays
+    /// held, and its notice and window go on as before.
     Fixed,
     Approved {
         window_days: u32,
@@ -86,7 +86,7 @@ impl Disclosure {
         Ok(match (event, self.stage) {
             (Event::Found, _) => to(Stage::AwaitingApproval),
             (Event::Cleared, _) => clear,
-            (Event::Fixed, _) => self.promised.map_or(clear, until),
+            (Event::Fixed, _) => self,
 
             (Event::Approved { .. }, Stage::Clear) => return Err("nothing is held"),
             (Event::Approved { window_days }, _) => to(Stage::AwaitingDelivery { window_days }),

@@ -16,6 +16,7 @@ on_both_databases!(
     nothing_is_published_until_approved_and_delivered,
     a_dispute_or_a_request_for_time_pauses_publication,
     a_verified_fix_resolves_the_flag,
+    a_fix_before_delivery_does_not_publish_the_flaw,
     a_version_that_was_not_watched_proves_no_fix,
     the_log_tells_of_no_evaluation_that_is_held,
     a_new_finding_or_verdict_needs_a_new_notice,
@@ -136,7 +137,6 @@ async fn a_verified_fix_resolves_the_flag(app: App) {
     assert_eq!(registry.score(id, None).await.unwrap().version, "1.0.3");
 
     // The old version keeps the window that was promised, and waits for a rerun under way.
-    registry.write_verdict(&reviewer, id, V1, "Fixed in 1.0.3.").await.unwrap();
     app.pass(days(14) - SECOND).await;
     registry.ask_for_rerun(&link, "1.0.4").await.unwrap();
     app.pass(SECOND).await;
@@ -151,6 +151,30 @@ async fn a_verified_fix_resolves_the_flag(app: App) {
 
     registry.ask_for_rerun(&link, "1.0.5").await.unwrap();
     assert!(matches!(registry.ask_for_rerun(&link, "1.0.6").await, Err(Error::Conflict(_))));
+}
+
+async fn a_fix_before_delivery_does_not_publish_the_flaw(app: App) {
+    let (registry, reviewer) = (&app.registry, app.reviewer().await);
+    for (name, is_approved) in [("approved", true), ("linked", false)] {
+        let id = app.evaluated(&format!("npm:{name}@{V1}"), dangerous()).await;
+        registry.write_verdict(&reviewer, id, V1, "Do not install it.").await.unwrap();
+        match is_approved {
+            true => registry.approve(&reviewer, id, V1, "keeper@example.org").await.unwrap(),
+            false => registry.send_link(&reviewer, id, V1, "keeper@example.org").await.unwrap(),
+        }
+        registry.tick().await.unwrap();
+        registry.ask_for_rerun(&app.link_in_outbox().await, "1.0.1").await.unwrap();
+        app.work(good()).await;
+        app.pass(days(30)).await;
+        assert!(registry.score(id, Some("1.0.1")).await.is_ok());
+        assert!(registry.details(id, Some(V1)).await.is_err(), "{name}");
+
+        app.notify(&reviewer, id, V1).await;
+        app.pass(days(14) - SECOND).await;
+        assert!(registry.details(id, Some(V1)).await.is_err(), "{name}");
+        app.pass(SECOND).await;
+        assert_eq!(registry.score(id, Some(V1)).await.unwrap().fixed_in.unwrap(), "1.0.1");
+    }
 }
 
 async fn a_version_that_was_not_watched_proves_no_fix(app: App) {

@@ -143,9 +143,13 @@ impl App {
         registry.approve(by, entry, version, "keeper@example.org").await.unwrap();
         registry.tick().await.unwrap();
         registry.record_delivery(by, entry, version, "Sent from my own mailbox.").await.unwrap();
-        let file = registry.review_file(by, entry, Some(version)).await.unwrap();
-        let outbox =
-            fs::read_dir(registry.settings().outbox()).unwrap().map(|file| file.unwrap().path());
+        self.link_in_outbox().await
+    }
+
+    /// Empties the outbox folder, and gives a private link from it that works.
+    pub async fn link_in_outbox(&self) -> Link {
+        let outbox = fs::read_dir(self.registry.settings().outbox()).unwrap();
+        let outbox = outbox.map(|file| file.unwrap().path());
         let mut links = Vec::new();
         for path in outbox {
             // Undoes quoted-printable's soft line breaks.
@@ -153,7 +157,7 @@ impl App {
             fs::remove_file(path).unwrap();
             links.extend(self.link_in(&text).await);
         }
-        links.pop().unwrap_or_else(|| panic!("no link in {:?}", file.mail))
+        links.pop().expect("a link is in the outbox")
     }
 
     pub async fn link_in(&self, text: &str) -> Option<Link> {
