@@ -11,15 +11,15 @@ pub(crate) enum Stance {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Hearing {
+pub(crate) struct Tally {
     voices: f64,
     support: f64,
     reached: Stance,
 }
 
-impl Hearing {
+impl Tally {
     /// Takes the next answer, oldest account first. The first clear lead stands.
-    pub fn hear(&mut self, value: f64, voice: f64) {
+    pub fn add(&mut self, value: f64, voice: f64) {
         let open = self.reached == Stance::None && self.voices < rules::SEATS;
         self.voices += voice;
         self.support += voice * value;
