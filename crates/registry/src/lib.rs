@@ -1,62 +1,93 @@
 //! The registry: store, queue, review, disclosure, site and API. It never runs a server.
 //!
-//! Every operation is a method of [`Registry`]. What the public may read is in [`published`], and
-//! comes only from the tables that `publish` writes. Anything else needs a [`Reviewer`] or a
-//! maintainer's [`Link`], or is for the operator and the workers.
+//! Every operation is a method of [`Registry`]. What the public may read comes only from the tables
+//! that `publish` writes. Anything else needs a [`Reviewer`] or a maintainer's [`Link`], or is for
+//! the operator and the workers.
+//!
+//! Each layer uses only those after it: `web`; `registry`; `upkeep`, `community` and `fleet`;
+//! `review`; `publish`; `context`; `mail` and `fetch`; `store`; `model`.
 
-#[macro_use]
-mod store;
-
-pub mod accounts;
-mod address;
-mod cache;
-mod category;
-mod clock;
-pub mod current;
-pub mod directory;
-pub mod disclosure;
-mod docket;
-mod error;
-mod export;
-mod feed;
+mod community;
+mod context;
 pub mod fetch;
 pub mod fleet;
-pub mod http;
-mod input;
-mod launch;
-pub mod limits;
-mod log;
-pub mod lookup;
 pub mod mail;
-pub mod maintainer;
-pub mod operator;
+mod model;
 mod publish;
-pub mod published;
-pub mod queue;
-pub mod ratings;
 mod registry;
 pub mod review;
-mod search;
-mod settings;
-mod signing;
-mod site;
-mod standing;
-pub mod submissions;
-mod subregistry;
-mod target;
-mod throttle;
-mod token;
-pub mod wire;
+mod store;
+mod upkeep;
+mod web;
 
-pub use accounts::Reviewer;
-pub use category::Category;
-pub use clock::Clock;
-pub use error::{Error, Result};
-pub use launch::Launch;
-pub use limits::Limits;
-pub use maintainer::Link;
+pub use model::category::Category;
+pub use model::client::Client;
+pub use model::clock::Clock;
+pub use model::error::{Error, Result};
+pub use model::launch::Launch;
+pub use model::limits::Limits;
+pub use model::settings::Settings;
+pub use model::target::Target;
+pub use model::{disclosure, limits, lookup, wire};
 pub use registry::Registry;
-pub use settings::Settings;
-pub use target::Target;
-pub use throttle::Client;
+pub use review::accounts::Reviewer;
+pub use review::links::Link;
 pub use uuid::Uuid;
+
+/// Reviewers' accounts.
+pub mod accounts {
+    pub use crate::review::accounts::{Reviewer, new_password};
+}
+
+/// Staying current with other registries.
+pub mod current {
+    pub use crate::model::record::Status;
+    pub use crate::upkeep::options::Upkeep;
+    pub use crate::upkeep::sync::Synced;
+}
+
+/// Published results as a user of a registry reads them.
+pub mod directory {
+    pub use crate::fetch::directory::{Directory, Export};
+}
+
+/// The registry over HTTP.
+pub mod http {
+    pub use crate::web::routing::{Audience, Route, Routes, SIGN_IN_PATH};
+    pub use crate::web::{routes, serve};
+}
+
+/// A maintainer's private link.
+pub mod maintainer {
+    pub use crate::review::links::{Link, PATH};
+}
+
+/// What the operator does from the command line.
+pub mod operator {
+    pub use crate::upkeep::operator::{Listed, STARTER_LIST, Starter, State};
+}
+
+/// What anyone may ask for.
+pub mod published {
+    pub use crate::model::search::Query;
+}
+
+/// A worker's side of an evaluation.
+pub mod queue {
+    pub use crate::model::queue::{Job, Trouble};
+}
+
+/// Builders' ratings of published scores.
+pub mod ratings {
+    pub use verdict_bridging::Answer;
+
+    pub use crate::community::builders::Builder;
+    pub use crate::model::ratings::{
+        ModeratedNote, OwnRating, PATH, Rating, SIGN_IN_PATH, Settings, limits, owns,
+    };
+}
+
+/// What the public sends in.
+pub mod submissions {
+    pub use crate::model::submission::{Kind, Note, Proposal, Submission};
+}

@@ -5,103 +5,48 @@
 
 use std::time::Duration;
 
-use apalis::prelude::TaskBuilder;
-use apalis_postgres::{PostgresStorage, queries};
 use sqlx::PgPool;
 
-use super::{QUEUE, in_time, queue_pool};
+use super::protocol::in_time;
+use crate::context::Context;
 use crate::store::is_postgres;
-use crate::{Error, Registry, Result};
+use crate::{Error, Result, store};
 
-const TICKETS: i64 = 256;
 const ROUND_EVERY: Duration = Duration::from_millis(500);
 const AFTER_A_FAULT: Duration = Duration::from_secs(2);
 
-/// The number is arbitrary, and the same in every process.
-const TAKE_TURN: &str = "SELECT pg_try_advisory_xact_lock(7307485)";
-
-/// A ticket is spent once its row is claimed, or soon after a worker took it and claimed nothing.
-const REMOVE_SPENT: &str = "DELETE FROM apalis.jobs t
-    WHERE (SELECT available_at <= $1 FROM evaluations WHERE id = t.idempotency_key) IS NOT TRUE
-       OR (status <> 'Pending' AND (lock_at BETWEEN now() - interval '5 s' AND clock_timestamp()) IS NOT TRUE)";
-
-const FORGET_TAKERS: &str =
-    "DELETE FROM apalis.workers w WHERE last_seen < now() - interval '1 day'
-    AND NOT EXISTS (SELECT 1 FROM apalis.jobs WHERE lock_by = w.id)";
-
-const WITHOUT_TICKET: &str = "SELECT id, available_at FROM
-    (SELECT id, available_at, seq FROM evaluations WHERE available_at <= $1
-     ORDER BY available_at, seq LIMIT $2) head
-    WHERE NOT EXISTS (SELECT 1 FROM apalis.jobs WHERE job_type = $3 AND idempotency_key = head.id)
-    ORDER BY available_at, seq";
-
-impl Registry {
-    /// Feeds the queue for ever. Any number of processes may do so at once. SQLite has no queue.
-    pub async fn keep_dispatching(&self) {
-        if self.postgres_url().is_err() {
-            return std::future::pending().await;
-        }
-        loop {
-            let Err(error) = self.dispatch_until_fault().await;
-            tracing::error!(%error, "the queue could not be fed, and will be tried again");
-            tokio::time::sleep(AFTER_A_FAULT).await;
-        }
+/// Feeds the queue for ever. Any number of processes may do so at once. SQLite has no queue.
+pub async fn keep_dispatching(cx: &Context) {
+    if postgres_url(cx).is_err() {
+        return std::future::pending().await;
     }
-
-    /// The SQL that makes a role which can take tickets and do nothing else.
-    pub async fn queue_role(&self, name: &str) -> Result<String> {
-        let is_plain = name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'));
-        if !is_plain || !(1..=63).contains(&name.len()) {
-            return Err(Error::invalid("a role's name is 1 to 63 of a-z, 0-9 and _"));
-        }
-        self.open_queue().await?.close().await;
-        Ok(format!(
-            "BEGIN;
-CREATE ROLE \"{name}\" LOGIN;
-REVOKE CREATE ON SCHEMA public FROM PUBLIC;
-GRANT USAGE ON SCHEMA apalis TO \"{name}\";
-GRANT SELECT, UPDATE (status, lock_by, lock_at) ON apalis.jobs TO \"{name}\";
-GRANT INSERT (id, worker_type, storage_name) ON apalis.workers TO \"{name}\";
-COMMIT;
-"
-        ))
-    }
-
-    fn postgres_url(&self) -> Result<&str> {
-        let url = self.settings().database.as_deref().filter(|url| is_postgres(url));
-        url.ok_or_else(|| Error::invalid("only a registry on PostgreSQL has a queue"))
-    }
-
-    async fn open_queue(&self) -> Result<PgPool> {
-        let pool = queue_pool(self.postgres_url()?)?;
-        PostgresStorage::setup(&pool).await?;
-        Ok(pool)
-    }
-
-    async fn dispatch_until_fault(&self) -> Result<std::convert::Infallible> {
-        let pool = self.open_queue().await?;
-        loop {
-            in_time(dispatch(&pool, self.now().as_millisecond())).await?;
-            tokio::time::sleep(ROUND_EVERY).await;
-        }
+    loop {
+        let Err(error) = dispatch_until_fault(cx).await;
+        tracing::error!(%error, "the queue could not be fed, and will be tried again");
+        tokio::time::sleep(AFTER_A_FAULT).await;
     }
 }
 
-async fn dispatch(pool: &PgPool, now: i64) -> Result<()> {
-    let mut tx = pool.begin().await?;
-    if !sqlx::query_scalar::<_, bool>(TAKE_TURN).fetch_one(&mut *tx).await? {
-        return Ok(());
+/// The SQL that makes a role which can take tickets and do nothing else.
+pub async fn queue_role(cx: &Context, name: &str) -> Result<String> {
+    let role = store::tickets::role(name)?;
+    open_queue(cx).await?.close().await;
+    Ok(role)
+}
+
+fn postgres_url(cx: &Context) -> Result<&str> {
+    let url = cx.settings().database.as_deref().filter(|url| is_postgres(url));
+    url.ok_or_else(|| Error::invalid("only a registry on PostgreSQL has a queue"))
+}
+
+async fn open_queue(cx: &Context) -> Result<PgPool> {
+    store::tickets::open(postgres_url(cx)?).await
+}
+
+async fn dispatch_until_fault(cx: &Context) -> Result<std::convert::Infallible> {
+    let pool = open_queue(cx).await?;
+    loop {
+        in_time(store::tickets::dispatch(&pool, cx.now().as_millisecond())).await?;
+        tokio::time::sleep(ROUND_EVERY).await;
     }
-    sqlx::query(REMOVE_SPENT).bind(now).execute(&mut *tx).await?;
-    sqlx::query(FORGET_TAKERS).execute(&mut *tx).await?;
-    let wanting = sqlx::query_as(WITHOUT_TICKET).bind(now).bind(TICKETS).bind(QUEUE);
-    let wanting: Vec<(String, i64)> = wanting.fetch_all(&mut *tx).await?;
-    let ticket = |(id, since): (String, i64)| {
-        let task = TaskBuilder::new(id.clone().into_bytes()).idempotency_key(id);
-        task.run_at_timestamp(since.unsigned_abs() / 1000).build()
-    };
-    if !wanting.is_empty() {
-        queries::push_tasks(&mut *tx, QUEUE, wanting.into_iter().map(ticket).collect()).await?;
-    }
-    Ok(tx.commit().await?)
 }

@@ -7,12 +7,13 @@ use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, redirect};
 use verdict_report::{Report, visible};
 
-use super::tickets::Tickets;
-use super::{ANSWER_TIME, LEASE_HEADER, PATH, in_time};
-use crate::queue::{Job, Trouble};
-use crate::store::encode;
-use crate::wire::Problem;
-use crate::{Error, Result, fetch, limits};
+use super::protocol::{ANSWER_TIME, LEASE_HEADER, PATH, in_time};
+use crate::model::json::encode;
+use crate::model::limits;
+use crate::model::queue::{Job, Trouble};
+use crate::model::wire::Problem;
+use crate::store::tickets::Tickets;
+use crate::{Error, Result, fetch};
 
 const CONNECT_TIME: Duration = Duration::from_secs(3);
 

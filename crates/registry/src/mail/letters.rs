@@ -9,9 +9,10 @@ use lettre::{Address, Message};
 use uuid::Uuid;
 use verdict_report::{Report, terminal, to_json, visible};
 
-use crate::disclosure::Stage;
-use crate::docket::Case;
-use crate::{Error, Result, limits};
+use crate::model::case::Case;
+use crate::model::disclosure::Stage;
+use crate::model::limits;
+use crate::{Error, Result};
 
 const WIDTH: usize = 76;
 
@@ -24,7 +25,7 @@ pub struct Letter {
 /// The whole evaluation and the verdict.
 pub fn notice(case: &Case, report: &Report, window_days: u32, link: &str) -> Result<Letter> {
     let title = case.title();
-    let verdict = case.docket.current_verdict().map_or("", |verdict| &verdict.text);
+    let verdict = case.state.current_verdict().map_or("", |verdict| &verdict.text);
     let options = terminal::Options { width: WIDTH, color: false, verbose: true };
     let text = format!(
         "MCP Verdict has tested {title}, and the result is one that we tell a\n\
@@ -58,7 +59,7 @@ pub fn link(case: &Case, link: &str) -> Letter {
 /// A reviewer `did` something that the maintainer is waiting to hear of.
 pub fn update(case: &Case, did: &str, reason: &str) -> Letter {
     let title = case.title();
-    let next = match case.docket.disclosure.stage {
+    let next = match case.state.disclosure.stage {
         Stage::Window { ends_at } => format!("It will not be published before {ends_at}.\n"),
         Stage::Clear => String::new(),
         _ => "It will not be published until you have had a new notice.\n".to_owned(),

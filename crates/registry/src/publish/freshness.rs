@@ -5,9 +5,10 @@
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::store::{Tx, encode};
-use crate::wire::Release;
-use crate::{Result, Target, current, limits};
+use crate::model::limits;
+use crate::model::wire::Release;
+use crate::store::Tx;
+use crate::{Result, Target, store};
 
 /// Brings the marks on these versions, newest first, up to date, and gives their releases.
 pub(super) async fn restamp(
@@ -16,11 +17,11 @@ pub(super) async fn restamp(
     target: &Target,
     versions: &[String],
 ) -> Result<Vec<Release>> {
-    let (entry_id, now) = (id.to_string(), tx.now);
-    let mut newest = current::newest_version(tx.db(), target).await?;
+    let now = tx.now;
+    let mut newest = store::upstream::newest(tx.db(), target).await?;
     let mut releases = Vec::new();
     for version in versions {
-        let Some(stored) = super::release(tx, id, version).await? else { continue };
+        let Some(stored) = store::published::release(tx.db(), id, version).await? else { continue };
         let mut release = stored.clone();
         // Only the newest result can be mistaken for that of a later release.
         let newer = newest.take().filter(|v| target.compare(v, version).is_some_and(|o| o.is_gt()));
@@ -29,26 +30,13 @@ pub(super) async fn restamp(
             score.newer_version = newer;
         }
         if release != stored {
-            let update = sql!(
-                "UPDATE published_versions SET document = $3 WHERE entry_id = $1 AND version = $2",
-                &entry_id,
-                version,
-                encode(&release)?
-            );
-            update.execute(tx.db()).await?;
+            store::published::save_release(tx, &release).await?;
         }
         releases.push(release);
     }
     let Some(rerun_at) = releases.first().and_then(rerun_at) else { return Ok(releases) };
     let stale_at = releases.iter().filter_map(stale_at).filter(|at| *at > now).min();
-    let upsert = sql!(
-        "INSERT INTO schedule (entry_id, stale_at, rerun_at) VALUES ($1, $2, $3)
-         ON CONFLICT (entry_id) DO UPDATE SET stale_at = excluded.stale_at, rerun_at = excluded.rerun_at",
-        &entry_id,
-        stale_at.map(Timestamp::as_millisecond),
-        rerun_at.as_millisecond()
-    );
-    upsert.execute(tx.db()).await?;
+    store::schedule::set(tx, id, stale_at, rerun_at).await?;
     Ok(releases)
 }
 

@@ -1,34 +1,11 @@
 //! Records when a published letter changes, or a warning comes or goes.
 
-use std::fmt;
-
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use uuid::Uuid;
-
-use crate::docket::Case;
-use crate::store::{Tx, decode, encode};
-use crate::wire::{Entry, Release, Score};
-use crate::{Result, token};
-
-#[derive(Serialize, Deserialize)]
-pub struct GradeChange {
-    pub id: Uuid,
-    pub entry_id: Uuid,
-    pub at: Timestamp,
-    pub name: String,
-    pub version: String,
-    /// `None` when the entry is new.
-    pub before: Option<Shown>,
-    pub after: Shown,
-    pub reason: String,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Shown {
-    pub score: Option<Score>,
-    pub warning: Option<String>,
-}
+use crate::model::case::Case;
+use crate::model::grade_change::{GradeChange, Shown};
+use crate::model::token;
+use crate::model::wire::{Entry, Release};
+use crate::store::Tx;
+use crate::{Result, store};
 
 /// A version is compared with its own last result, or, the first time, with its entry's.
 pub(super) async fn record(
@@ -37,17 +14,10 @@ pub(super) async fn record(
     earlier: Option<&Release>,
     release: &Release,
 ) -> Result<()> {
-    let entry_id = case.entry.to_string();
     let before = match earlier {
         Some(earlier) => Some(Shown::of(earlier)),
         None => {
-            let entry = column!(
-                String,
-                "SELECT document FROM published_entries WHERE entry_id = $1",
-                &entry_id
-            );
-            let entry: Option<Entry> =
-                entry.fetch_optional(tx.db()).await?.map(decode).transpose()?;
+            let entry = store::published::entry(tx.db(), case.entry).await?;
             entry.map(|Entry { score, warning, .. }| Shown { score, warning })
         }
     };
@@ -66,34 +36,5 @@ pub(super) async fn record(
         after,
         reason: release.reason.clone(),
     };
-    let insert = sql!(
-        "INSERT INTO published_grades (seq, entry_id, document) VALUES ($1, $2, $3)",
-        tx.next("published_grades", "seq").await?,
-        &entry_id,
-        encode(&change)?
-    );
-    insert.execute(tx.db()).await?;
-    Ok(())
-}
-
-impl Shown {
-    fn of(release: &Release) -> Self {
-        Self { score: release.score.clone(), warning: release.warning.clone() }
-    }
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut remarks = Vec::from_iter(self.warning.as_ref().map(|_| "high flag".to_owned()));
-        match &self.score {
-            None => f.write_str("no grade")?,
-            Some(Score { grade, composite, coverage, security_tested, .. }) => {
-                write!(f, "{grade} {composite:.1}")?;
-                remarks.extend(coverage.provisional.then(|| "provisional".to_owned()));
-                remarks.extend((!security_tested).then(|| "security not tested".to_owned()));
-                remarks.push(format!("{} of {} judged", coverage.judged, coverage.total));
-            }
-        }
-        if remarks.is_empty() { Ok(()) } else { write!(f, " ({})", remarks.join(", ")) }
-    }
+    store::published::add_grade_change(tx, &change).await
 }

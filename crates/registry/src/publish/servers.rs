@@ -1,37 +1,23 @@
 //! An entry's rows in the subregistry: one for each published version, under its official name
 //! where it has one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use uuid::Uuid;
 use verdict_report::visible;
 
-use crate::current::{OWN_NAMESPACE, Record, Status};
-use crate::lookup::Answer;
-use crate::store::{Tx, decode, encode};
-use crate::wire::{Entry, Release};
-use crate::{Result, Target};
+use crate::model::lookup::Answer;
+use crate::model::record::{OWN_NAMESPACE, Record, Status};
+use crate::model::server_row::{ServerRow, ServerRows};
+use crate::model::wire::{Entry, Release};
+use crate::store::Tx;
+use crate::{Result, Target, store};
 
 const SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const DESCRIPTION_CHARS: usize = 100;
 /// Leaves room for the rest within the schema's 200 characters.
 const NAME_PART_CHARS: usize = 80;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct ServerRow {
-    pub server: Value,
-    pub status: Status,
-    pub is_latest: bool,
-    pub published_at: Timestamp,
-    /// `None` once the version is listed under another name.
-    pub answer: Option<Answer>,
-}
-
-/// By name and version.
-type Rows = BTreeMap<(String, String), ServerRow>;
 
 /// `releases` are newest first. A row that has not changed keeps its time.
 pub(super) async fn relist(
@@ -40,16 +26,8 @@ pub(super) async fn relist(
     target: &Target,
     releases: &[Release],
 ) -> Result<()> {
-    let entry_id = entry.entry_id.to_string();
-    let records = Record::of_entry(tx, &entry_id).await?;
-    let stored = rows!(
-        (String, String, String),
-        "SELECT name, version, document FROM published_servers WHERE entry_id = $1",
-        &entry_id
-    );
-    let stored = stored.fetch_all(tx.db()).await?.into_iter();
-    let stored = stored.map(|(name, version, row)| Ok(((name, version), decode(row)?)));
-    let stored = stored.collect::<Result<Rows>>()?;
+    let records = store::upstream::of_entry(tx.db(), entry.entry_id).await?;
+    let stored = store::published::servers_of(tx.db(), entry.entry_id).await?;
 
     let mut rows = current_rows(entry, target, releases, &records, tx.now);
     for (key, before) in &stored {
@@ -62,31 +40,8 @@ pub(super) async fn relist(
         rows.entry(key.clone()).or_insert_with(gone).published_at = before.published_at;
     }
     for (key, row) in rows.iter().filter(|(key, row)| stored.get(key) != Some(row)) {
-        let upsert = sql!(
-            "INSERT INTO published_servers (name, version, entry_id, is_latest, is_deleted, updated_at, document)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name, version) DO UPDATE
-             SET entry_id = $3, is_latest = $4, is_deleted = $5, updated_at = $6, document = $7",
-            &key.0,
-            &key.1,
-            &entry_id,
-            i64::from(row.is_latest),
-            i64::from(row.status == Status::Deleted),
-            tx.now_ms(),
-            encode(row)?
-        );
-        upsert.execute(tx.db()).await?;
+        store::published::save_server(tx, entry.entry_id, key, row).await?;
     }
-    Ok(())
-}
-
-/// For a change that is laid over an entry's rows as they are read.
-pub async fn mark_updated(tx: &mut Tx, entry: Uuid) -> Result<()> {
-    let update = sql!(
-        "UPDATE published_servers SET updated_at = $2 WHERE entry_id = $1 AND is_deleted = 0",
-        entry.to_string(),
-        tx.now_ms()
-    );
-    update.execute(tx.db()).await?;
     Ok(())
 }
 
@@ -96,8 +51,8 @@ fn current_rows(
     releases: &[Release],
     records: &[Record],
     now: Timestamp,
-) -> Rows {
-    let (mut rows, mut has_latest) = (Rows::new(), BTreeSet::new());
+) -> ServerRows {
+    let (mut rows, mut has_latest) = (ServerRows::new(), BTreeSet::new());
     for release in releases {
         let purl = release.purl.clone().unwrap_or_else(|| entry.locator.clone());
         let mut add = |name: &str, version: &str, server: Value, status: Status| {

@@ -5,9 +5,9 @@ use reqwest::header::{CONTENT_TYPE, COOKIE};
 use verdict_registry::ratings::{self, Answer, Builder, Rating, SIGN_IN_PATH, limits};
 use verdict_registry::{Limits, http};
 
+use crate::camps::{VERSION, client, link_in_outbox, publish, rating, sign_up};
 use crate::harness::{App, Database, Reply, mailbox, send, unique};
 use crate::ratings::with_ratings;
-use crate::town::{VERSION, client, link_in_outbox, publish, rating, sign_up};
 
 on_both_databases!(a_link_signs_in_once_and_expires, a_note_is_text_and_can_be_hidden_or_deleted);
 

@@ -7,7 +7,7 @@ use verdict_registry::{Launch, Limits, Uuid, limits};
 
 use crate::evidence::{self, dangerous, good};
 use crate::harness::{App, Database, days};
-use crate::seam::{OFFICIAL, VERDICT, listed};
+use crate::integrations::{OFFICIAL, VERDICT, listed};
 use crate::upstream::{Upstream, record};
 
 on_both_databases!(

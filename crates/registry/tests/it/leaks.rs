@@ -182,7 +182,8 @@ fn without_traffic_counts(mut reply: Reply) -> Reply {
 /// `Routes` demands an audience, so the only way round it is to touch the router itself.
 #[test]
 fn no_route_is_declared_without_an_audience() {
-    let mut pending = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut pending = vec![sources.clone()];
     let mut found = Vec::new();
     while let Some(path) = pending.pop() {
         if path.is_dir() {
@@ -198,15 +199,16 @@ fn no_route_is_declared_without_an_audience() {
                 ".fallback_service(",
                 " Router::new(",
             ];
-            let name = path.file_name().unwrap().to_str().unwrap();
+            let name = path.strip_prefix(&sources).unwrap().display();
             found.extend(
                 ways.iter().flat_map(|way| source.matches(way)).map(|way| format!("{name}:{way}")),
             );
         }
     }
     found.retain(|way| {
-        !["front.rs: Router::new(", "routes.rs: Router::new("].contains(&way.as_str())
+        !["web/front/mod.rs: Router::new(", "web/routing/table.rs: Router::new("]
+            .contains(&way.as_str())
     });
     found.sort();
-    assert_eq!(found, ["front.rs:.fallback_service(", "routes.rs:.route("]);
+    assert_eq!(found, ["web/front/mod.rs:.fallback_service(", "web/routing/table.rs:.route("]);
 }

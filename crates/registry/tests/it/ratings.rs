@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use verdict_registry::ratings::{Answer, Rating, Settings, limits};
 use verdict_registry::{Error, Limits, Uuid};
 
+use crate::camps::{CAMP, Camps, VERSION, all_rate, client, publish, rating, sign_up};
 use crate::evidence::{good, with};
 use crate::harness::{App, days};
-use crate::seam::VERDICT;
-use crate::town::{CAMP, Town, VERSION, all_rate, client, publish, rating, sign_up};
+use crate::integrations::VERDICT;
 
 on_both_databases!(
     agreement_across_camps_raises_confidence_until_ratings_are_off,
@@ -38,7 +38,7 @@ async fn confidence(app: &App, entry: Uuid) -> Value {
 async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App) {
     let (app, other) = (with_ratings(&off).await, with_ratings(&off).await);
     let registry = &app.registry;
-    let (town, entry) = (Town::found(registry).await, publish(registry, "liked").await);
+    let (camps, entry) = (Camps::form(registry).await, publish(registry, "liked").await);
     let paths = [
         "/api/scores/ID",
         "/api/entries/ID",
@@ -57,7 +57,7 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     let (untouched, measured) = (read_all(&off).await, score(&off, entry).await);
     assert_eq!(score(&other, entry).await["methodology_version"], "rung3.v1");
 
-    all_rate(registry, &town.builders, entry, Answer::Yes).await;
+    all_rate(registry, &camps.builders, entry, Answer::Yes).await;
     assert_eq!(confidence(&app, entry).await, 0.5, "the accounts are new");
     app.pass(days(14)).await;
     refit(&app).await;
@@ -75,7 +75,7 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     assert_eq!(app.get(&since).await.json()["servers"][0]["_meta"][VERDICT]["score"], expected);
     other.registry.tick().await.unwrap();
     assert_eq!(score(&other, entry).await, expected, "another process drops its cached reply");
-    let split = score(&app, town.divisive[0]).await;
+    let split = score(&app, camps.divisive[0]).await;
     assert_eq!(
         (&split["confidence"], &split["community"]["camps_agreeing"]),
         (&json!(0.5), &json!(1))
@@ -87,7 +87,7 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
     let signed = bundle.verify(&registry.keys().await.unwrap()).unwrap().claim.score;
     assert_eq!((signed.confidence, signed.methodology_version.as_str()), (0.5, "rung1.v1"));
 
-    let last = town.builders.last().unwrap();
+    let last = camps.builders.last().unwrap();
     registry.withdraw_rating(last, entry, VERSION).await.unwrap();
     other.registry.fit_ratings().await.unwrap();
     assert_eq!(score(&other, entry).await, expected, "the next fit is not due, in any process");
@@ -108,8 +108,8 @@ async fn agreement_across_camps_raises_confidence_until_ratings_are_off(off: App
 async fn a_rejected_score_is_run_and_reviewed_again_once(app: App) {
     let app = with_ratings(&app).await;
     let (registry, reviewer) = (&app.registry, app.reviewer().await);
-    let (town, entry) = (Town::found(registry).await, publish(registry, "doubted").await);
-    all_rate(registry, &town.builders, entry, Answer::No).await;
+    let (camps, entry) = (Camps::form(registry).await, publish(registry, "doubted").await);
+    all_rate(registry, &camps.builders, entry, Answer::No).await;
     app.pass(days(14)).await;
     assert_eq!(confidence(&app, entry).await, 0.4);
     assert_eq!(score(&app, entry).await["composite"], 98.1);
@@ -119,34 +119,34 @@ async fn a_rejected_score_is_run_and_reviewed_again_once(app: App) {
     assert_eq!(score(&app, entry).await["confidence"], 0.54);
 
     for (answer, expected) in [(Answer::Yes, 0.82), (Answer::No, 0.54)] {
-        all_rate(registry, &town.builders, entry, answer).await;
+        all_rate(registry, &camps.builders, entry, answer).await;
         assert_eq!(confidence(&app, entry).await, expected);
     }
     assert_eq!(registry.claim_next().await.unwrap(), None);
     let [problem] = &registry.submissions(&reviewer).await.unwrap()[..] else { panic!("not one") };
     assert!(problem.notes[0].text.contains("reject the A of doubted 1.0.0"));
 
-    registry.delete_builder(&town.builders[0]).await.unwrap();
+    registry.delete_builder(&camps.builders[0]).await.unwrap();
     assert_eq!(confidence(&app, entry).await, 0.68);
 }
 
 async fn maintainers_and_second_addresses_are_not_heard(app: App) {
     let app = with_ratings(&app).await;
     let (registry, reviewer) = (&app.registry, app.reviewer().await);
-    let town = Town::found(registry).await;
-    let twin = town.recruit(registry, "Builder0+twin@example.org", 0).await;
+    let camps = Camps::form(registry).await;
+    let twin = camps.recruit(registry, "Builder0+twin@example.org", 0).await;
     let mut entries = Vec::new();
     for name in ["control", "declared", "named", "linked"] {
         let entry = publish(registry, name).await;
-        all_rate(registry, &town.builders, entry, Answer::Yes).await;
+        all_rate(registry, &camps.builders, entry, Answer::Yes).await;
         entries.push(entry);
     }
     let own = Rating { is_maintainer: true, ..rating(entries[1], Answer::Yes) };
-    registry.rate(client("own"), &town.builders[0], &own).await.unwrap();
+    registry.rate(client("own"), &camps.builders[0], &own).await.unwrap();
     registry.name_maintainer(&reviewer, entries[2], "builder1+work@example.org").await.unwrap();
     registry.send_link(&reviewer, entries[3], VERSION, "builder2@example.org").await.unwrap();
     entries.push(publish(registry, "twinned").await);
-    all_rate(registry, &[&town.builders[1..], &[twin]].concat(), entries[4], Answer::Yes).await;
+    all_rate(registry, &[&camps.builders[1..], &[twin]].concat(), entries[4], Answer::Yes).await;
 
     app.pass(days(14)).await;
     for (entry, expected) in entries.into_iter().zip([0.73, 0.5, 0.5, 0.5, 0.5]) {
@@ -157,13 +157,13 @@ async fn maintainers_and_second_addresses_are_not_heard(app: App) {
 async fn a_named_founder_is_heard_before_older_accounts(app: App) {
     let unnamed = with_ratings(&app).await;
     let registry = &unnamed.registry;
-    let (town, entry) = (Town::found(registry).await, publish(registry, "doubted").await);
+    let (camps, entry) = (Camps::form(registry).await, publish(registry, "doubted").await);
     let founders: Vec<_> = (0..2 * CAMP).map(|n| format!("founder{n}@example.org")).collect();
     let mut later = Vec::new();
     for (n, email) in founders.iter().enumerate() {
-        later.push(town.recruit(registry, email, n % 2).await);
+        later.push(camps.recruit(registry, email, n % 2).await);
     }
-    all_rate(registry, &town.builders, entry, Answer::Yes).await;
+    all_rate(registry, &camps.builders, entry, Answer::Yes).await;
     all_rate(registry, &later, entry, Answer::No).await;
     app.pass(days(14)).await;
     assert_eq!(confidence(&unnamed, entry).await, 0.5);

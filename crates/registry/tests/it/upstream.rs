@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use verdict_registry::fetch::Service;
 
-use crate::seam::OFFICIAL;
+use crate::integrations::OFFICIAL;
 
 const PAGE: usize = 2;
 

@@ -1,6 +1,6 @@
 //! Several `serve` and `worker` processes on one PostgreSQL.
 
-mod rig;
+mod processes;
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::binary::{run, verdict};
 use crate::packages;
-use rig::{Fleet, psql, succeed};
+use processes::{Fleet, psql, succeed};
 
 const DONE: &str = "evaluations WHERE state = 'done'";
 const OVER: &str = "evaluations WHERE available_at IS NULL";
@@ -26,7 +26,7 @@ fn every_job_counts_once_while_workers_are_killed_and_the_database_restarts() {
     });
     // As systemd would, this starts again each worker that has ended.
     let run_until =
-        |workers: &mut [(rig::Process, _); 3], fleet: &Fleet, is_so: &dyn Fn() -> bool| {
+        |workers: &mut [(processes::Process, _); 3], fleet: &Fleet, is_so: &dyn Fn() -> bool| {
             fleet.until(|| {
                 for (process, command) in workers.iter_mut() {
                     if process.0.try_wait().unwrap().is_some() {

@@ -1,10 +1,10 @@
 //! A builder signs in, rates, and sees confidence move.
 
+#[path = "../../../../registry/tests/it/camps.rs"]
+mod camps;
 #[expect(dead_code, reason = "only a good evaluation is needed here")]
 #[path = "../../../../registry/tests/it/evidence.rs"]
 mod evidence;
-#[path = "../../../../registry/tests/it/town.rs"]
-mod town;
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use verdict_registry::{Registry, Settings, Uuid};
 use super::Site;
 use super::browser::Browser;
 use crate::serve::Serving;
-use town::{Town, all_rate, link_in_outbox, publish};
+use camps::{Camps, all_rate, link_in_outbox, publish};
 
 const NOTE: &str = "It held up under <b>load</b> & was quick.";
 
@@ -25,8 +25,8 @@ async fn one_rating_short(data: &Path) -> Uuid {
     let settings = Settings { ratings: Some(Default::default()), ..Settings::new(data) };
     settings.clock.advance(SignedDuration::from_hours(-24 * 30));
     let registry = Registry::open(settings).await.unwrap();
-    let (town, entry) = (Town::found(&registry).await, publish(&registry, "notes").await);
-    all_rate(&registry, &town.builders[1..], entry, Answer::Yes).await;
+    let (camps, entry) = (Camps::form(&registry).await, publish(&registry, "notes").await);
+    all_rate(&registry, &camps.builders[1..], entry, Answer::Yes).await;
     registry.close().await;
     entry
 }

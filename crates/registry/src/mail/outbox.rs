@@ -1,0 +1,27 @@
+//! The folder of messages that a person must send.
+
+use std::path::PathBuf;
+
+use tokio::io::AsyncWriteExt;
+use uuid::Uuid;
+
+use crate::store::private_folder;
+use crate::{Error, Result, Settings};
+
+pub fn outbox_file(settings: &Settings, id: Uuid) -> PathBuf {
+    settings.outbox().join(format!("{id}.eml"))
+}
+
+pub async fn write_to_outbox(settings: &Settings, id: Uuid, message: &str) -> Result<()> {
+    private_folder(&settings.outbox())?;
+    let path = outbox_file(settings, id);
+    let draft = path.with_extension("part");
+    let write = async {
+        let mut file = tokio::fs::File::create(&draft).await?;
+        file.write_all(message.as_bytes()).await?;
+        file.sync_all().await?;
+        tokio::fs::rename(&draft, &path).await?;
+        tokio::fs::File::open(settings.outbox()).await?.sync_all().await
+    };
+    write.await.map_err(Error::file(&path))
+}

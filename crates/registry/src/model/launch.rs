@@ -1,0 +1,58 @@
+//! How a listed server is started.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use verdict_report::words::shell_line;
+
+use super::{input, limits};
+use crate::{Error, Result, Target};
+
+/// A target and how to start it. All of it is published, so it holds no secret.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Launch {
+    pub target: Target,
+    #[serde(default)]
+    pub bin: Option<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+}
+
+impl Launch {
+    /// A target with its arguments as they would be typed in a shell.
+    pub fn parse(target: &str, args: &str) -> Result<Self> {
+        let args = input::optional("the argument line", args, limits::REASON_CHARS)?;
+        let args = shlex::split(&args)
+            .ok_or_else(|| Error::invalid("the argument line has an unclosed quote"))?;
+        Ok(Self { args, ..target.parse::<Target>()?.into() })
+    }
+
+    /// What follows `check` and any options of the caller's.
+    pub fn check_args(&self) -> Vec<String> {
+        let mut words = vec![self.target.to_string()];
+        words.extend(self.bin.iter().map(|bin| format!("--bin={bin}")));
+        words.extend(self.env.iter().map(|(name, value)| format!("--env={name}={value}")));
+        words.extend((!self.args.is_empty()).then(|| "--".to_owned()));
+        words.extend(self.args.iter().cloned());
+        words
+    }
+
+    /// The shell line that runs it, with a seed if one is given.
+    pub fn command(&self, seed: Option<u64>) -> String {
+        let mut words = self.check_args();
+        words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
+        format!("mcp-verdict check {}", shell_line(words))
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        input::optional("the command", &self.check_args().join(" "), limits::ESSAY_CHARS).map(drop)
+    }
+}
+
+impl From<Target> for Launch {
+    fn from(target: Target) -> Self {
+        Self { target, bin: None, env: BTreeMap::new(), args: Vec::new() }
+    }
+}

@@ -1,0 +1,30 @@
+//! Data and rules. Nothing here reads or writes.
+
+pub mod actors;
+pub mod address;
+pub mod assessment;
+pub mod case;
+pub mod category;
+pub mod client;
+pub mod clock;
+pub mod cookie;
+pub mod disclosure;
+pub mod error;
+pub mod grade_change;
+pub mod input;
+pub mod json;
+pub mod launch;
+pub mod limits;
+pub mod listing;
+pub mod lookup;
+pub mod mail;
+pub mod queue;
+pub mod ratings;
+pub mod record;
+pub mod search;
+pub mod server_row;
+pub mod settings;
+pub mod submission;
+pub mod target;
+pub mod token;
+pub mod wire;

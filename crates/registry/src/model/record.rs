@@ -1,0 +1,156 @@
+//! One version of one server in the official registry, reduced to what we can test.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use verdict_report::server_json::{Input, Package, ServerJson};
+
+use super::input;
+use crate::{Error, Launch, Result, Target};
+
+/// Begins the name that we give a server which has no official one.
+pub const OWN_NAMESPACE: &str = "mcp-verdict.";
+const RECORD_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Active,
+    Deprecated,
+    Deleted,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub name: String,
+    pub version: String,
+    pub status: Status,
+    pub is_latest: bool,
+    pub launch: Launch,
+    /// Its `server.json`, with no other package or URL that could borrow the score.
+    pub server: Value,
+}
+
+/// A record as it is sent.
+pub struct Sent {
+    pub name: String,
+    pub version: String,
+    pub official: Official,
+    document: ServerJson,
+    server: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Official {
+    pub status: Status,
+    pub updated_at: Option<Timestamp>,
+    is_latest: Option<bool>,
+}
+
+impl Sent {
+    pub fn parse(text: &str) -> Result<Self> {
+        if text.len() > RECORD_BYTES {
+            return Err(Error::Invalid(format!("it is over the limit of {RECORD_BYTES} bytes")));
+        }
+        let mut whole: Value = serde_json::from_str(text).map_err(Error::invalid)?;
+        let document = ServerJson::parse("the record", text).map_err(Error::invalid)?;
+        let server = whole.get_mut("server").map(Value::take).filter(Value::is_object);
+        let official = &whole["_meta"]["io.modelcontextprotocol.registry/official"];
+        let name = input::line("its name", &document.name)?;
+        let is_word = |part: &str| {
+            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        };
+        if !name.split_once('/').is_some_and(|(space, rest)| is_word(space) && is_word(rest)) {
+            return Err(Error::invalid("its name is not of the form reverse.dns/name"));
+        }
+        if name.to_lowercase().starts_with(OWN_NAMESPACE) {
+            return Err(Error::Invalid(format!(
+                "a name that begins `{OWN_NAMESPACE}` is reserved"
+            )));
+        }
+        Ok(Self {
+            name,
+            version: input::line("its version", document.version.as_deref().unwrap_or_default())?,
+            official: Option::deserialize(official).map_err(Error::invalid)?.unwrap_or_default(),
+            server: server.ok_or_else(|| Error::invalid("it has no `server`"))?,
+            document,
+        })
+    }
+
+    /// `None` if it names nothing that a registry can list.
+    pub fn into_record(self) -> Option<Record> {
+        let Self { name, version, official, document, mut server } = self;
+        let mut packages: Vec<_> = document.packages.iter().enumerate().collect();
+        packages.sort_by_key(|(_, package)| !package.transport.is_stdio());
+        let packages =
+            packages.into_iter().filter_map(|(at, p)| Some(("packages", at, launch(p)?)));
+        let remotes = document.remotes.iter().enumerate().filter_map(|(at, remote)| {
+            let target: Target = remote.url.as_deref()?.parse().ok()?;
+            matches!(target, Target::Remote { .. }).then(|| ("remotes", at, target.into()))
+        });
+        let (list, at, launch) = packages.chain(remotes).next()?;
+        let tested = server[list].get_mut(at)?.take();
+        // Publishers write the inner `_meta`, and a reader could take theirs for ours.
+        server
+            .as_object_mut()?
+            .retain(|key, _| !matches!(key.as_str(), "packages" | "remotes" | "_meta"));
+        server[list] = json!([tested]);
+        let is_latest = official.is_latest.unwrap_or(true);
+        Some(Record { name, version, status: official.status, is_latest, launch, server })
+    }
+}
+
+impl Record {
+    /// Whether it is of this version of its entry. A package with no version is of none.
+    pub fn describes(&self, version: &str) -> bool {
+        let target = &self.launch.target;
+        let own = if self.is_remote() { Some(self.version.as_str()) } else { target.pin() };
+        own.is_some_and(|own| {
+            own == version || target.compare(own, version).is_some_and(|o| o.is_eq())
+        })
+    }
+
+    pub fn is_remote(&self) -> bool {
+        matches!(self.launch.target, Target::Remote { .. })
+    }
+}
+
+/// The package with the settings that it states. `check` finds the rest as it does for any other.
+fn launch(package: &Package) -> Option<Launch> {
+    let kind = package.registry_type.to_ascii_lowercase();
+    // Started without these, it could be blamed for what we left out.
+    let changes_install = |input: &Input| {
+        input.flag().is_some_and(|flag| matches!(&*flag, "--with" | "--from" | "--package"))
+    };
+    if !matches!(&*kind, "npm" | "pypi")
+        || !package.is_in_usual_registry()
+        || package.runtime_arguments.iter().any(changes_install)
+    {
+        return None;
+    }
+    let target: Target = format!("{kind}:{}", package.identifier).parse().ok()?;
+    let target = match package.version.as_deref().filter(|version| !version.is_empty()) {
+        Some(version) => target.at(version).ok()?,
+        None => target,
+    };
+    let arguments = package.package_arguments.iter().filter(|input| input.is_needed());
+    let arguments = arguments.filter_map(|input| Some(input.words(stated(input)?)));
+    let variables = package.environment_variables.iter().filter(|input| input.is_needed());
+    let launch = Launch {
+        args: arguments.flatten().collect(),
+        env: variables.filter_map(|input| Some((input.name.clone()?, stated(input)?))).collect(),
+        ..target.into()
+    };
+    launch.validate().ok().map(|()| launch)
+}
+
+fn stated(input: &Input) -> Option<String> {
+    let is_path = input.format.as_deref() == Some("filepath");
+    match input.stated().filter(|value| !value.contains('{')) {
+        _ if input.is_secret => None,
+        _ if is_path && input.value.is_none() => None,
+        value => value,
+    }
+}

@@ -1,0 +1,6 @@
+//! The handle through which the web layer and other crates use the layers below.
+
+mod handle;
+mod operations;
+
+pub use handle::Registry;

@@ -1,0 +1,197 @@
+//! Every operation of a [`Registry`], under the module that does it and documents it.
+
+use uuid::Uuid;
+use verdict_report::Report;
+use verdict_report::signing::{Bundle, KeySet};
+
+use crate::community::builders::Builder;
+use crate::fetch::Service;
+use crate::model::lookup::{Answers, Lookup};
+use crate::model::queue::{GivenUp, Job, Trouble, Worker};
+use crate::model::ratings::{ModeratedNote, OwnRating, Rating};
+use crate::model::search::Query;
+use crate::model::submission::{Proposal, Submission};
+use crate::model::wire::{Decision, Details, Entry, History, Log, Page, Release, Score};
+use crate::publish::subregistry::{ServerList, ServerQuery};
+use crate::review::desk::{CaseFile, Desk, ReviewFile};
+use crate::upkeep::operator::{Listed, Starter};
+use crate::upkeep::options::Upkeep;
+use crate::upkeep::sync::Synced;
+use crate::{Category, Client, Launch, Link, Registry, Result, Reviewer};
+
+/// Makes each `layer::module::name(context, …)` an async method of the same name.
+macro_rules! operations {
+    ($layer:ident: $($module:ident {
+        $(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $output:ty)?;)*
+    })*) => {
+        impl Registry {$($(
+            #[doc = concat!("See `", stringify!($layer), "::", stringify!($module), "`.")]
+            pub async fn $name(&self, $($argument: $kind),*) $(-> $output)? {
+                crate::$layer::$module::$name(self.context(), $($argument),*).await
+            }
+        )*)*}
+    };
+}
+
+operations! { publish:
+    feed {
+        fn feed(entry: Option<Uuid>, before: Option<i64>) -> Result<String>;
+    }
+    lookup {
+        fn look_up(asked: Lookup) -> Result<Answers>;
+    }
+    ranking {
+        fn entries(query: &Query) -> Result<Page>;
+    }
+    read {
+        fn entry(id: Uuid) -> Result<Entry>;
+        fn details(id: Uuid, version: Option<&str>) -> Result<Details>;
+        fn score(id: Uuid, version: Option<&str>) -> Result<Score>;
+        fn report(release: &Release) -> Result<Report>;
+        fn evaluation(id: Uuid) -> Result<Report>;
+        fn history(id: Uuid) -> Result<History>;
+        fn log(id: Uuid) -> Result<Log>;
+    }
+    signing {
+        fn keys() -> Result<KeySet>;
+        fn rotate_key() -> Result<String>;
+        fn revoke_key(id: &str) -> Result<()>;
+        fn bundle(id: Uuid, version: Option<&str>) -> Result<Bundle>;
+    }
+    subregistry {
+        fn servers(query: &ServerQuery) -> Result<ServerList>;
+        fn server_versions(name: &str, query: &ServerQuery) -> Result<ServerList>;
+    }
+}
+
+operations! { review:
+    accounts {
+        fn set_reviewer(name: &str, password: &str) -> Result<()>;
+        fn remove_reviewer(name: &str) -> Result<()>;
+        fn sign_in(client: Client, name: &str, password: &str) -> Result<Reviewer>;
+        fn sign_out(reviewer: &Reviewer) -> Result<()>;
+        fn reviewer(cookies: &str) -> Result<Option<Reviewer>>;
+    }
+    desk {
+        fn desk(by: &Reviewer) -> Result<Desk>;
+        fn review_file(by: &Reviewer, entry: Uuid, version: Option<&str>) -> Result<ReviewFile>;
+    }
+    disclosure {
+        fn approve(by: &Reviewer, entry: Uuid, version: &str, email: &str) -> Result<()>;
+        fn record_delivery(by: &Reviewer, entry: Uuid, version: &str, how: &str) -> Result<()>;
+        fn extend_window(
+            by: &Reviewer, entry: Uuid, version: &str, by_days: u32, reason: &str
+        ) -> Result<()>;
+        fn rule_on_dispute(
+            by: &Reviewer, entry: Uuid, version: &str, upheld: bool, reason: &str
+        ) -> Result<()>;
+        fn send_link(by: &Reviewer, entry: Uuid, version: &str, email: &str) -> Result<()>;
+    }
+    links {
+        fn link(secret: &str) -> Result<Link>;
+    }
+    maintainer {
+        fn case_file(link: &Link) -> Result<CaseFile>;
+        fn reply(link: &Link, text: &str) -> Result<()>;
+        fn dispute(link: &Link, grounds: &str) -> Result<()>;
+        fn ask_for_time(link: &Link, reason: &str) -> Result<()>;
+        fn ask_for_rerun(link: &Link, fixed_version: &str) -> Result<()>;
+    }
+    requests {
+        fn rerun(
+            by: &Reviewer, entry: Uuid, version: &str, fixed_version: Option<&str>
+        ) -> Result<()>;
+        fn retry(by: &Reviewer, evaluation: Uuid) -> Result<()>;
+        fn evaluate(by: &Reviewer, launch: &Launch, category: Option<Category>) -> Result<Uuid>;
+    }
+    rulings {
+        fn write_verdict(by: &Reviewer, entry: Uuid, version: &str, text: &str) -> Result<()>;
+        fn rule_on_flag(
+            by: &Reviewer, entry: Uuid, version: &str, check: &str, decision: Decision, reason: &str
+        ) -> Result<()>;
+        fn void(by: &Reviewer, evaluation: Uuid, reason: &str) -> Result<()>;
+        fn relabel(
+            by: &Reviewer, entry: Uuid, name: &str, vendor: &str, category: Category
+        ) -> Result<()>;
+    }
+    submissions {
+        fn submit(client: Client, proposal: &Proposal) -> Result<()>;
+        fn submissions(by: &Reviewer) -> Result<Vec<Submission>>;
+        fn accept(
+            by: &Reviewer, id: Uuid, args: Option<&str>, category: Option<Category>
+        ) -> Result<Uuid>;
+        fn close_submission(by: &Reviewer, id: Uuid, reason: &str) -> Result<()>;
+    }
+}
+
+operations! { fleet:
+    dispatch {
+        fn keep_dispatching();
+        fn queue_role(name: &str) -> Result<String>;
+    }
+    given_up {
+        fn given_up() -> Result<Vec<GivenUp>>;
+        fn retry_given_up(only: Option<Uuid>) -> Result<usize>;
+    }
+    intake {
+        fn complete(id: Uuid, lease: &str, report: Report) -> Result<()>;
+    }
+    queue {
+        fn claim_next() -> Result<Option<Job>>;
+        fn claim(id: Uuid, worker: Option<&str>) -> Result<Option<Job>>;
+        fn renew(id: Uuid, lease: &str) -> Result<()>;
+        fn abandon(id: Uuid, lease: &str, trouble: &Trouble) -> Result<()>;
+    }
+    tokens {
+        fn add_worker(name: &str) -> Result<String>;
+        fn revoke_worker(name: &str) -> Result<()>;
+        fn workers() -> Result<Vec<Worker>>;
+    }
+}
+
+operations! { upkeep:
+    chores {
+        fn keep_up(upkeep: &Upkeep);
+        fn tick() -> Result<()>;
+        fn keep_current();
+    }
+    operator {
+        fn add(launch: &Launch, category: Option<Category>) -> Result<Uuid>;
+        fn add_new(servers: &[Starter]) -> Result<Vec<Uuid>>;
+        fn list() -> Result<Vec<Listed>>;
+    }
+    releases {
+        fn watch_releases(upkeep: &Upkeep) -> Result<()>;
+    }
+    schedule {
+        fn follow_schedule(upkeep: &Upkeep) -> Result<()>;
+    }
+    sync {
+        fn sync(source: &Service) -> Result<Synced>;
+        fn sync_if_due(upkeep: &Upkeep) -> Result<()>;
+    }
+}
+
+operations! { community:
+    builders {
+        fn send_sign_in_link(client: Client, email: &str, next: &str) -> Result<()>;
+        fn redeem_sign_in_link(secret: &str) -> Result<(Builder, String)>;
+        fn builder(cookies: &str) -> Result<Option<Builder>>;
+        fn sign_out_builder(builder: &Builder) -> Result<()>;
+        fn delete_builder(builder: &Builder) -> Result<()>;
+    }
+    fit {
+        fn fit_ratings() -> Result<()>;
+    }
+    notes {
+        fn public_notes(entry: Uuid, version: &str) -> Result<Vec<String>>;
+        fn notes(by: &Reviewer, before: Option<i64>) -> Result<Vec<ModeratedNote>>;
+        fn hide_note(by: &Reviewer, id: Uuid, hide: bool, reason: &str) -> Result<()>;
+    }
+    rate {
+        fn rate(client: Client, by: &Builder, rating: &Rating<'_>) -> Result<()>;
+        fn withdraw_rating(by: &Builder, entry: Uuid, version: &str) -> Result<()>;
+        fn ratings_by(by: &Builder, entry: Option<Uuid>) -> Result<Vec<OwnRating>>;
+        fn name_maintainer(by: &Reviewer, entry: Uuid, email: &str) -> Result<()>;
+    }
+}

@@ -1,0 +1,81 @@
+//! What the operator does from the command line. Accounts and backups have their own modules.
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::context::Context;
+use crate::model::actors::OPERATOR;
+use crate::review::requests::request;
+use crate::store::LogEntry;
+use crate::{Category, Launch, Result, store};
+
+/// Where an entry stands. Where several are true, the first is given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Running,
+    Queued,
+    Held,
+    Published,
+    /// It was evaluated and got no grade, or its evaluation was given up.
+    Ungraded,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Listed {
+    pub entry_id: Uuid,
+    pub state: State,
+    pub locator: String,
+    /// Why it has no grade, or why its latest evaluation gave no result.
+    pub reason: Option<String>,
+}
+
+/// A server to evaluate, as a starter list gives it.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Starter {
+    #[serde(flatten)]
+    pub launch: Launch,
+    pub category: Option<Category>,
+}
+
+/// The starter list that comes with the program.
+pub const STARTER_LIST: &str = include_str!("../../starter.json");
+
+/// Queues an evaluation, unless the same one is waiting or running. Gives the entry's id.
+pub async fn add(cx: &Context, launch: &Launch, category: Option<Category>) -> Result<Uuid> {
+    let mut tx = cx.begin().await?;
+    let act = LogEntry::new(OPERATOR, "queued an evaluation");
+    let entry = request(&mut tx, launch, category, act).await?;
+    cx.commit(tx).await.map(|()| entry)
+}
+
+/// Adds the servers that have no entry yet, and gives their ids.
+pub async fn add_new(cx: &Context, servers: &[Starter]) -> Result<Vec<Uuid>> {
+    let mut added = Vec::new();
+    for Starter { launch, category } in servers {
+        if !store::entries::exists(cx.db(), launch.target.entry_id()).await? {
+            added.push(add(cx, launch, *category).await?);
+        }
+    }
+    Ok(added)
+}
+
+/// Every entry, oldest first.
+pub async fn list(cx: &Context) -> Result<Vec<Listed>> {
+    let entries = store::entries::overview(cx.db(), cx.now()).await?.into_iter().map(|entry| {
+        let (state, reason) = match entry.published {
+            _ if entry.is_running => (State::Running, None),
+            _ if entry.is_unfinished => (State::Queued, None),
+            _ if entry.is_held => (State::Held, None),
+            Some(published) if published.score.is_some() => (State::Published, None),
+            published => (State::Ungraded, published.map(|published| published.reason)),
+        };
+        Listed {
+            entry_id: entry.id,
+            state,
+            locator: entry.locator,
+            reason: entry.trouble.or(reason),
+        }
+    });
+    Ok(entries.collect())
+}

@@ -1,0 +1,58 @@
+//! The HTML pages. Each has a module here and a template of the same name.
+
+mod assets;
+
+mod community;
+mod compare;
+
+mod entry;
+mod evidence;
+mod form;
+mod frame;
+mod history;
+mod list;
+
+mod policy;
+mod review;
+mod show;
+
+mod submit;
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+
+use crate::web::routing::Audience::Public;
+use crate::web::routing::Routes;
+use frame::Frame;
+use show::Show;
+
+/// Adds the pages to the route table. A form posts to the address of its own page.
+pub fn routes(routes: Routes) -> Routes {
+    review::routes(community::routes(routes))
+        .get(Public, "/", list::page)
+        .get(Public, "/entries/{id}", entry::page)
+        .get(Public, "/compare", compare::page)
+        .get(Public, "/method", policy::method)
+        .get(Public, "/disclosure", policy::disclosure)
+        .get(Public, "/api", policy::api)
+        .get(Public, "/submit", submit::page)
+        .post(Public, "/submit", submit::post)
+        .get(Public, "/assets/site.css", assets::stylesheet)
+        .get(Public, "/assets/icon.svg", assets::icon)
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+struct ErrorPage<'a> {
+    code: u16,
+    name: &'a str,
+    message: &'a str,
+}
+
+/// The body of any error outside `/api/`.
+pub fn error_page(status: StatusCode, message: &str) -> Response {
+    let name = status.canonical_reason().unwrap_or("Error");
+    let body = ErrorPage { code: status.as_u16(), name, message: &message.sentence() };
+    (status, Frame::new(name, &body)).into_response()
+}

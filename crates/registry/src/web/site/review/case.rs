@@ -1,0 +1,179 @@
+//! One version as a reviewer sees it, with every act that is open to them. None takes a score.
+
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use axum::{Form, Json};
+use uuid::Uuid;
+use verdict_report::Report;
+use verdict_report::html::severity_class;
+use verdict_report::words::wire_name;
+
+use crate::model::address::address;
+use crate::model::disclosure::LONGEST_EXTENSION_DAYS;
+use crate::model::limits;
+use crate::model::mail::MailState;
+use crate::model::wire::{Act, Decision, Flag, Release};
+use crate::review::rulings::objection;
+use crate::review::{CaseFile, ReviewFile};
+use crate::web::site::evidence::Evidence;
+use crate::web::site::form::{At, Done, Posted};
+use crate::web::site::frame::Frame;
+use crate::web::site::show::{Show, When};
+use crate::{Category, Error, Registry, Result, Reviewer};
+
+const DONE: [(&str, &str); 10] = [
+    ("verdict", "The verdict is saved."),
+    ("flag", "The ruling is recorded, and the score is computed again."),
+    ("void", "The evaluation is void."),
+    ("rerun", "The rerun is queued."),
+    ("approve", "It is approved, and the notice is on its way."),
+    ("delivered", "The delivery is recorded, and the window has begun."),
+    ("extend", "The window is extended, and the maintainer will be told."),
+    ("rule", "The ruling is recorded, and the maintainer will be told."),
+    ("link", "The private link is on its way."),
+    ("relabel", "The listing is changed."),
+];
+
+#[derive(Template)]
+#[template(path = "case.html")]
+struct CasePage<'a> {
+    file: &'a ReviewFile,
+    case: &'a CaseFile,
+    release: &'a Release,
+    acts: &'a [Act],
+    evidence: Evidence,
+    is_public: bool,
+    csrf: String,
+    posted: &'a Posted,
+}
+
+pub async fn page(
+    State(registry): State<Registry>,
+    reviewer: Reviewer,
+    Path(id): Path<Uuid>,
+    Query(at): Query<At>,
+    Query(done): Query<Done>,
+) -> Result<Frame> {
+    let frame = render(&registry, &reviewer, id, at.version.as_deref(), Posted::default()).await?;
+    Ok(frame.done(done.among(&DONE)))
+}
+
+pub async fn report(
+    State(registry): State<Registry>,
+    reviewer: Reviewer,
+    Path(id): Path<Uuid>,
+    Query(at): Query<At>,
+) -> Result<Json<Report>> {
+    Ok(Json(registry.review_file(&reviewer, id, at.version.as_deref()).await?.case.report))
+}
+
+/// The form names its version, so that it cannot land on one that was evaluated meanwhile.
+pub async fn post(
+    State(registry): State<Registry>,
+    reviewer: Reviewer,
+    Path(id): Path<Uuid>,
+    Form(posted): Form<Posted>,
+) -> Result<Response> {
+    let version =
+        posted.filled("version").ok_or(Error::invalid("`version` is missing"))?.to_owned();
+    let outcome = act(&registry, &reviewer, id, &version, &posted).await.map(|()| {
+        let query = [("version", version.as_str()), ("done", posted.get("act"))];
+        address(&format!("/review/entries/{id}"), query)
+    });
+    posted.answer(outcome, |posted| render(&registry, &reviewer, id, Some(&version), posted)).await
+}
+
+async fn act(registry: &Registry, by: &Reviewer, id: Uuid, at: &str, form: &Posted) -> Result<()> {
+    let (reason, email) = (form.get("reason"), form.get("email"));
+    let undecided = || Error::invalid("choose a decision");
+    match form.get("act") {
+        "verdict" => registry.write_verdict(by, id, at, form.get("text")).await,
+        "flag" => {
+            let decision = serde_json::from_value(form.get("decision").into());
+            let decision = decision.map_err(|_| undecided())?;
+            registry.rule_on_flag(by, id, at, form.get("about"), decision, reason).await
+        }
+        "void" => registry.void(by, form.about_id()?, reason).await,
+        "rerun" => registry.rerun(by, id, at, form.filled("fixed")).await,
+        "approve" => registry.approve(by, id, at, email).await,
+        "delivered" => registry.record_delivery(by, id, at, form.get("how")).await,
+        "extend" => {
+            let days = form.get("days").trim().parse();
+            let days = days.map_err(|_| Error::invalid("the days are not a whole number"))?;
+            registry.extend_window(by, id, at, days, reason).await
+        }
+        "rule" => {
+            let upheld = form.get("decision").parse().map_err(|_| undecided())?;
+            registry.rule_on_dispute(by, id, at, upheld, reason).await
+        }
+        "link" => registry.send_link(by, id, at, email).await,
+        "relabel" => {
+            let category = form.category()?.unwrap_or_default();
+            registry.relabel(by, id, form.get("name"), form.get("vendor"), category).await
+        }
+        _ => Err(Posted::unknown_act()),
+    }
+}
+
+async fn render(
+    registry: &Registry,
+    reviewer: &Reviewer,
+    id: Uuid,
+    version: Option<&str>,
+    posted: Posted,
+) -> Result<Frame> {
+    let file = registry.review_file(reviewer, id, version).await?;
+    let case = &file.case;
+    let is_public = registry.details(id, Some(&case.release.version)).await.is_ok();
+    let page = CasePage {
+        file: &file,
+        case,
+        release: &case.release,
+        acts: &case.acts,
+        evidence: Evidence::draw(&case.release, &case.report),
+        is_public,
+        csrf: reviewer.csrf_token(),
+        posted: &posted,
+    };
+    let title = format!("Review of {} {}", case.name, case.release.version);
+    Ok(Frame::new(&title, &page).signed_in(reviewer).after(&posted))
+}
+
+impl CasePage<'_> {
+    /// The text to start from.
+    fn draft(&self) -> &str {
+        let verdict = self.release.verdict.as_ref().or(self.file.verdict_set_aside.as_ref());
+        verdict.map_or("", |verdict| &verdict.text)
+    }
+
+    fn approval(&self) -> &'static str {
+        match self.case.disclosure.awaits_approval() {
+            true => "Approve it, and send a notice",
+            false => "Send a new notice",
+        }
+    }
+
+    fn last_recipient(&self) -> &str {
+        self.file.mail.last().map_or("", |mail| &mail.recipient)
+    }
+
+    fn has_mail_in_outbox(&self) -> bool {
+        self.file.mail.iter().any(|mail| matches!(mail.state, MailState::InOutbox(_)))
+    }
+}
+
+impl Flag {
+    /// The value and the label of each decision that is open to it.
+    fn decisions(&self) -> Vec<(String, &'static str)> {
+        let all = [
+            (Decision::Confirm, "Confirm: it stands as raised"),
+            (Decision::ConfirmHigh, "Confirm as high: it caps the score"),
+            (Decision::Dismiss, "Dismiss: it was wrong"),
+            (Decision::Resolve, "Resolve: it was right, and has been dealt with"),
+        ];
+        let is_open = |decision| objection(decision, &self.check, self.severity).is_none();
+        let open = all.into_iter().filter(|(decision, _)| is_open(*decision));
+        open.map(|(decision, label)| (wire_name(decision), label)).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! What is waiting for a reviewer.
+
+use askama::Template;
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::response::Response;
+
+use crate::model::address::address;
+use crate::model::disclosure::Disclosure;
+use crate::model::limits;
+use crate::model::submission::Submission;
+use crate::review::{CaseSummary, Desk, Pending};
+use crate::web::site::form::{Done, Posted};
+use crate::web::site::frame::Frame;
+use crate::web::site::show::{Show, When};
+use crate::{Category, Launch, Registry, Result, Reviewer};
+
+pub const PATH: &str = "/review";
+
+const DONE: [(&str, &str); 4] = [
+    ("accept", "The submission is accepted, and its evaluation is queued."),
+    ("close", "The submission is closed."),
+    ("retry", "The evaluation is queued again."),
+    ("evaluate", "The evaluation is queued."),
+];
+
+/// Versions that wait for the same thing.
+struct Tray {
+    id: &'static str,
+    title: &'static str,
+    cases: Vec<CaseSummary>,
+}
+
+#[derive(Template)]
+#[template(path = "desk.html")]
+struct DeskPage<'a> {
+    pressing: [Tray; 3],
+    later: [Tray; 2],
+    submissions: Vec<Submission>,
+    unfinished: Vec<Pending>,
+    given_up: Vec<Pending>,
+    takes_ratings: bool,
+    csrf: String,
+    posted: &'a Posted,
+}
+
+pub async fn page(
+    State(registry): State<Registry>,
+    reviewer: Reviewer,
+    Query(done): Query<Done>,
+) -> Result<Frame> {
+    Ok(render(&registry, &reviewer, Posted::default()).await?.done(done.among(&DONE)))
+}
+
+pub async fn post(
+    State(registry): State<Registry>,
+    reviewer: Reviewer,
+    Form(posted): Form<Posted>,
+) -> Result<Response> {
+    let outcome = act(&registry, &reviewer, &posted).await;
+    let outcome = outcome.map(|()| address(PATH, [("done", posted.get("act"))]));
+    posted.answer(outcome, |posted| render(&registry, &reviewer, posted)).await
+}
+
+async fn act(registry: &Registry, by: &Reviewer, form: &Posted) -> Result<()> {
+    match form.get("act") {
+        "accept" => {
+            let args = Some(form.get("args"));
+            registry.accept(by, form.about_id()?, args, form.category()?).await.map(drop)
+        }
+        "close" => registry.close_submission(by, form.about_id()?, form.get("reason")).await,
+        "retry" => registry.retry(by, form.about_id()?).await,
+        "evaluate" => {
+            let launch = Launch::parse(form.get("target"), form.get("args"))?;
+            registry.evaluate(by, &launch, form.category()?).await.map(drop)
+        }
+        _ => Err(Posted::unknown_act()),
+    }
+}
+
+async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Result<Frame> {
+    let submissions = registry.submissions(reviewer).await?;
+    let Desk { mut withheld, unreviewed, unfinished, given_up } = registry.desk(reviewer).await?;
+    let mut tray = |id, title, belongs: fn(&Disclosure) -> bool| {
+        let cases = withheld.extract_if(.., |case| belongs(&case.disclosure)).collect();
+        Tray { id, title, cases }
+    };
+    let pressing = [
+        tray("disputes", "Disputes and requests", Disclosure::needs_an_answer),
+        tray("held", "Held, to approve", Disclosure::awaits_approval),
+        tray("notices", "Notices to deliver", Disclosure::awaits_delivery),
+    ];
+    let later = [
+        tray("windows", "Windows running", Disclosure::is_in_window),
+        Tray { id: "unreviewed", title: "Without a verdict", cases: unreviewed },
+    ];
+    let csrf = reviewer.csrf_token();
+    let page = DeskPage {
+        takes_ratings: registry.settings().ratings.is_some(),
+        pressing,
+        later,
+        submissions,
+        unfinished,
+        given_up,
+        csrf,
+        posted: &posted,
+    };
+    Ok(Frame::new("Review desk", &page).signed_in(reviewer).after(&posted))
+}
+
+impl DeskPage<'_> {
+    /// The anchor, title and length of each list.
+    fn counts(&self) -> Vec<(&'static str, &'static str, usize)> {
+        let count = |tray: &Tray| (tray.id, tray.title, tray.cases.len());
+        let others = [
+            ("submissions", "Submissions", self.submissions.len()),
+            ("given-up", "Given up", self.given_up.len()),
+            ("queue", "Queued or running", self.unfinished.len()),
+        ];
+        self.pressing.iter().map(count).chain(others).chain(self.later.iter().map(count)).collect()
+    }
+}
+
+impl CaseSummary {
+    fn path(&self) -> String {
+        address(&format!("{PATH}/entries/{}", self.entry_id), [("version", self.version.as_str())])
+    }
+}
+
+impl Submission {
+    fn first_args(&self) -> &str {
+        self.notes.first().map_or("", |note| &note.args)
+    }
+}

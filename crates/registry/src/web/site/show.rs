@@ -1,0 +1,151 @@
+//! How values are worded on a page. Templates escape; this makes hidden characters visible.
+
+use jiff::Timestamp;
+use verdict_report::{html, visible, words};
+
+use crate::Target;
+use crate::model::address::address;
+use crate::model::disclosure::{Disclosure, Stage};
+use crate::model::limits;
+use crate::model::wire::{Decision, Entry, Release, Score};
+
+const LINE_CHARS: usize = 1000;
+
+pub trait Show {
+    /// As one line.
+    fn shown(&self) -> String;
+    /// Whole, with its line breaks.
+    fn prose(&self) -> String;
+    /// With a capital and a full stop.
+    fn sentence(&self) -> String;
+}
+
+impl Show for str {
+    fn shown(&self) -> String {
+        visible(self, LINE_CHARS)
+    }
+
+    fn prose(&self) -> String {
+        let line = |line: &str| visible(&line.replace('\t', "    "), 10 * limits::ESSAY_CHARS);
+        self.lines().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    fn sentence(&self) -> String {
+        let mut text = words::sentence(&self.shown());
+        if let Some(first) = text.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        text
+    }
+}
+
+pub trait When {
+    fn day(&self) -> String;
+    fn minute(&self) -> String;
+}
+
+impl When for Timestamp {
+    fn day(&self) -> String {
+        self.strftime("%-d %b %Y").to_string()
+    }
+
+    fn minute(&self) -> String {
+        self.strftime("%-d %b %Y, %H:%M UTC").to_string()
+    }
+}
+
+impl Score {
+    pub(crate) fn class(&self) -> &'static str {
+        html::grade_class(self.grade)
+    }
+
+    /// `A 98.1`.
+    pub(crate) fn mark(&self) -> String {
+        format!("{} {:.1}", self.grade, self.composite)
+    }
+
+    pub(crate) fn terms(&self) -> [verdict_method::Term; 4] {
+        verdict_method::SubScores::from(self.sub_scores).terms()
+    }
+}
+
+impl Entry {
+    pub(crate) fn ecosystem(&self) -> &'static str {
+        match self.locator.parse() {
+            Ok(Target::Npm { .. }) => "npm",
+            Ok(Target::Pypi { .. }) => "PyPI",
+            _ => "remote",
+        }
+    }
+}
+
+impl Release {
+    /// The path of something of this version: `base`, then the id, then `rest`.
+    pub(crate) fn path(&self, base: &str, rest: &str) -> String {
+        address(&format!("{base}/{}{rest}", self.entry_id), [("version", self.version.as_str())])
+    }
+
+    /// The path of another version of the same entry.
+    pub(crate) fn sibling(&self, base: &str, version: &str) -> String {
+        address(&format!("{base}/{}", self.entry_id), [("version", version)])
+    }
+}
+
+impl Decision {
+    pub(crate) fn past_tense(&self) -> &'static str {
+        match self {
+            Self::Confirm => "confirmed",
+            Self::ConfirmHigh => "confirmed as high",
+            Self::Dismiss => "dismissed",
+            Self::Resolve => "resolved",
+        }
+    }
+}
+
+impl Disclosure {
+    /// Where it stands, in words for reviewers and maintainers alike.
+    pub(crate) fn status(&self) -> String {
+        match self.stage {
+            _ if self.disputed => {
+                "Disputed: nothing more is published until a reviewer rules".into()
+            }
+            _ if self.wants_time => "More time was asked for: held until a reviewer answers".into(),
+            Stage::Clear => "Not held".into(),
+            Stage::AwaitingApproval => "Held until a reviewer approves a notice".into(),
+            Stage::AwaitingDelivery { window_days } => {
+                format!("Held: the {window_days} days begin when the notice is delivered")
+            }
+            Stage::Window { ends_at } => format!("Held until {}", ends_at.minute()),
+        }
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        self.stage != Stage::Clear
+    }
+
+    pub(crate) fn needs_an_answer(&self) -> bool {
+        self.disputed || self.wants_time
+    }
+
+    pub(crate) fn awaits_approval(&self) -> bool {
+        self.stage == Stage::AwaitingApproval
+    }
+
+    pub(crate) fn awaits_delivery(&self) -> bool {
+        matches!(self.stage, Stage::AwaitingDelivery { .. })
+    }
+
+    pub(crate) fn is_in_window(&self) -> bool {
+        matches!(self.stage, Stage::Window { .. })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prose_keeps_its_lines_and_shows_what_would_hide() {
+        assert_eq!("one\r\n\ttwo \u{202e}owt".prose(), "one\n    two \\u{202e}owt");
+    }
+}
