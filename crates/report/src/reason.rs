@@ -17,7 +17,7 @@ pub fn reason(report: &Report) -> String {
         .collect();
     let runs = report.counted_evaluations().count();
     if stopped.len() == runs {
-        return sentence(stopped[0]);
+        return sentence(stopped[runs - 1]);
     }
 
     let mut clauses = Vec::new();
@@ -57,7 +57,7 @@ pub fn warning(report: &Report) -> Option<String> {
 
 fn why_ungraded(report: &Report) -> String {
     let counts = report.counts();
-    match report.evaluations.iter().find_map(|evaluation| evaluation.obstacle.as_ref()) {
+    match report.evaluations.iter().rev().find_map(|evaluation| evaluation.obstacle.as_ref()) {
         Some(obstacle) => obstacle.message.clone(),
         None if counts.total() == 0 => "Nothing was tested.".to_owned(),
         None => format!(

@@ -59,7 +59,15 @@ impl Report {
 
     /// True when "security not tested" must be shown beside the grade.
     pub fn security_untested(&self) -> bool {
-        self.flags().iter().any(|(_, flag)| flag.check == REACH_UNOBSERVED && !flag.resolved)
+        self.never_started()
+            || self.flags().iter().any(|(_, flag)| flag.check == REACH_UNOBSERVED && !flag.resolved)
+    }
+
+    /// It has a grade, and failed before any call in every run behind that.
+    pub(crate) fn never_started(&self) -> bool {
+        let has_stopped =
+            |e: &Evaluation| e.obstacle.as_ref().is_some_and(|o| o.kind.is_servers_fault());
+        self.score.is_some() && self.counted_evaluations().all(has_stopped)
     }
 
     /// The gravest and widest flag of each check with its evaluation: unresolved first, then by
@@ -73,20 +81,21 @@ impl Report {
         flags
     }
 
-    /// Each graded item once, from the evaluation that tells most of it: one in which it was
-    /// broken, else one in which it worked.
+    /// Each graded item once, from the evaluation that tells most of it: the latest in which
+    /// it was broken, else the latest in which it worked.
     pub fn items(&self) -> Vec<(&Evaluation, &Item)> {
-        let all = self.counted_evaluations().flat_map(|evaluation| {
+        let all = self.counted_evaluations().enumerate().flat_map(|(run, evaluation)| {
             // A server may list one name twice, and both count.
             let mut occurrences: HashMap<&str, usize> = HashMap::new();
             evaluation.graded_items().map(move |item| {
                 let nth = *occurrences.entry(&item.name).and_modify(|n| *n += 1).or_default();
-                ((&item.name, nth), (evaluation, item))
+                ((&item.name, nth), (run, evaluation, item))
             })
         });
-        weightiest(all, |(_, item)| {
-            (item.outcome == Outcome::Broken, item.outcome == Outcome::Worked)
-        })
+        let kept = weightiest(all, |(run, _, item)| {
+            (item.outcome == Outcome::Broken, item.outcome == Outcome::Worked, *run)
+        });
+        kept.into_iter().map(|(_, evaluation, item)| (evaluation, item)).collect()
     }
 
     pub(crate) fn counts(&self) -> OutcomeCounts {

@@ -47,6 +47,23 @@ pub fn capitalised(mut text: String) -> String {
     text
 }
 
+/// A traceback without the folders that lead to its runtime and its packages. Those tell of the
+/// machine, and nothing of the fault.
+pub fn without_install_folders(text: &str) -> String {
+    const ROOTS: [&str; 4] = ["/lib/python", "/site-packages/", "/node_modules/", "/bin/"];
+    let shorten = |word: &str| {
+        let is_path = word.starts_with('/') || word.starts_with("file:///");
+        match ROOTS.iter().filter_map(|root| word.rfind(root)).max() {
+            // A system folder, such as `/usr/bin`, is the same everywhere.
+            Some(at) if is_path && !["", "/usr"].contains(&&word[..at]) => {
+                format!("…{}", &word[at..])
+            }
+            _ => word.to_owned(),
+        }
+    };
+    text.split_inclusive(|c: char| c.is_whitespace() || "\"'`(=".contains(c)).map(shorten).collect()
+}
+
 /// A line that a shell reads back as these words, with quotes only where they are needed.
 pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quote = |word: &str| {

@@ -47,6 +47,21 @@ impl<'a> Parts<'a> {
         self
     }
 
+    /// Leaves out the advice on how to test more, which is for whoever ran the check.
+    pub fn for_visitors(mut self) -> Self {
+        for problem in &mut self.view.problems {
+            let is_of_the_set_up = match problem.topic {
+                Topic::Obstacle(kind) => !kind.is_servers_fault(),
+                topic => matches!(topic, Topic::Untested(_)),
+            };
+            problem.fields.retain(|field| !(is_of_the_set_up && field.is_help()));
+        }
+        for row in self.view.rows.iter_mut().filter(|row| row.item.outcome == Outcome::Untested) {
+            row.evidence.retain(|field| !field.is_help());
+        }
+        self
+    }
+
     /// True when the report holds no evaluation.
     pub fn is_empty(&self) -> bool {
         self.report.evaluations.is_empty()
@@ -161,13 +176,10 @@ impl Tone {
     }
 }
 
-impl Field {
-    /// Its text, split so that every second piece is what a sentence put in backticks.
-    fn pieces(&self) -> Vec<String> {
-        let text = self.text();
-        let pieces: Vec<String> = text.split('`').map(str::to_owned).collect();
-        if pieces.len() % 2 == 1 { pieces } else { vec![text] }
-    }
+/// One of our sentences as HTML: escaped, with what it puts in backticks as code.
+pub fn with_code(text: &str) -> String {
+    let pieces: Vec<&str> = text.split('`').collect();
+    Sentence { pieces: if pieces.len() % 2 == 1 { pieces } else { vec![text] } }.to_string()
 }
 
 impl Problem<'_> {
@@ -240,4 +252,11 @@ struct Facts<'a> {
 struct Reproduce<'a> {
     command: &'a Text,
     fields: Vec<Field>,
+}
+
+#[derive(Template)]
+#[template(path = "sentence.html")]
+struct Sentence<'a> {
+    /// Every second one is code.
+    pieces: Vec<&'a str>,
 }

@@ -26,6 +26,8 @@ pub struct Part {
     pub product: f64,
     /// Where its points come from.
     pub origin: String,
+    /// False when its points say nothing of the server.
+    pub is_tested: bool,
 }
 
 impl Arithmetic {
@@ -39,6 +41,7 @@ impl Arithmetic {
                 term,
                 product: term.points * f64::from(term.weight_percent) / 100.0,
                 origin: explain_mean(values.collect(), depth.most(MOST_DISTINCT_VALUES)),
+                is_tested: true,
             }
         };
         let parts: Vec<Part> = score.sub_scores.terms().into_iter().enumerate().map(part).collect();

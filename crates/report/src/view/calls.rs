@@ -2,14 +2,22 @@
 
 use serde_json::Value;
 
-use super::fields::Fields;
+use super::fields::{Depth, Fields};
 use crate::words::{shell_line, time};
-use crate::{Call, CallId, Evaluation, Observation, Reply, visible};
+use crate::{Call, CallId, Evaluation, Observation, Reply, Report, visible};
 
 const REQUEST_CHARS: usize = 300;
 const REPLY_LINES: usize = 4;
 const STDERR_LINES: usize = 8;
 const MOST_OBSERVATIONS: usize = 3;
+
+/// `2 of 3, with seed 7`. Empty when the report holds no other run.
+pub fn run_name(report: &Report, evaluation: &Evaluation) -> String {
+    let all = &report.evaluations;
+    let at = all.iter().position(|other| std::ptr::eq(other, evaluation));
+    let name = |at| format!("{} of {}, with seed {}", at + 1, all.len(), evaluation.seed);
+    at.filter(|_| all.len() > 1).map(name).unwrap_or_default()
+}
 
 pub fn write(fields: &mut Fields, evaluation: &Evaluation, id: CallId) {
     let Some(call) = evaluation.call(id) else { return };
@@ -39,8 +47,13 @@ fn reply(fields: &mut Fields, evaluation: &Evaluation, call: &Call) {
         }
         reply => reply,
     };
+    let mut structured = None;
     let text = match reply {
-        Reply::Result { result, .. } => result_text(result),
+        Reply::Result { result, .. } => {
+            let text;
+            (text, structured) = super::reply::read(result, fields.depth != Depth::Brief);
+            text
+        }
         Reply::Error { code, message, .. } => format!("error {code}: {message}"),
         Reply::Same { call } => format!("the same as call {call} got"),
         Reply::Invalid { problem } => format!("not a valid response: {problem}"),
@@ -50,20 +63,9 @@ fn reply(fields: &mut Fields, evaluation: &Evaluation, call: &Call) {
         Reply::NotAwaited => "not waited for".to_owned(),
     };
     fields.quote_start("reply", &text, REPLY_LINES);
+    fields.quote_start("structured", &structured.unwrap_or_default(), REPLY_LINES);
     if let Reply::Closed { stderr, .. } = reply {
         fields.quote_end("stderr", stderr, STDERR_LINES);
-    }
-}
-
-/// The text of a plain result; the JSON of any other, since its shape may be the fault.
-fn result_text(result: &Value) -> String {
-    let texts: Option<Vec<&str>> = result["content"]
-        .as_array()
-        .and_then(|blocks| blocks.iter().map(|block| block["text"].as_str()).collect());
-    match texts.map(|texts| texts.join("\n")).filter(|text| !text.trim().is_empty()) {
-        Some(text) if result["isError"] == true => format!("(isError) {text}"),
-        Some(text) if result.get("structuredContent").is_none() => text,
-        _ => result.to_string(),
     }
 }
 

@@ -7,6 +7,8 @@ use super::{Tone, calls};
 use crate::words::{NAME_CHARS, time, wire_name};
 use crate::{Evaluation, Item, Report, Tally};
 
+const DESCRIPTION_CHARS: usize = 300;
+
 pub struct Row<'a> {
     pub item: &'a Item,
     pub name: Text,
@@ -18,24 +20,30 @@ pub struct Row<'a> {
     pub repeats: Option<String>,
     pub median: Option<String>,
     pub detail: Text,
+    /// In the server's own words.
+    pub description: Text,
     /// Empty in a brief view.
     pub evidence: Vec<Field>,
 }
 
 pub fn rows(report: &Report, depth: Depth) -> Vec<Row<'_>> {
-    report.items().into_iter().map(|(evaluation, item)| row(evaluation, item, depth)).collect()
+    let items = report.items().into_iter();
+    items.map(|(evaluation, item)| row(report, evaluation, item, depth)).collect()
 }
 
-fn row<'a>(evaluation: &Evaluation, item: &'a Item, depth: Depth) -> Row<'a> {
+fn row<'a>(report: &Report, evaluation: &Evaluation, item: &'a Item, depth: Depth) -> Row<'a> {
     let Tally { good, bad, .. } = item.repeats;
     let repeats = u64::from(good) + u64::from(bad);
-    let mut evidence = Fields::new(Depth::Brief);
+    let mut evidence = Fields::new(if depth == Depth::Ample { depth } else { Depth::Brief });
     if depth != Depth::Brief {
         if let Some(id) = item.calls.first() {
+            evidence.say("run", &calls::run_name(report, evaluation));
             calls::write(&mut evidence, evaluation, *id);
         }
         evidence.say("help", item.remedy.as_deref().unwrap_or_default());
     }
+    let description = item.definition["description"].as_str().unwrap_or_default();
+    let description: Vec<_> = description.split_whitespace().collect();
     Row {
         item,
         name: Text::cut(&item.name, NAME_CHARS),
@@ -49,6 +57,7 @@ fn row<'a>(evaluation: &Evaluation, item: &'a Item, depth: Depth) -> Row<'a> {
         repeats: (repeats > 0).then(|| format!("{good} of {repeats}")),
         median: item.median_ms.map(time),
         detail: depth.text(&item.detail),
+        description: Text::cut(&description.join(" "), DESCRIPTION_CHARS),
         evidence: evidence.list,
     }
 }

@@ -7,6 +7,7 @@ mod fields;
 mod headline;
 mod items;
 mod problems;
+mod reply;
 mod summary;
 
 pub use arithmetic::Arithmetic;
@@ -38,9 +39,16 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(report: &'a Report, depth: Depth) -> Self {
         let measured: Vec<Measured> = report.evaluations.iter().map(Measured::from).collect();
+        let mut arithmetic = report.score.as_ref().map(|s| Arithmetic::new(&measured, s, depth));
+        if report.never_started()
+            && let Some(security) = arithmetic.as_mut().and_then(|sum| sum.parts.last_mut())
+        {
+            security.origin = format!("not tested, as no tool ran; {}", security.origin);
+            security.is_tested = false;
+        }
         Self {
             headline: Headline::new(report),
-            arithmetic: report.score.as_ref().map(|score| Arithmetic::new(&measured, score, depth)),
+            arithmetic,
             run: summary::run(report, depth),
             problems: problems::all(report, depth),
             noun: report.item_noun(),

@@ -6,7 +6,7 @@ use verdict_method::{Outcome, Severity};
 
 use super::fields::{Depth, Field, Fields, Text};
 use super::{Tone, calls};
-use crate::words::{NAME_CHARS, count, sentence, wire_name};
+use crate::words::{NAME_CHARS, count, sentence, wire_name, without_install_folders};
 use crate::{Cause, Evaluation, FailedAttempt, Flag, Item, Note, ObstacleKind, Report, visible};
 
 const MOST_BROKEN: usize = 8;
@@ -64,10 +64,11 @@ impl<'a> Problem<'a> {
 pub fn all(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
     let (high, lesser): (Vec<_>, Vec<_>) =
         report.flags().into_iter().partition(|(_, f)| f.severity == Severity::High && !f.resolved);
+    let flag = |(evaluation, raised)| flag(report, evaluation, raised, depth);
     let mut problems = obstacles(report, depth);
-    problems.extend(high.into_iter().map(|(evaluation, raised)| flag(evaluation, raised, depth)));
+    problems.extend(high.into_iter().map(flag));
     problems.extend(broken_items(report, depth));
-    problems.extend(lesser.into_iter().map(|(evaluation, raised)| flag(evaluation, raised, depth)));
+    problems.extend(lesser.into_iter().map(flag));
     problems.extend(failed_attempts(report, depth));
     problems.extend(notes(report, depth));
     problems.extend(untested(report, depth));
@@ -76,10 +77,10 @@ pub fn all(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
 
 fn obstacles(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
     let mut seen = HashSet::new();
-    let obstacles = report.evaluations.iter().filter_map(|e| e.obstacle.as_ref());
-    let distinct = obstacles.filter(|obstacle| seen.insert(wire_name(obstacle.kind)));
+    let obstacles = report.evaluations.iter().rev().filter_map(|e| Some((e, e.obstacle.as_ref()?)));
+    let distinct = obstacles.filter(|(_, obstacle)| seen.insert(wire_name(obstacle.kind)));
     distinct
-        .map(|obstacle| {
+        .map(|(evaluation, obstacle)| {
             let is_fault = obstacle.kind.is_servers_fault();
             let (tone, kind) =
                 if is_fault { (Tone::Bad, "error") } else { (Tone::Doubtful, "obstacle") };
@@ -88,11 +89,9 @@ fn obstacles(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
                 depth != Depth::Ample && report.reason.starts_with(obstacle.message.trim());
             let detail = if is_said { "" } else { &obstacle.message };
             let mut fields = Fields::new(depth);
-            fields.quote_end(
-                "output",
-                obstacle.output.as_deref().unwrap_or_default(),
-                OUTPUT_LINES,
-            );
+            fields.say("run", &calls::run_name(report, evaluation));
+            let output = obstacle.output.as_deref().unwrap_or_default();
+            fields.quote_end("output", &without_install_folders(output), OUTPUT_LINES);
             fields.say("help", obstacle.hint.as_deref().unwrap_or_default());
             let words = [&kind, title(obstacle.kind), detail];
             Problem::new(Topic::Obstacle(obstacle.kind), tone, words, fields)
@@ -137,6 +136,7 @@ fn broken_items(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
         let cause = item.cause.map_or("is broken", Cause::label);
         let title = format!("{} {cause}", visible(&item.name, NAME_CHARS));
         let mut fields = Fields::new(depth);
+        fields.say("run", &calls::run_name(report, evaluation));
         for id in item.calls.iter().take(if depth == Depth::Full { usize::MAX } else { 1 }) {
             calls::write(&mut fields, evaluation, *id);
         }
@@ -152,13 +152,14 @@ fn broken_items(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
     problems
 }
 
-fn flag<'a>(evaluation: &Evaluation, flag: &'a Flag, depth: Depth) -> Problem<'a> {
+fn flag<'a>(report: &Report, evaluation: &Evaluation, flag: &'a Flag, depth: Depth) -> Problem<'a> {
     let tone = if flag.resolved { Tone::Aside } else { Tone::of_severity(flag.severity) };
     let by_design = if flag.by_design { ", by design" } else { "" };
     let resolved = if flag.resolved { ", resolved" } else { "" };
     let kind = format!("{}[{}]{by_design}{resolved}", wire_name(flag.severity), flag.check);
     let mut fields = Fields::new(depth);
     fields.say("affects", &depth.names(&flag.tools));
+    fields.say("run", &calls::run_name(report, evaluation));
     let shown = depth.most(MOST_EVIDENCE);
     for evidence in flag.evidence.iter().take(shown) {
         fields.say("evidence", &evidence.detail);
@@ -200,6 +201,7 @@ fn failed_attempts(report: &Report, depth: Depth) -> Option<Problem<'_>> {
     fields.say("affects", &depth.names(tools));
     for (_, evaluation, failure) in first_of_each.iter().take(depth.most(MOST_FAILED_ATTEMPTS)) {
         fields.say("evidence", &failure.detail);
+        fields.say("run", &calls::run_name(report, evaluation));
         if let Some(malformed) = failure.after.and_then(|id| evaluation.call(id)) {
             calls::request(&mut fields, "after", malformed);
         }
@@ -258,6 +260,7 @@ fn untested(report: &Report, depth: Depth) -> Vec<Problem<'_>> {
                 fields.say("example", &format!("{name}: {}", item.detail));
             }
             if let Some(id) = item.calls.first() {
+                fields.say("run", &calls::run_name(report, evaluation));
                 calls::write(&mut fields, evaluation, *id);
             }
             remedies.extend(&item.remedy);

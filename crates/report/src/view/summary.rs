@@ -85,7 +85,15 @@ pub fn run(report: &Report, depth: Depth) -> Section {
         },
     );
     fields.say("good calls", &good_calls(report));
-    fields.say("timing", &report.counted_evaluations().next().map(timing).unwrap_or_default());
+    if let Some(latest) = report.counted_evaluations().last() {
+        fields.say(
+            "timing",
+            &match (timing(latest), super::calls::run_name(report, latest)) {
+                (times, run) if times.is_empty() || run.is_empty() => times,
+                (times, run) => format!("{times} (run {run})"),
+            },
+        );
+    }
     for remark in &setup.remarks {
         fields.say("remark", remark);
     }

@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod diff;
+mod evidence;
 mod examples;
 mod files;
 mod formats;
