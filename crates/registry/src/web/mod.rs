@@ -1,23 +1,17 @@
 //! The registry over HTTP.
 
 mod api;
+mod connections;
 mod counts;
 mod etag;
 mod front;
 pub mod routing;
 mod site;
 
-use std::net::SocketAddr;
-use std::time::Duration;
-
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
 use crate::Registry;
 use routing::Routes;
-
-/// How long requests under way may take to finish once a stop is asked for.
-const GRACE: Duration = Duration::from_secs(5);
 
 /// Every route there is.
 pub fn routes() -> Routes {
@@ -30,18 +24,8 @@ pub async fn serve(
     listener: TcpListener,
     stop: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
+    let patience = registry.settings().limits.request_time.unsigned_abs();
     let app = front::wrap(routes().into_router(&registry), registry);
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let server = axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>())
-        .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
-    let deadline = async {
-        stop.await;
-        let _ = stopping.send(());
-        tokio::time::sleep(GRACE).await;
-    };
-    tokio::select! {
-        served = server.into_future() => served,
-        () = deadline => Ok(()),
-    }
+    connections::serve(app, listener, patience, stop).await;
+    Ok(())
 }

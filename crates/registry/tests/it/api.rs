@@ -172,7 +172,7 @@ async fn reads_have_etags_and_are_open_to_other_origins() {
     let preflight = app
         .request(Method::OPTIONS, "/api/submissions")
         .header("access-control-request-method", "POST");
-    assert_eq!(send(preflight).await.header("access-control-allow-methods"), "GET, HEAD");
+    assert_eq!(send(preflight).await.header("access-control-allow-methods"), "GET, HEAD, OPTIONS");
 }
 
 #[tokio::test]

@@ -54,6 +54,9 @@ pub fn wrap(routes: Router<Registry>, registry: Registry) -> Router {
 async fn front(State(front): State<Front>, request: Request, next: Next) -> Response {
     let is_api = ["/api/", "/v0.1/"].iter().any(|stem| request.uri().path().starts_with(stem));
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS);
+    // Some clients of the official registry's API want that on every answer.
+    let tells_what_is_allowed =
+        request.method() == Method::OPTIONS || request.uri().path().starts_with("/v0.1/");
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let mut response = match cached_score(&front.registry, &request) {
         Some(ready) => ready.into_response(),
@@ -77,6 +80,11 @@ async fn front(State(front): State<Front>, request: Request, next: Next) -> Resp
     if is_api && is_read {
         set(ACCESS_CONTROL_ALLOW_ORIGIN, "*");
         set(ACCESS_CONTROL_EXPOSE_HEADERS, "etag");
+        if tells_what_is_allowed {
+            set(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD, OPTIONS");
+            // A browser does not take `*` to cover `Authorization`.
+            set(ACCESS_CONTROL_ALLOW_HEADERS, "Authorization, Content-Type, *");
+        }
     } else {
         // A private link must not travel to another site.
         set(REFERRER_POLICY, "same-origin");
@@ -99,9 +107,7 @@ async fn answer(registry: &Registry, mut request: Request, next: Next, is_api: b
     let method = request.method().clone();
     let asked = request.headers().get(ACCESS_CONTROL_REQUEST_METHOD);
     if is_api && method == Method::OPTIONS && asked.is_some() {
-        let allowed =
-            [(ACCESS_CONTROL_ALLOW_METHODS, "GET, HEAD"), (ACCESS_CONTROL_ALLOW_HEADERS, "*")];
-        return (StatusCode::NO_CONTENT, allowed).into_response();
+        return StatusCode::NO_CONTENT.into_response();
     }
     let Limits { form_bytes, request_time, .. } = *registry.context().limits();
     let work = async {
