@@ -23,7 +23,7 @@ pub struct Args {
     target: String,
     #[command(flatten)]
     source: Source,
-    /// Exit with 1 if it is below this grade, or has a high flag
+    /// Exit with 1 if it is below this grade, has a high flag, or was removed from the official registry
     #[arg(long, value_name = "LETTER")]
     min_grade: Option<Grade>,
     /// The output's format
@@ -83,6 +83,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 fn shortfall(target: &Target, release: &Release, min_grade: Grade) -> Option<(Exit, String)> {
+    if release.removal().is_some() {
+        return Some((Exit::BelowGate, "it was removed from the official MCP Registry".to_owned()));
+    }
     if release.has_high_flag() {
         return Some((Exit::BelowGate, "a high flag is unresolved".to_owned()));
     }
@@ -122,7 +125,7 @@ fn text(target: &Target, answer: &Answer, release: Option<&Release>) -> String {
     let published = Published {
         target: tested.as_ref().unwrap_or(target).to_string(),
         mark: score.map(|score| (score.grade, score.composite)),
-        doubts: doubts.flatten().collect(),
+        doubts: doubts.chain([answer.removed.then_some("removed")]).flatten().collect(),
         measures: measures.into_iter().flatten().collect(),
         reason: &answer.reason,
         warning: answer.warning.as_deref(),

@@ -28,6 +28,7 @@ pub use model::launch::Launch;
 pub use model::limits::Limits;
 pub use model::settings::Settings;
 pub use model::target::Target;
+pub use model::warning::Removal;
 pub use model::{disclosure, limits, lookup, wire};
 pub use registry::Registry;
 pub use review::accounts::Reviewer;

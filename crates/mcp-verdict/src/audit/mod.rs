@@ -100,9 +100,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if audit.servers.is_empty() && !audit.unreadable.is_empty() {
         return Ok(Exit::BadInput);
     }
-    if let Some(registry) = &args.registry {
-        published::adopt(&mut audit, registry)?;
-    }
+    let removed = match &args.registry {
+        Some(registry) => published::adopt(&mut audit, registry)?,
+        None => 0,
+    };
     if !args.list {
         let display = Display::new(args.quiet);
         audit.evaluate(&args.options(), &|progress| display.show(&progress));
@@ -120,7 +121,8 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         output::tell(Label::Help, "name the file that holds them: mcp-verdict audit CONFIG");
         return Ok(Exit::NoGrade);
     }
-    Ok(args.exit(&audit))
+    let exit = args.exit(&audit);
+    Ok(if args.min_grade.is_some() && removed > 0 { Exit::BelowGate } else { exit })
 }
 
 impl Args {

@@ -16,6 +16,7 @@ pub fn entry(entry: &Entry) -> Value {
         "status": if entry.score.is_some() { AnswerStatus::Graded } else { AnswerStatus::Ungraded },
         "score": entry.score,
         "warning": entry.warning,
+        "removed": entry.removal().is_some(),
         "reason": entry.reason,
         "category": entry.category,
         "description": entry.description.as_deref().map(|text| visible(text, DESCRIPTION_CHARS)),

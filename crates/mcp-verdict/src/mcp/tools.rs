@@ -117,7 +117,10 @@ async fn compare(directory: &Directory, arguments: Value) -> Result<Value> {
         let found = directory.find(&target).await?;
         servers.push(found.as_ref().map_or_else(|| shown::unknown(&target), shown::compared));
     }
-    let composite = |server: &Value| server["score"]["composite"].as_f64().unwrap_or(-1.0);
+    let composite = |server: &Value| match server["removed"] == true {
+        true => -2.0,
+        false => server["score"]["composite"].as_f64().unwrap_or(-1.0),
+    };
     servers.sort_by(|a, b| composite(b).total_cmp(&composite(a)));
     Ok(json!({"servers": servers}))
 }

@@ -37,12 +37,14 @@ impl Args {
             true => crate::check::variable(setting),
             false => Err(Failure::input("write --env NAME=VALUE: the value is published")),
         };
-        Ok(Launch {
+        let launch = Launch {
             target: invocation.target.to_string().parse()?,
             bin: self.bin.clone().or(invocation.bin),
             env: self.env.iter().map(variable).collect::<Result<_, _>>()?,
             args: invocation.args,
-        })
+        };
+        launch.check_publishable()?;
+        Ok(launch)
     }
 }
 

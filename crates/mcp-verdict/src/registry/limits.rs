@@ -22,7 +22,7 @@ pub struct LimitArgs {
     /// The size of a report from a `worker` machine
     #[arg(long, value_name = "SIZE", default_value_t = Size(Limits::DEFAULT.report_bytes))]
     max_report: Size,
-    /// For one request
+    /// For one request, and for a connection that sends or reads nothing
     #[arg(long, value_name = "TIME", default_value_t = Time(Limits::DEFAULT.request_time.unsigned_abs()))]
     request_timeout: Time,
     /// Submissions an hour from one address

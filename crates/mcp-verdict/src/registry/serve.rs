@@ -23,6 +23,9 @@ pub struct Args {
     /// Where people reach the site, for links in mail [default: the address listened on]
     #[arg(long, value_name = "URL", env = "MCP_VERDICT_PUBLIC_URL")]
     public_url: Option<reqwest::Url>,
+    /// Where visitors can download this program or its source; the site links to it
+    #[arg(long, value_name = "URL", env = "MCP_VERDICT_PROGRAM_URL")]
+    program_url: Option<reqwest::Url>,
     /// How many evaluations to run at once; 0 leaves them to `worker` machines
     #[arg(long, value_name = "N", default_value_t = 1)]
     workers: u8,
@@ -79,8 +82,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    if args.public_url.as_ref().is_some_and(|url| !fetch::is_web(url)) {
-        return Err(Failure::input("--public-url must begin with http:// or https://"));
+    for (flag, url) in [("--public-url", &args.public_url), ("--program-url", &args.program_url)] {
+        if url.as_ref().is_some_and(|url| !fetch::is_web(url)) {
+            return Err(Failure::input(format!("{flag} must begin with http:// or https://")));
+        }
     }
     start_log(args.log);
     block_on(serve(args))
@@ -125,6 +130,7 @@ impl Args {
                 .public_url
                 .as_ref()
                 .map_or(format!("http://{address}"), |url| url.to_string()),
+            program_url: self.program_url.as_ref().map(ToString::to_string),
             smtp: self.smtp.clone(),
             mail_from: self.mail_from.clone().unwrap_or(base.mail_from),
             behind_proxy: self.behind_proxy,

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -16,9 +16,9 @@ use crate::serve::{Serving, admin};
 
 const HOSTILE: &str = "Red \u{1b}[31m\u{202e}text";
 
-struct Published {
+pub struct Published {
     folder: TempDir,
-    serving: Serving,
+    pub serving: Serving,
 }
 
 fn evaluation(functional: Option<&str>, reliability: u8, severity: &str) -> Value {
@@ -73,7 +73,7 @@ async fn fill(settings: Settings) {
 }
 
 impl Published {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let data = folder.path().join("data");
         tokio::runtime::Runtime::new().unwrap().block_on(fill(Settings::new(&data)));
@@ -181,6 +181,46 @@ fn an_audit_takes_a_published_result_only_for_the_exact_version() {
     assert_eq!(servers.iter().filter(|server| server["report"]["score"].is_object()).count(), 1);
     assert_eq!(ran.code, 1);
     assert!(audit("text").stdout.contains("Not run here: published by http://127.0.0.1"));
+}
+
+#[test]
+fn a_server_that_the_official_registry_removed_fails_every_gate() {
+    let published = Published::new();
+    let folder = published.folder.path();
+    let record = json!({
+        "server": {"name": "io.example/notes", "version": "2.0.0",
+                   "packages": [{"registryType": "npm", "identifier": "notes", "version": "2.0.0"}]},
+        "_meta": {"io.modelcontextprotocol.registry/official": {"status": "deleted", "statusMessage": "Malware"}},
+    });
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let official = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut stream = listener.accept().unwrap().0;
+        BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+        write!(stream, "HTTP/1.0 200 OK\r\n\r\n{}", json!({"servers": [record]})).unwrap();
+    });
+    assert_eq!(admin(&folder.join("data"), &["sync", &official]).code, 0);
+
+    published.save("/api/export", "export.ndjson");
+    for asked in ["npm:notes --registry URL", "npm:notes@1.0.0 --export export.ndjson"] {
+        let ran = published.run(&format!("lookup {asked} --min-grade F"));
+        assert!(ran.code == 1 && ran.stderr.contains("it was removed"), "{}", ran.stderr);
+        assert!(
+            ran.stdout.contains("Malware") && ran.stdout.contains("· removed"),
+            "{}",
+            ran.stdout
+        );
+    }
+    for package in ["notes", "notes@2.0.0", "notes@0.1.0", "notes@^2"] {
+        let servers = json!({"mcpServers": {"notes": {"command": "npx", "args": ["-y", package]}}});
+        fs::write(folder.join("mcp.json"), servers.to_string()).unwrap();
+        let ran = published.run("audit mcp.json --registry URL --min-grade F");
+        assert!(
+            ran.code == 1 && ran.stdout.contains("Not run: This server was removed"),
+            "{package}: {}",
+            ran.stdout
+        );
+    }
 }
 
 #[test]

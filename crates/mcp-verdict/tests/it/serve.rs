@@ -29,10 +29,15 @@ impl Serving {
     }
 
     pub fn start_with(data: &Path, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        Self::spawn(
+            adjust(verdict(&["serve", "--listen", "127.0.0.1:0", "--data"]).arg(data)),
+            data,
+        )
+    }
+
+    fn spawn(command: &mut Command, data: &Path) -> Self {
         let log = File::options().create(true).append(true).open(data.join("serve.log")).unwrap();
-        let mut command = verdict(&["serve", "--listen", "127.0.0.1:0", "--data"]);
-        let mut process =
-            adjust(command.arg(data)).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let base = BufReader::new(process.stdout.take().unwrap()).lines().next();
         Self { process, base: base.expect("serve starts").unwrap() }
     }
@@ -170,6 +175,21 @@ fn a_limit_that_is_set_is_kept_and_named() {
 }
 
 #[test]
+fn more_idle_connections_than_descriptors_do_not_stop_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"ulimit -n 128 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_mcp-verdict")]);
+    command.args(["serve", "--listen", "127.0.0.1:0", "--workers", "0", "--request-timeout", "1h"]);
+    let serving = Serving::spawn(command.arg("--data").arg(folder.path()), folder.path());
+    let connect = |_| TcpStream::connect(serving.base.trim_start_matches("http://")).unwrap();
+    let mut idle = Vec::from_iter((0..150).map(connect));
+    assert_eq!(serving.get("/health")["status"], "ok");
+    assert_eq!(idle[0].read(&mut [0]).unwrap(), 0, "the idlest was closed");
+    let log = fs::read_to_string(folder.path().join("serve.log")).unwrap();
+    assert!(log.contains("64 connections are open"), "{log}");
+}
+
+#[test]
 fn commands_that_start_together_on_a_new_folder_all_succeed() {
     let folder = tempfile::tempdir().unwrap();
     let data = &folder.path().join("new #1?");
@@ -191,11 +211,29 @@ fn commands_that_start_together_on_a_new_folder_all_succeed() {
 fn bad_input_is_refused_and_creates_no_registry() {
     let folder = tempfile::tempdir().unwrap();
     let data = &folder.path().join("data");
+    let list = |name: &str, field: &str| {
+        let file = folder.path().join(name);
+        fs::write(&file, format!(r#"[{{"target": "npm:a"}}, {{"target": "npm:b", {field}}}]"#))
+            .unwrap();
+        file.display().to_string()
+    };
     for (args, message) in [
         (&["add", "node server.js"][..], "only packages and URLs"),
         (&["add", "notes"], "did you mean `npm:notes`"),
         (&["add", "https://example.org/mcp?api_key=hunter2"], "secret"),
         (&["add", "npm:notes", "--env", "HOME"], "NAME=VALUE"),
+        (
+            &["add", "npm:notes", "--env", "SLACK_BOT_TOKEN=abc"],
+            "`SLACK_BOT_TOKEN` seems to hold a secret",
+        ),
+        (&["add", "npm:notes", "--env", "DB=postgres://me:pw@db/x"], "`DB` seems to hold a secret"),
+        (
+            &["add", "npm:notes", "--", "postgres://me:pw@db/x"],
+            "an argument seems to hold a secret",
+        ),
+        (&["add", "https://github.com/a/notes"], "a web page, and not a server"),
+        (&["seed", &list("misspelt", r#""arg": ["x"]"#)], "unknown field `arg`"),
+        (&["seed", &list("keyed", r#""env": {"API_KEY": "abc"}"#)], "seems to hold a secret"),
         (&["add", "./notes?"], "pypi:NAME[==VERSION], a package URL or a server's URL"),
         (&["add", "Cargo.toml"], "pypi:NAME[==VERSION], a package URL or a server's URL"),
         (&["add", "uvx --with extra notes"], "cannot keep"),

@@ -1,6 +1,6 @@
 //! Published results as a user of a registry reads them: over its API, or from its export.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -12,7 +12,7 @@ use verdict_report::words::size;
 use verdict_report::{MAX_FILE_BYTES, Report, parse_json};
 
 use super::{Fetched, JSON, Service};
-use crate::model::search::Query;
+use crate::model::search::{Query, Search, Terms};
 use crate::model::wire::{Details, Entry, Page, Problem};
 use crate::model::{input, limits, search};
 use crate::{Error, Result, Target};
@@ -25,7 +25,7 @@ pub enum Directory {
 pub struct Export {
     versions: HashMap<Uuid, Vec<Details>>,
     /// Best first, each with the words that find it. Only a search needs it.
-    ranked: OnceLock<Vec<(Entry, BTreeSet<String>)>>,
+    ranked: OnceLock<Vec<(Entry, Terms)>>,
 }
 
 impl Directory {
@@ -44,13 +44,16 @@ impl Directory {
 
     /// The first page of what matches, best first.
     pub async fn search(&self, query: &Query) -> Result<Vec<Entry>> {
-        let terms = search::wanted_terms(query)?;
+        let search = Search::new(query)?;
         let limit = input::page_length(query.limit, limits::PAGE_ENTRIES)?;
         match self {
             Self::Export(export) => {
-                let grade = |entry: &Entry| entry.score.as_ref().map(|score| score.grade);
+                let named = search.named.as_ref().map(Target::entry_id);
+                let readings =
+                    search.readings(named.is_some_and(|id| export.versions.contains_key(&id)));
                 let found = export.ranked().iter().filter(|(entry, known)| {
-                    terms.is_subset(known) && grade(entry) >= query.min_grade
+                    readings.iter().any(|terms| terms.is_subset(known))
+                        && search::place(entry) < search::end_of(query.min_grade)
                 });
                 Ok(found.take(limit as usize).map(|(entry, _)| entry.clone()).collect())
             }
@@ -113,7 +116,7 @@ impl Export {
         Ok(Self { versions, ranked: OnceLock::new() })
     }
 
-    fn ranked(&self) -> &[(Entry, BTreeSet<String>)] {
+    fn ranked(&self) -> &[(Entry, Terms)] {
         self.ranked.get_or_init(|| {
             let newest =
                 self.versions.values().filter_map(|all| all.iter().rfind(|d| is_newest(d)));

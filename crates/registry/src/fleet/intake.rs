@@ -2,7 +2,8 @@
 
 use uuid::Uuid;
 use verdict_method::OutcomeCounts;
-use verdict_report::{Evaluation, FORMAT, Functional, Report, visible};
+use verdict_report::words::without_install_folders;
+use verdict_report::{Evaluation, FORMAT, Functional, Reply, Report, visible};
 
 use super::queue::open_claim;
 use crate::context::Context;
@@ -18,6 +19,7 @@ const UNVERSIONED: &str = "unversioned";
 /// Stores the result of a claim, and holds or publishes its version, in one transaction.
 pub async fn complete(cx: &Context, id: Uuid, lease: &str, report: Report) -> Result<()> {
     let mut report = rescored(report)?;
+    report.evaluations.iter_mut().for_each(hide_workers_folders);
     let whole = encode(&report)?;
     report.evaluations.iter_mut().for_each(strip_to_summary);
     report.setup.dependencies.clear();
@@ -87,6 +89,15 @@ fn version_tested(report: &Report, asked: &Target) -> Result<String> {
         return Err(Error::Invalid(format!("the report is of {tested}, not of {asked}")));
     }
     Ok(version)
+}
+
+fn hide_workers_folders(evaluation: &mut Evaluation) {
+    let at_start = evaluation.obstacle.iter_mut().flat_map(|obstacle| &mut obstacle.output);
+    let in_calls = evaluation.calls.iter_mut().filter_map(|call| match &mut call.reply {
+        Reply::Closed { stderr, .. } => Some(stderr),
+        _ => None,
+    });
+    at_start.chain(in_calls).for_each(|printed| *printed = without_install_folders(printed));
 }
 
 fn strip_to_summary(evaluation: &mut Evaluation) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use uuid::Uuid;
-use verdict_report::{Adjusted, Adjustment, Functional, Grade, REACH_UNOBSERVED, Report, Severity};
+use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity};
 
 use super::case::Case;
 use super::disclosure::{EXPLOITABLE_WINDOW_DAYS, WINDOW_DAYS};
@@ -98,7 +98,7 @@ impl Assessment {
     }
 
     pub fn was_watched(&self) -> bool {
-        !self.flags().any(|flag| flag.check == REACH_UNOBSERVED)
+        !self.report.security_untested()
     }
 
     /// Every tool that a check has flagged in any evaluation.

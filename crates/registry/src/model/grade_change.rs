@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::warning::Warning;
 use super::wire::{Release, Score};
 
 #[derive(Serialize, Deserialize)]
@@ -15,7 +16,10 @@ pub struct GradeChange {
     pub at: Timestamp,
     pub name: String,
     pub version: String,
-    /// `None` when the entry is new.
+    /// True when a later version was published already.
+    #[serde(default)]
+    pub is_earlier_version: bool,
+    /// `None` for the first result of an entry, or of an earlier version.
     pub before: Option<Shown>,
     pub after: Shown,
     pub reason: String,
@@ -35,7 +39,9 @@ impl Shown {
 
 impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut remarks = Vec::from_iter(self.warning.as_ref().map(|_| "high flag".to_owned()));
+        let Warning { removal, high_flags } = Warning::read(&self.warning);
+        let mut remarks = Vec::from_iter(removal.map(|_| "removed".to_owned()));
+        remarks.extend(high_flags.map(|_| "high flag".to_owned()));
         match &self.score {
             None => f.write_str("no grade")?,
             Some(Score { grade, composite, coverage, security_tested, .. }) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use verdict_report::words::shell_line;
 
-use super::{input, limits};
+use super::{input, limits, pages, secrets};
 use crate::{Error, Result, Target};
 
 /// A target and how to start it. All of it is published, so it holds no secret.
@@ -23,10 +23,12 @@ pub struct Launch {
 impl Launch {
     /// A target with its arguments as they would be typed in a shell.
     pub fn parse(target: &str, args: &str) -> Result<Self> {
-        let args = input::optional("the argument line", args, limits::REASON_CHARS)?;
-        let args = shlex::split(&args)
-            .ok_or_else(|| Error::invalid("the argument line has an unclosed quote"))?;
-        Ok(Self { args, ..target.parse::<Target>()?.into() })
+        Ok(Self { args: Self::split_args(args)?, ..target.parse::<Target>()?.into() })
+    }
+
+    pub(crate) fn split_args(line: &str) -> Result<Vec<String>> {
+        let line = input::optional("the argument line", line, limits::REASON_CHARS)?;
+        shlex::split(&line).ok_or_else(|| Error::invalid("the argument line has an unclosed quote"))
     }
 
     /// What follows `check` and any options of the caller's.
@@ -43,12 +45,26 @@ impl Launch {
     pub fn command(&self, seed: Option<u64>) -> String {
         let mut words = self.check_args();
         words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
-        format!("mcp-verdict check {}", shell_line(words))
+        secrets::masked(&format!("mcp-verdict check {}", shell_line(words)))
+    }
+
+    /// Refuses one that seems to hold a secret, or that names a web page in a server's place.
+    pub fn check_publishable(&self) -> Result<()> {
+        pages::refuse_web_page(&self.target)?;
+        refuse_secrets(&self.check_args())
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
         input::optional("the command", &self.check_args().join(" "), limits::ESSAY_CHARS).map(drop)
     }
+}
+
+pub fn refuse_secrets(words: &[String]) -> Result<()> {
+    secrets::first_in(words).map_or(Ok(()), |setting| {
+        Err(Error::Invalid(format!(
+            "{setting} seems to hold a secret, and a listed server's settings are public; leave it out"
+        )))
+    })
 }
 
 impl From<Target> for Launch {

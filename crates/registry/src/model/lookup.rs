@@ -31,8 +31,11 @@ pub struct Answer {
     pub version: Option<String>,
     /// Null unless it is graded.
     pub score: Option<Score>,
-    /// Present while a high flag is unresolved, with or without a grade.
+    /// Present, with or without a grade, while a high flag is unresolved or it is `removed`.
     pub warning: Option<String>,
+    /// True when the official MCP Registry has removed the server or this version.
+    #[serde(default)]
+    pub removed: bool,
     /// One sentence: why this grade, or why there is none.
     pub reason: String,
 }
@@ -65,11 +68,21 @@ impl Answer {
             version: Some(release.version.clone()),
             score: release.score.clone(),
             warning: release.warning.clone(),
+            removed: release.removal().is_some(),
             reason: release.reason.clone(),
         }
     }
 
     pub(crate) fn without_result(purl: String, status: AnswerStatus, reason: String) -> Self {
-        Self { purl, status, entry_id: None, version: None, score: None, warning: None, reason }
+        Self {
+            purl,
+            status,
+            entry_id: None,
+            version: None,
+            score: None,
+            warning: None,
+            removed: false,
+            reason,
+        }
     }
 }

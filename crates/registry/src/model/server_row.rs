@@ -13,6 +13,8 @@ use super::record::Status;
 pub struct ServerRow {
     pub server: Value,
     pub status: Status,
+    #[serde(default)]
+    pub status_message: Option<String>,
     pub is_latest: bool,
     pub published_at: Timestamp,
     /// `None` once the version is listed under another name.

@@ -14,6 +14,8 @@ pub struct Settings {
     pub database: Option<String>,
     /// Where people reach the site, for links in mail.
     pub public_url: String,
+    /// Where visitors can get this program.
+    pub program_url: Option<String>,
     /// An `smtp://` or `smtps://` URL. Without one, mail is written to the outbox folder.
     pub smtp: Option<String>,
     pub mail_from: String,
@@ -35,6 +37,7 @@ impl Settings {
             data: data.into(),
             database: None,
             public_url: "http://localhost".to_owned(),
+            program_url: None,
             smtp: None,
             mail_from: "MCP Verdict <mcp-verdict@localhost>".to_owned(),
             behind_proxy: false,

@@ -5,8 +5,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::token;
+use super::wire::Details;
 use crate::Launch;
 
+/// Where the site tells a submission's outcome. Its receipt follows after a slash.
+pub const OUTCOME_PATH: &str = "/submissions";
 /// Duplicates past this many are counted, and their words dropped.
 const NOTES_KEPT: usize = 20;
 
@@ -15,7 +19,8 @@ const NOTES_KEPT: usize = 20;
 #[serde(default)]
 pub struct Proposal {
     pub kind: Kind,
-    /// For a server: `npm:NAME[@VERSION]`, `pypi:NAME[==VERSION]`, a purl or a URL.
+    /// For a server: a target as `check` takes it, a package's name or page, the command that
+    /// starts it, or its repository.
     pub target: String,
     /// For a server: its arguments, as typed in a shell.
     pub args: String,
@@ -52,6 +57,43 @@ pub struct Note {
     pub text: String,
     pub args: String,
     pub contact: Option<String>,
+}
+
+/// A submission as it is stored.
+#[derive(Serialize, Deserialize)]
+pub struct Filed {
+    #[serde(flatten)]
+    pub submission: Submission,
+    /// What was sent, when a reviewer must say which package that is.
+    #[serde(default)]
+    pub unresolved: Option<String>,
+    /// The reviewer's reason for closing it, which the sender can read.
+    #[serde(default)]
+    pub answer: Option<String>,
+}
+
+impl Filed {
+    pub fn new(launch: Option<Launch>, unresolved: Option<String>) -> Self {
+        let submission = Submission { id: token::id(), launch, notes: Vec::new(), times_sent: 0 };
+        Self { submission, unresolved, answer: None }
+    }
+
+    /// The server that was asked for. `None` for a problem.
+    pub fn subject(&self) -> Option<String> {
+        let launch = self.submission.launch.as_ref();
+        launch.map(|launch| launch.target.to_string()).or(self.unresolved.clone())
+    }
+}
+
+/// What the sender is told. An accepted submission looks like one that waits until its result is
+/// published, or a result that never came would be known to be held.
+pub struct Outcome {
+    /// What was sent. `None` for a problem.
+    pub subject: Option<String>,
+    pub is_closed: bool,
+    pub answer: Option<String>,
+    /// What is published of the servers that it can mean.
+    pub listed: Vec<Details>,
 }
 
 impl Submission {

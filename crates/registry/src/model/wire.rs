@@ -28,10 +28,10 @@ pub struct Score {
     pub purl: Option<String>,
     /// True while a high flag is unresolved.
     pub capped: bool,
-    /// Present while a high flag is unresolved.
+    /// Present while a high flag is unresolved, or the official registry has removed it.
     pub warning: Option<String>,
     pub coverage: Coverage,
-    /// False when the server could not be watched. Show that beside the grade.
+    /// False when the server could not be watched, or never started. Show that beside the grade.
     pub security_tested: bool,
     /// False until a reviewer has written the verdict.
     pub reviewed: bool,
@@ -108,7 +108,8 @@ pub struct Entry {
     pub score: Option<Score>,
     /// One sentence: why this grade, or why there is none.
     pub reason: String,
-    /// Present while a high flag is unresolved, with or without a grade.
+    /// Present, with or without a grade, while a high flag is unresolved or the official registry
+    /// has removed it.
     pub warning: Option<String>,
 }
 
@@ -147,11 +148,6 @@ pub struct Release {
 }
 
 impl Release {
-    pub fn has_high_flag(&self) -> bool {
-        self.warning.is_some()
-            || self.flags.iter().any(|flag| flag.severity == Severity::High && !flag.resolved)
-    }
-
     /// The evaluations that were not voided.
     pub fn counted(&self) -> impl Iterator<Item = &Run> {
         self.evaluations.iter().filter(|run| run.voided.is_none())

@@ -1,7 +1,7 @@
 //! The Atom feed of published grade changes.
 
 use askama::Template;
-use jiff::Timestamp;
+use jiff::{RoundMode, Timestamp, TimestampRound, Unit};
 use uuid::Uuid;
 use verdict_report::visible;
 
@@ -47,23 +47,33 @@ pub async fn feed(cx: &Context, entry: Option<Uuid>, before: Option<i64>) -> Res
         id: Uuid::new_v5(&Uuid::NAMESPACE_URL, page("").as_bytes()),
         address: page(""),
         next,
-        updated: items.first().map(|item| item.at).unwrap_or_default(),
+        updated: items.first().map_or_else(|| start_of_day(cx.now()), |item| item.at),
         items,
     };
     feed.render().map_err(Error::internal)
 }
 
+/// The date of a feed with no item. It holds still, so that a reader's copy stays current.
+fn start_of_day(now: Timestamp) -> Timestamp {
+    let day = TimestampRound::new().smallest(Unit::Hour).increment(24).mode(RoundMode::Floor);
+    now.round(day).unwrap_or(now)
+}
+
 fn item(cx: &Context, change: GradeChange) -> Item {
-    let GradeChange { id, entry_id, at, name, version, before, after, reason } = change;
+    let GradeChange { id, entry_id, at, name, version, before, after, reason, .. } = change;
+    let earlier = if change.is_earlier_version { " (an earlier version)" } else { "" };
     let was = before.map(|before| format!(", was {before}")).unwrap_or_default();
     let warning = after.warning.as_ref().map(|text| format!(" Warning: {text}"));
     let path = address(&format!("/entries/{entry_id}"), [("version", version.as_str())]);
     // XML has no way to write most control characters.
     Item {
         id,
-        title: visible(&format!("{name} {version}: {after}{was}"), limits::REASON_CHARS),
+        title: visible(&format!("{name} {version}{earlier}: {after}{was}"), limits::REASON_CHARS),
         link: cx.settings().url(&path),
         at,
-        summary: visible(&(reason + &warning.unwrap_or_default()), limits::REASON_CHARS),
+        summary: visible(
+            &(reason + &warning.unwrap_or_default()).replace('`', ""),
+            limits::REASON_CHARS,
+        ),
     }
 }

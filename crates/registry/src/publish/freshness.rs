@@ -1,12 +1,14 @@
-//! Marks scores that are stale, and says when an entry is next due for a mark or a rerun.
+//! Marks what is stale or removed, and says when an entry is next due for a mark or a rerun.
 //!
-//! Both follow from published results and public releases alone, so neither tells of a hold.
+//! All follow from published results and public releases alone, so none tells of a hold.
 
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::model::limits;
+use super::grades;
+use crate::model::record::{self, Record};
 use crate::model::wire::Release;
+use crate::model::{limits, secrets};
 use crate::store::Tx;
 use crate::{Result, Target, store};
 
@@ -16,6 +18,7 @@ pub(super) async fn restamp(
     id: Uuid,
     target: &Target,
     versions: &[String],
+    records: &[Record],
 ) -> Result<Vec<Release>> {
     let now = tx.now;
     let mut newest = store::upstream::newest(tx.db(), target).await?;
@@ -29,7 +32,14 @@ pub(super) async fn restamp(
             score.stale = newer.is_some() || stale_at(&stored).is_some_and(|at| at <= now);
             score.newer_version = newer;
         }
+        correct(&mut release);
+        release.set_removal(record::removal(records, version));
         if release != stored {
+            // A removal of every version is news once.
+            let removal = release.removal().or(stored.removal());
+            if releases.is_empty() || removal.is_some_and(|r| !r.is_of_every_version) {
+                grades::record(tx, target, Some(&stored), &release).await?;
+            }
             store::published::save_release(tx, &release).await?;
         }
         releases.push(release);
@@ -38,6 +48,16 @@ pub(super) async fn restamp(
     let stale_at = releases.iter().filter_map(stale_at).filter(|at| *at > now).min();
     store::schedule::set(tx, id, stale_at, rerun_at).await?;
     Ok(releases)
+}
+
+/// Mends what an earlier release of this program published.
+fn correct(release: &mut Release) {
+    if let Some(score) = &mut release.score {
+        score.security_tested &= !release.tools.is_empty();
+    }
+    for run in &mut release.evaluations {
+        run.command = secrets::masked(&run.command);
+    }
 }
 
 /// The times of the evaluations that its grade rests on.

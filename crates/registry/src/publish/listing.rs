@@ -16,7 +16,8 @@ use crate::{Result, Target, store};
 pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
     let Listing { target, name, vendor, category } = store::entries::listing(tx.db(), id).await?;
     let versions = versions_newest_first(tx.db(), &target, id).await?;
-    let releases = freshness::restamp(tx, id, &target, &versions).await?;
+    let records = store::upstream::of_entry(tx.db(), id).await?;
+    let releases = freshness::restamp(tx, id, &target, &versions, &records).await?;
     let Some(newest) = releases.first().cloned() else { return Ok(()) };
     let Release { version, description, score, reason, warning, tools, .. } = newest;
 
@@ -35,7 +36,7 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
 
     store::published::list(tx, &entry, search::place(&entry), search::terms(&entry, &tools))
         .await?;
-    servers::relist(tx, &entry, &target, &releases).await
+    servers::relist(tx, &entry, &target, &releases, &records).await
 }
 
 /// As `relist`, for an id that need not be an entry's.

@@ -4,6 +4,7 @@ use super::grades;
 use super::listing::relist;
 use crate::model::assessment::Assessment;
 use crate::model::case::Case;
+use crate::model::record;
 use crate::model::wire::{Release, Score};
 use crate::store::Tx;
 use crate::{Result, store};
@@ -16,7 +17,9 @@ pub async fn publish(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Resul
     }
 
     let mut release = assessment.release(case, tx.now);
-    grades::record(tx, case, before.as_ref(), &release).await?;
+    let records = store::upstream::of_entry(tx.db(), case.entry).await?;
+    release.set_removal(record::removal(&records, &case.version));
+    grades::record(tx, &case.target, before.as_ref(), &release).await?;
     match &before {
         Some(before) if has_same_score(before, &release) => {
             if let (Some(score), Some(earlier)) = (&mut release.score, &before.score) {

@@ -1,6 +1,7 @@
 //! An entry's rows in the subregistry: one for each published version, under its official name
 //! where it has one.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -25,11 +26,11 @@ pub(super) async fn relist(
     entry: &Entry,
     target: &Target,
     releases: &[Release],
+    records: &[Record],
 ) -> Result<()> {
-    let records = store::upstream::of_entry(tx.db(), entry.entry_id).await?;
     let stored = store::published::servers_of(tx.db(), entry.entry_id).await?;
 
-    let mut rows = current_rows(entry, target, releases, &records, tx.now);
+    let mut rows = current_rows(entry, target, releases, records, tx.now);
     for (key, before) in &stored {
         let gone = || ServerRow {
             status: Status::Deleted,
@@ -55,27 +56,51 @@ fn current_rows(
     let (mut rows, mut has_latest) = (ServerRows::new(), BTreeSet::new());
     for release in releases {
         let purl = release.purl.clone().unwrap_or_else(|| entry.locator.clone());
-        let mut add = |name: &str, version: &str, server: Value, status: Status| {
+        let removal = release.removal();
+        let mut add = |name: &str, version: &str, server: Value, record: Option<&Record>| {
+            let (status, status_message) = match (record, &removal) {
+                (Some(record), _) => (record.status, record.status_message.clone()),
+                (None, Some(removal)) => (Status::Deleted, removal.message.clone()),
+                (None, None) => (Status::Active, None),
+            };
             let is_latest = status != Status::Deleted && has_latest.insert(name.to_owned());
             let answer = Some(Answer::new(purl.clone(), Some(release)));
-            let row = ServerRow { server, status, is_latest, published_at: now, answer };
+            let row =
+                ServerRow { server, status, status_message, is_latest, published_at: now, answer };
             rows.insert((name.to_owned(), version.to_owned()), row);
         };
-        let mut official = records.iter().filter(|r| r.describes(&release.version)).peekable();
+        let version = &release.version;
+        let mut official = records.iter().filter(|record| record.describes(version)).peekable();
         if official.peek().is_none() {
-            let is_free = |name: &&String| {
-                !records.iter().any(|r| r.name == **name && r.version == release.version)
-            };
-            let live = records.iter().filter(|record| record.status != Status::Deleted);
-            let name = live.map(|record| &record.name).find(is_free).cloned();
-            let name = name.unwrap_or_else(|| own_name(target));
-            add(&name, &release.version, describe(&name, target, release), Status::Active);
+            match nearest(records, target, version) {
+                Some(record) => add(&record.name, version, record.server_at(version), None),
+                None => {
+                    let name = own_name(target);
+                    add(&name, version, describe(&name, target, release), None);
+                }
+            }
         }
         for record in official {
-            add(&record.name, &record.version, record.server.clone(), record.status);
+            add(&record.name, &record.version, record.server.clone(), Some(record));
         }
     }
     rows
+}
+
+/// The record that lends its name and settings to a version that has none of its own: the last
+/// before that version, and a deleted one only if all are.
+fn nearest<'a>(records: &'a [Record], target: &Target, version: &str) -> Option<&'a Record> {
+    let is_free = |record: &&Record| {
+        !records.iter().any(|other| other.name == record.name && other.version == version)
+    };
+    let order = |record: &Record, other: &str| target.compare(record.launch.target.pin()?, other);
+    let fitness = |record: &Record| {
+        (record.status != Status::Deleted, order(record, version).is_some_and(Ordering::is_lt))
+    };
+    records.iter().filter(is_free).max_by(|a, b| {
+        let by_version = b.launch.target.pin().and_then(|theirs| order(a, theirs));
+        fitness(a).cmp(&fitness(b)).then(by_version.unwrap_or(a.is_latest.cmp(&b.is_latest)))
+    })
 }
 
 /// Such as `mcp-verdict.npm.scope/name`. Where letters are lost, part of the id keeps it unique.

@@ -45,6 +45,10 @@ pub async fn revoke_key(cx: &Context, id: &str) -> Result<()> {
 /// The signed score of a published version, with its evidence.
 pub async fn bundle(cx: &Context, id: Uuid, version: Option<&str>) -> Result<Bundle> {
     let release = measured_details(cx, id, version).await?.release;
+    // `verify` reads only what is signed, so it would pass its gate.
+    if let Some(removal) = release.removal() {
+        return Err(Error::Conflict(format!("its score is no longer signed. {removal}")));
+    }
     let score = release.score.clone().ok_or_else(|| Error::Ungraded(release.reason.clone()))?;
     let (mut evidence, mut digests) = (Vec::new(), Vec::new());
     for run in release.counted() {

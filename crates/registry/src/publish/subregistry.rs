@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::model::lookup::Answer;
 use crate::model::record::Status;
 use crate::model::server_row::ServerRow;
+use crate::model::wire::Release;
 use crate::model::{input, limits};
 use crate::{Error, Result, store};
 
@@ -71,6 +72,9 @@ pub struct ServerMeta {
 pub struct ServerListing {
     #[schema(value_type = String, pattern = "^(active|deprecated|deleted)$")]
     pub status: Status,
+    /// Why the official registry has it as deprecated or deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status_message: Option<String>,
     #[schema(value_type = String, format = DateTime)]
     pub published_at: Timestamp,
     #[schema(value_type = String, format = DateTime)]
@@ -89,6 +93,18 @@ pub async fn server_versions(cx: &Context, name: &str, query: &ServerQuery) -> R
     list.servers.sort_by_key(|row| (row.meta.listing.is_latest, row.meta.listing.published_at));
     list.servers.reverse();
     if list.servers.is_empty() { Err(Error::no_such("server or version")) } else { Ok(list) }
+}
+
+/// The official registry's reason, which may be empty, if it has deprecated this version.
+pub async fn deprecation(cx: &Context, release: &Release) -> Result<Option<String>> {
+    let rows = store::published::servers_of(cx.db(), release.entry_id).await?.into_values();
+    let is_own = |row: &ServerRow| {
+        row.answer.as_ref().is_some_and(|answer| answer.version.as_ref() == Some(&release.version))
+    };
+    let own = Vec::from_iter(rows.filter(is_own));
+    let is_active = own.iter().any(|row| row.status == Status::Active);
+    let deprecated = own.into_iter().find(|row| row.status == Status::Deprecated && !is_active);
+    Ok(deprecated.map(|row| row.status_message.unwrap_or_default()))
 }
 
 async fn select_servers(
@@ -121,9 +137,15 @@ async fn select_servers(
     let last = rows.last().filter(|_| has_more);
     let next_cursor = last.map(|found| format!("{}:{}", found.name, found.version));
     let servers = rows.into_iter().map(|found| {
-        let ServerRow { server, status, is_latest, published_at, answer } = found.row;
-        let listing =
-            ServerListing { status, published_at, updated_at: found.updated_at, is_latest };
+        let ServerRow { server, status, status_message, is_latest, published_at, answer } =
+            found.row;
+        let listing = ServerListing {
+            status,
+            status_message,
+            published_at,
+            updated_at: found.updated_at,
+            is_latest,
+        };
         ServerResponse { server, meta: ServerMeta { listing, verdict: answer } }
     });
     let mut servers: Vec<_> = servers.collect();

@@ -15,6 +15,7 @@ pub(crate) async fn request(
     category: Option<Category>,
     act: LogEntry,
 ) -> Result<Uuid> {
+    launch.check_publishable()?;
     let entry = store::entries::ensure(tx, launch, category).await?;
     store::queue::enqueue(tx, launch, None).await?;
     act.record(tx, Some(entry)).await?;

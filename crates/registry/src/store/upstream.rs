@@ -18,13 +18,15 @@ pub async fn record(db: impl AnyExecutor<'_>, name: &str, version: &str) -> Resu
     record.fetch_optional(db).await?.map(decode).transpose()
 }
 
+/// Those that speak for it. Anyone can publish a record that names another's URL.
 pub async fn of_entry(db: impl AnyExecutor<'_>, entry: Uuid) -> Result<Vec<Record>> {
     let records = column!(
         String,
         "SELECT document FROM upstream_records WHERE entry_id = $1 ORDER BY name, version",
         entry.to_string()
     );
-    decode_all(records.fetch_all(db).await?)
+    let records: Vec<Record> = decode_all(records.fetch_all(db).await?)?;
+    Ok(records.into_iter().filter(Record::speaks_for_its_entry).collect())
 }
 
 pub async fn save(tx: &mut Tx, record: &Record) -> Result<()> {

@@ -4,6 +4,7 @@
 use sqlx::AnyExecutor;
 
 use crate::context::Context;
+use crate::model::record;
 use crate::store::Tx;
 use crate::{Launch, Result, store};
 
@@ -39,9 +40,13 @@ pub async fn offer(tx: &mut Tx, launch: &Launch) -> Result<()> {
     }
 }
 
-/// The launch, unless that release was ever queued. One that states no settings takes those that
-/// the entry was last run with.
+/// The launch, unless that release was removed or ever queued. One that states no settings takes
+/// those that the entry was last run with.
 async fn if_untried(tx: &mut Tx, launch: Launch) -> Result<Option<Launch>> {
+    let records = store::upstream::of_entry(tx.db(), launch.target.entry_id()).await?;
+    if record::removal(&records, launch.target.pin().unwrap_or_default()).is_some() {
+        return Ok(None);
+    }
     let earlier = store::evaluations::launches(tx.db(), launch.target.entry_id()).await?;
     let (pin, mut last) = (launch.target.pin(), None);
     for (tried, version) in earlier {

@@ -1,5 +1,7 @@
 //! What the operator does from the command line. Accounts and backups have their own modules.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -7,7 +9,7 @@ use crate::context::Context;
 use crate::model::actors::OPERATOR;
 use crate::review::requests::request;
 use crate::store::LogEntry;
-use crate::{Category, Launch, Result, store};
+use crate::{Category, Error, Launch, Result, Target, store};
 
 /// Where an entry stands. Where several are true, the first is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -32,10 +34,32 @@ pub struct Listed {
 
 /// A server to evaluate, as a starter list gives it.
 #[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Written")]
 pub struct Starter {
-    #[serde(flatten)]
     pub launch: Launch,
     pub category: Option<Category>,
+}
+
+/// A misspelt key is refused, since the server would be graded without that setting.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a server, with its `target`")]
+struct Written {
+    target: Target,
+    category: Option<Category>,
+    bin: Option<String>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    #[serde(default)]
+    args: Vec<String>,
+}
+
+impl TryFrom<Written> for Starter {
+    type Error = Error;
+
+    fn try_from(Written { target, category, bin, env, args }: Written) -> Result<Self> {
+        let launch = Launch { target, bin, env, args };
+        launch.check_publishable().map(|()| Self { launch, category })
+    }
 }
 
 /// The starter list that comes with the program.

@@ -6,8 +6,7 @@ use uuid::Uuid;
 use super::backlog::{queue_backlog, room};
 use super::options::Upkeep;
 use crate::context::Context;
-use crate::model::record::Status;
-use crate::model::{limits, token};
+use crate::model::{limits, record, token};
 use crate::store::Tx;
 use crate::{Launch, Result, publish, store};
 
@@ -51,9 +50,7 @@ async fn queue_reruns(cx: &Context, upkeep: &Upkeep) -> Result<()> {
 
 /// `None` while the version is with a reviewer, or once the official registry has deleted it.
 async fn last_run(tx: &mut Tx, entry: Uuid, version: &str) -> Result<Option<(Launch, Timestamp)>> {
-    let mut records = store::upstream::of_entry(tx.db(), entry).await?;
-    records.retain(|record| record.describes(version));
-    if !records.is_empty() && records.iter().all(|record| record.status == Status::Deleted) {
+    if record::removal(&store::upstream::of_entry(tx.db(), entry).await?, version).is_some() {
         return Ok(None);
     }
     store::evaluations::last_run(tx.db(), entry, version).await

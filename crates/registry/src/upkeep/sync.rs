@@ -118,7 +118,8 @@ async fn sync_when(cx: &Context, source: &Service, when: When) -> Result<Option<
 impl Progress {
     async fn next_page(&mut self, source: &Service, is_first: bool) -> Result<Page> {
         loop {
-            let mut query = vec![("limit", "100".to_owned())];
+            let mut query =
+                vec![("limit", "100".to_owned()), ("include_deleted", "true".to_owned())];
             query.extend(self.since.map(|since| ("updated_since", since.to_string())));
             query.extend(self.cursor.clone().map(|cursor| ("cursor", cursor)));
             let fetched = source.get("/v0.1/servers", &query, JSON).await?;
@@ -142,7 +143,8 @@ async fn take_in(tx: &mut Tx, sent: Sent, synced: &mut Synced) -> Result<()> {
     let record = match (sent.official.status, &before) {
         // A deletion may come without its packages.
         (Status::Deleted, Some(before)) => {
-            Some(Record { status: Status::Deleted, ..before.clone() })
+            let status_message = sent.official.message();
+            Some(Record { status: Status::Deleted, status_message, ..before.clone() })
         }
         _ => sent.into_record(),
     };

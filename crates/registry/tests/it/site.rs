@@ -101,7 +101,7 @@ async fn the_list_pages_in_order_of_score_and_keeps_its_filter() {
     let compared = app.get(&format!("/compare?id={keyed}")).await;
     assert_shows(&compared, 200, "None was raised, but not all of it could be tested");
     assert_shows(&app.get("/?q=keyed").await, 200, "No grade");
-    assert_shows(&app.get("/?category=web").await, 200, "No published server matches");
+    assert_shows(&app.get("/?category=web").await, 200, "No server is listed under Web yet");
     assert_shows(&app.get("/?category=toys").await, 400, "A category is one of");
     assert_shows(&app.get("/nowhere").await, 404, "<h1>Not Found</h1>");
 }
@@ -110,9 +110,9 @@ async fn the_list_pages_in_order_of_score_and_keeps_its_filter() {
 async fn a_held_entry_and_an_unknown_one_give_the_same_pages() {
     let app = app().await;
     let held = app.evaluated("npm:notes@1.0.0", dangerous()).await;
-    for path in ["/entries/", "/compare?id="] {
+    for (path, status) in [("/entries/", 404), ("/compare?id=", 200)] {
         let unknown = app.get(&format!("{path}{}", Uuid::nil())).await;
-        assert_eq!(unknown.status, 404);
+        assert_eq!(unknown.status, status);
         assert_eq!(app.get(&format!("{path}{held}")).await, unknown);
     }
 }

@@ -78,6 +78,7 @@ async fn answer(
     }
     let is_wanted = |record: &&Value| match query.get("updated_since") {
         Some(since) => record["_meta"][OFFICIAL]["updatedAt"].as_str() >= Some(since),
+        None if query.get("include_deleted").is_some_and(|asked| asked == "true") => true,
         None => record["_meta"][OFFICIAL]["status"] != "deleted",
     };
     let wanted: Vec<_> = state.records.iter().filter(is_wanted).collect();

@@ -87,7 +87,12 @@ impl Browser {
     #[track_caller]
     pub fn choose(&self, words: &str) -> &Self {
         let path = format!("(//summary|//label)[{}]|//*[@aria-label={words:?}]", begins(words));
-        self.post(&format!("{}/click", self.find(&path)), json!({}));
+        self.tap(&path)
+    }
+
+    #[track_caller]
+    pub fn tap(&self, xpath: &str) -> &Self {
+        self.post(&format!("{}/click", self.find(xpath)), json!({}));
         self
     }
 
@@ -138,15 +143,20 @@ impl Browser {
     /// Asserts that the page needs no sideways scrolling on a phone.
     #[track_caller]
     pub fn fits_a_phone(&self) -> &Self {
+        let width = self.on_a_phone(|| self.script("return document.documentElement.scrollWidth"));
+        assert!(width.as_u64().unwrap() <= PHONE_WIDTH.into(), "{} is {width} wide", self.url());
+        self
+    }
+
+    pub fn on_a_phone<T>(&self, act: impl FnOnce() -> T) -> T {
         let devtools =
             |cmd, params| self.post("/goog/cdp/execute", json!({"cmd": cmd, "params": params}));
         let phone =
             json!({"width": PHONE_WIDTH, "height": 740, "deviceScaleFactor": 1, "mobile": false});
         devtools("Emulation.setDeviceMetricsOverride", phone);
-        let width = self.script("return document.documentElement.scrollWidth");
+        let result = act();
         devtools("Emulation.clearDeviceMetricsOverride", json!({}));
-        assert!(width.as_u64().unwrap() <= PHONE_WIDTH.into(), "{} is {width} wide", self.url());
-        self
+        result
     }
 
     /// Every page must keep to its Content Security Policy, and label each field.
@@ -178,7 +188,7 @@ impl Browser {
         format!("/element/{}", found.values().next().unwrap().as_str().unwrap())
     }
 
-    fn script(&self, script: &str) -> Value {
+    pub fn script(&self, script: &str) -> Value {
         self.post("/execute/sync", json!({"script": script, "args": []}))
     }
 

@@ -23,7 +23,8 @@ fn a_real_server_goes_from_submission_to_publication() {
     browser.fill("Package or URL", "cargo:time").fill("Note", MARKUP).click("Send");
     assert_eq!(browser.sees("Not done").value("Note"), MARKUP);
     browser.fill("Package or URL", "pypi:mcp-server-time==2026.10.19").click("Send");
-    browser.sees("A reviewer will look at it");
+    browser.sees("A reviewer will look at it").fits_a_phone();
+    let outcome = browser.url();
 
     site.sign_in(&browser);
     let cookie = browser.cookie("session").unwrap();
@@ -32,6 +33,7 @@ fn a_real_server_goes_from_submission_to_publication() {
     browser.sees(MARKUP).sees("0 Queued or running").fits_a_phone().click("Accept and run");
 
     browser.awaits(&site.url("/"), "mcp-server-time").sees("no verdict yet").fits_a_phone();
+    browser.open(&outcome).sees("It is listed").fits_a_phone();
     browser.click("mcp-server-time").sees("No verdict yet").sees("2 of 2 tools judged");
     let entry = browser.url();
     let score = site.serving.get("/api/scores?purl=pkg:pypi/mcp-server-time");

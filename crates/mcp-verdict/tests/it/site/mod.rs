@@ -2,6 +2,7 @@
 
 mod browser;
 mod journeys;
+mod phone;
 mod ratings;
 
 use std::process::Command;

@@ -14,6 +14,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
         ("fleet", include_str!("../../../migrations/0002_fleet.sql").to_owned()),
         ("ecosystem", include_str!("../../../migrations/0003_ecosystem.sql").to_owned()),
         ("ratings", include_str!("../../../migrations/0004_ratings.sql").to_owned()),
+        ("relist", include_str!("../../../migrations/0006_relist.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {
         let sql = sqlx::AssertSqlSafe(sql).into_sql_str();

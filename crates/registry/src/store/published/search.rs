@@ -1,53 +1,56 @@
 //! Pages of the ranked list.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, HashMap};
 
 use sqlx::{AnyPool, AssertSqlSafe};
 
 use crate::Result;
 use crate::model::json::decode;
+use crate::model::search::Terms;
 use crate::model::wire::Entry;
 
 /// Enough of a word's list to tell a rare word from a common one.
 const SAMPLE: i64 = 500;
 
-/// The entries that have every term, between two places, best first, each with its place.
+/// The entries that have every term of any reading, between two places, best first, each with its
+/// place.
 pub async fn search(
     db: &AnyPool,
-    terms: BTreeSet<String>,
+    readings: Vec<Terms>,
     after: i64,
     before: i64,
     most: i64,
 ) -> Result<Vec<(i64, Entry)>> {
-    let terms = rarest_first(db, terms).await?;
-    let select = rows!((i64, String), AssertSqlSafe(page_query(terms.len())), after, before, most);
-    let select = terms.into_iter().fold(select, |select, term| select.bind(term));
-    select
-        .fetch_all(db)
-        .await?
-        .into_iter()
-        .map(|(place, entry)| Ok((place, decode(entry)?)))
-        .collect()
+    let (mut found, mut samples) = (BTreeMap::new(), HashMap::new());
+    for terms in readings {
+        let mut terms = Vec::from_iter(terms);
+        if terms.len() > 1 {
+            for term in &terms {
+                if !samples.contains_key(term) {
+                    samples.insert(term.clone(), sample(db, term).await?);
+                }
+            }
+            terms.sort_by_key(|term| samples.get(term).copied());
+        }
+        let select = AssertSqlSafe(page_query(terms.len()));
+        let select = rows!((i64, String), select, after, before, most);
+        let select = terms.into_iter().fold(select, |select, term| select.bind(term));
+        found.extend(select.fetch_all(db).await?);
+    }
+    let first = found.into_iter().take(most as usize);
+    first.map(|(place, entry)| Ok((place, decode(entry)?))).collect()
 }
 
-/// A word is rarer when its list is shorter, or reaches further down the ranking for its length.
-async fn rarest_first(db: &AnyPool, terms: BTreeSet<String>) -> Result<Vec<String>> {
-    if terms.len() < 2 {
-        return Ok(terms.into_iter().collect());
-    }
-    let mut sampled = Vec::new();
-    for term in terms {
-        let sample = rows!(
-            (i64, i64),
-            "SELECT COUNT(*), -COALESCE(MAX(place), 0) FROM (
-                 SELECT place FROM published_terms WHERE term = $1 ORDER BY place LIMIT $2) sample",
-            &term,
-            SAMPLE
-        );
-        sampled.push((sample.fetch_one(db).await?, term));
-    }
-    sampled.sort();
-    Ok(sampled.into_iter().map(|(_, term)| term).collect())
+/// Less for a rarer term: its list is shorter, or reaches further down the ranking for its length.
+async fn sample(db: &AnyPool, term: &str) -> Result<(i64, i64)> {
+    let sample = rows!(
+        (i64, i64),
+        "SELECT COUNT(*), -COALESCE(MAX(place), 0) FROM (
+             SELECT place FROM published_terms WHERE term = $1 ORDER BY place LIMIT $2) sample",
+        term,
+        SAMPLE
+    );
+    Ok(sample.fetch_one(db).await?)
 }
 
 /// `$1` and `$2` bound the places, `$3` is the length, and the terms follow.

@@ -12,6 +12,7 @@ use uuid::Uuid;
 use verdict_report::Grade;
 
 use super::entries::{Id, Refusals, Version};
+use crate::model::warning::Warning;
 use crate::model::wire::Release;
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
@@ -70,7 +71,8 @@ async fn shield(registry: &Registry, id: Uuid, at: Version) -> Result<Shield> {
 }
 
 fn wording(release: &Release) -> (String, &'static str) {
-    let warning = release.warning.as_ref().map(|_| "security warning");
+    let labels = Warning::read(&release.warning).labels().join(" · ");
+    let warning = Some(labels.as_str()).filter(|labels| !labels.is_empty());
     let Some(score) = &release.score else {
         return warning.map_or(("no grade".to_owned(), GREY), |warning| {
             (format!("no grade · {warning}"), RED)
@@ -88,6 +90,7 @@ fn wording(release: &Release) -> (String, &'static str) {
         warning,
     ];
     let color = match score.grade {
+        _ if warning.is_some() => RED,
         Grade::A => "#2e7d32",
         Grade::B => "#558b2f",
         Grade::C => "#a67c00",

@@ -15,8 +15,9 @@ use verdict_report::Report;
 use crate::context::cache::Ready;
 use crate::model::json::encode;
 use crate::model::search;
-use crate::model::submission::Proposal;
+use crate::model::submission::{OUTCOME_PATH, Proposal};
 use crate::model::wire::{Details, History, Log, Page, Problem, Score};
+use crate::review::submissions;
 use crate::web::etag;
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
@@ -84,7 +85,8 @@ struct Purl {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Search {
-    /// Words that must all be in the name, vendor, description or tool names.
+    /// Words that must all be in the name, vendor, description or tool names; or a target, a
+    /// command or a package's page, which finds that server alone.
     q: Option<String>,
     category: Option<Category>,
     /// The lowest grade to list.
@@ -99,6 +101,11 @@ struct Search {
 #[derive(Serialize, ToSchema)]
 struct Receipt {
     message: &'static str,
+    /// The page that tells what became of it.
+    outcome_url: String,
+    /// The entries that are published for it already.
+    #[schema(value_type = Vec<String>)]
+    listed: Vec<Uuid>,
 }
 
 /// The score of an entry
@@ -147,7 +154,7 @@ async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Re
 
 /// List and search entries
 ///
-/// The order comes from the score alone. Entries with no grade come last.
+/// The order comes from the score alone. Entries with no grade follow, and then removed ones.
 #[utoipa::path(get, path = "/api/entries", params(Search),
     responses((status = 200, description = "One page", body = Page), Refusals))]
 async fn entries(
@@ -223,9 +230,14 @@ async fn submit(
     client: Client,
     Json(proposal): Json<Proposal>,
 ) -> Result<Response> {
-    registry.submit(client, &proposal).await?;
-    Ok((StatusCode::ACCEPTED, Json(Receipt { message: "A reviewer will look at it." }))
-        .into_response())
+    let receipt = submissions::file(registry.context(), client, &proposal).await?;
+    let listed = submissions::outcome(registry.context(), &receipt).await?.listed;
+    let receipt = Receipt {
+        message: "A reviewer will look at it.",
+        outcome_url: registry.settings().url(&format!("{OUTCOME_PATH}/{receipt}")),
+        listed: listed.iter().map(|details| details.entry.entry_id).collect(),
+    };
+    Ok((StatusCode::ACCEPTED, Json(receipt)).into_response())
 }
 
 async fn document(Extension(document): Extension<Arc<OpenApi>>) -> Response {

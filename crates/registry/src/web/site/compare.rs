@@ -1,12 +1,16 @@
 //! A few servers side by side.
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::extract::{Query, State};
 use uuid::Uuid;
 use verdict_report::Outcome;
 use verdict_report::html::severity_class;
-use verdict_report::words::wire_name;
+use verdict_report::words::{names, wire_name};
 
+use super::evidence::Evidence;
+use super::form::Posted;
 use super::frame::Frame;
 use super::show::{Show, When};
 use crate::model::address::address;
@@ -16,15 +20,24 @@ use crate::{Error, Registry, Result};
 
 const MOST_COLUMNS: usize = 4;
 const SUGGESTIONS: u32 = 8;
+const MOST_TOOLS: usize = 12;
 
 #[derive(Template)]
 #[template(path = "compare.html")]
 struct Comparison {
-    columns: Vec<Details>,
+    columns: Vec<Column>,
     /// How many more were chosen than fit.
     left_out: usize,
+    /// How many of the ids have nothing published.
+    unknown: usize,
     search: String,
     suggestions: Vec<Entry>,
+}
+
+struct Column {
+    entry: Entry,
+    release: Release,
+    evidence: Arc<Evidence>,
 }
 
 /// The query has an `id` for each column, and `q` to look for another.
@@ -33,28 +46,36 @@ pub async fn page(
     Query(query): Query<Vec<(String, String)>>,
 ) -> Result<Frame> {
     let values = |key| query.iter().filter(move |(name, _)| name == key).map(|(_, value)| value);
-    let mut ids: Vec<Uuid> = Vec::new();
-    for id in values("id") {
-        let id = id.parse().map_err(|_| Error::invalid("an `id` is not a UUID"))?;
-        ids.extend(Some(id).filter(|id| !ids.contains(id)));
-    }
-    let search = values("q").next().cloned().unwrap_or_default();
-    let left_out = ids.len().saturating_sub(MOST_COLUMNS);
-    ids.truncate(MOST_COLUMNS);
-    let mut columns = Vec::new();
-    for id in &ids {
-        columns.push(registry.details(*id, None).await?);
+    let (mut ids, mut columns, mut left_out, mut unknown) = (Vec::new(), Vec::new(), 0, 0);
+    for id in values("id").map(|id| id.parse::<Uuid>().unwrap_or_default()) {
+        if ids.contains(&id) {
+            continue;
+        }
+        ids.push(id);
+        match registry.details(id, None).await {
+            Err(Error::NotFound(_)) => unknown += 1,
+            _ if columns.len() == MOST_COLUMNS => left_out += 1,
+            details => {
+                let Details { entry, release } = details?;
+                let evidence = Evidence::published(&registry, &entry.name, &release).await?;
+                columns.push(Column { entry, release, evidence });
+            }
+        }
     }
 
     // With nothing typed, its likeliest rivals are those of its own kind.
+    let search = values("q").next().cloned().unwrap_or_default();
     let category = columns.first().map(|first| first.entry.category).filter(|_| search.is_empty());
-    let limit = Some(SUGGESTIONS + ids.len() as u32);
+    let limit = Some(SUGGESTIONS + columns.len() as u32);
     let wanted = search::Query { text: search.clone(), category, limit, ..Default::default() };
-    let mut suggestions = registry.entries(&wanted).await?.entries;
+    let (mut suggestions, posted) = match registry.entries(&wanted).await {
+        Ok(page) => (page.entries, Posted::default()),
+        Err(error) => (Vec::new(), Posted::default().refused(error)),
+    };
     suggestions.retain(|entry| !ids.contains(&entry.entry_id));
     suggestions.truncate(SUGGESTIONS as usize);
-    let page = Comparison { columns, left_out, search, suggestions };
-    Ok(Frame::new("Compare servers", &page).under("/compare"))
+    let page = Comparison { columns, left_out, unknown, search, suggestions };
+    Ok(Frame::new("Compare servers", &page).under("/compare").after(&posted))
 }
 
 impl Comparison {
@@ -69,14 +90,10 @@ impl Comparison {
         address("/compare", ids.iter().map(|id| ("id", id.as_str())))
     }
 
-    /// Each sub-score's name and weight, with each column's points.
-    fn sub_scores(&self) -> Vec<(verdict_method::Term, Vec<Option<f64>>)> {
-        let terms: Vec<_> =
-            self.columns.iter().map(|c| c.release.score.as_ref().map(|s| s.terms())).collect();
-        let row = |(at, term): (usize, _)| {
-            (term, terms.iter().map(|t| t.map(|t| t[at].points)).collect())
-        };
-        terms.iter().flatten().take(1).flatten().copied().enumerate().map(row).collect()
+    /// Each sub-score's place among a score's terms, with its name and weight.
+    fn sub_scores(&self) -> Vec<(usize, verdict_method::Term)> {
+        let scores = self.columns.iter().filter_map(|column| column.release.score.as_ref());
+        scores.take(1).flat_map(|score| score.terms()).enumerate().collect()
     }
 }
 
@@ -85,9 +102,14 @@ impl Release {
         self.coverage.judged < self.coverage.total.max(1)
     }
 
+    fn tool_names(&self) -> String {
+        names(self.tools.iter().map(|tool| &tool.name), MOST_TOOLS)
+    }
+
     fn tally(&self) -> Vec<String> {
         let count = |outcome| self.tools.iter().filter(|tool| tool.outcome == outcome).count();
-        let words = |outcome| format!("{} {}", count(outcome), wire_name(outcome));
-        [Outcome::Worked, Outcome::Broken, Outcome::Untested].map(words).into()
+        let outcomes = [Outcome::Worked, Outcome::Broken, Outcome::Untested].into_iter();
+        let seen = outcomes.filter(|outcome| count(*outcome) > 0);
+        seen.map(|outcome| format!("{} {}", count(outcome), wire_name(outcome))).collect()
     }
 }

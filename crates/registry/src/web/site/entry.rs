@@ -1,5 +1,7 @@
 //! One version of one server.
 
+use std::cmp::Reverse;
+
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use uuid::Uuid;
@@ -12,8 +14,9 @@ use super::frame::Frame;
 use super::history::Plot;
 use super::show::{Show, When};
 use crate::model::address::address;
-use crate::model::wire::{Act, Details, Entry, History, Release, Run};
-use crate::{Registry, Result, Settings};
+use crate::model::wire::{Act, Change, Details, Entry, History, Release, Run};
+use crate::publish::subregistry;
+use crate::{Registry, Result, Settings, Target};
 
 #[derive(Template)]
 #[template(path = "entry.html")]
@@ -22,7 +25,10 @@ struct EntryPage<'a> {
     release: &'a Release,
     evidence: &'a Evidence,
     builders: Option<community::Section<'a>>,
-    history: &'a History,
+    /// By version and then by time, the oldest first.
+    changes: &'a [Change],
+    /// Set when the official registry has deprecated it, with any reason.
+    deprecation: Option<String>,
     plot: Option<Plot>,
     acts: &'a [Act],
     settings: &'a Settings,
@@ -36,14 +42,18 @@ pub async fn page(
     let Details { entry, release } = registry.details(id, at.version.as_deref()).await?;
     let evidence = Evidence::published(&registry, &entry.name, &release).await?;
     let (history, log) = (registry.history(id).await?, registry.log(id).await?);
-    let title = format!("{} {}: {}", entry.name, release.version, evidence.grade_line);
+    let History { versions, mut changes } = history;
+    changes.sort_by_key(|change| Reverse(versions.iter().position(|v| *v == change.version)));
+    let removed = if release.removal().is_some() { "Removed · " } else { "" };
+    let title = format!("{} {}: {removed}{}", entry.name, release.version, evidence.grade_line);
     let page = EntryPage {
         entry: &entry,
         release: &release,
         evidence: &evidence,
         builders: community::Section::load(&registry, &release).await?,
-        plot: Plot::new(&history.changes),
-        history: &history,
+        plot: Plot::new(&changes),
+        changes: &changes,
+        deprecation: subregistry::deprecation(registry.context(), &release).await?,
         acts: &log.acts,
         settings: registry.settings(),
     };
@@ -56,9 +66,23 @@ impl EntryPage<'_> {
         address("/submit", [("kind", "problem"), ("note", &about)])
     }
 
-    /// The full address of something that follows the newest version.
-    fn url(&self, base: &str, rest: &str) -> String {
-        self.settings.url(&format!("{base}/{}{rest}", self.entry.entry_id))
+    /// The path of something of this version. On the newest version's page it follows the newest.
+    fn path(&self, base: &str, rest: &str) -> String {
+        match self.release.version == self.entry.version {
+            true => format!("{base}/{}{rest}", self.entry.entry_id),
+            false => self.release.path(base, rest),
+        }
+    }
+
+    fn package_page(&self) -> Option<String> {
+        self.entry.locator.parse::<Target>().ok()?.page(&self.release.version)
+    }
+
+    /// `Run 2 of 3`, as the evidence names it.
+    fn run_name(&self, run: &Run) -> Option<String> {
+        let at = self.release.counted().position(|other| other == run)?;
+        let all = self.release.counted().count();
+        (all > 1).then(|| format!("Run {} of {all}", at + 1))
     }
 }
 

@@ -6,6 +6,8 @@ use hashlink::LruCache;
 use verdict_report::Report;
 use verdict_report::html::Parts;
 
+use super::facts::Facts;
+use super::ungraded::Ungraded;
 use crate::model::json::encode;
 use crate::model::token;
 use crate::model::wire::Release;
@@ -27,6 +29,9 @@ pub struct Evidence {
     pub arithmetic: String,
     pub findings: String,
     pub details: String,
+    pub facts: Facts,
+    /// For visitors: why there is no grade, and what to do.
+    pub ungraded: Option<String>,
 }
 
 impl Evidence {
@@ -39,6 +44,8 @@ impl Evidence {
             arithmetic: parts.arithmetic(),
             findings: parts.findings(),
             details: parts.details(),
+            facts: Facts::default(),
+            ungraded: None,
         }
     }
 
@@ -57,14 +64,23 @@ impl Evidence {
         if report.evaluations.is_empty() {
             report.subject.target = format!("{name} {}", release.version);
         }
-        let measured = Self::draw(release, &report);
+        let arithmetic = parts(release, &report).arithmetic();
         // The arithmetic keeps the measured confidence, and the header has the published one.
         if let (Some(shown), Some(published)) = (&mut report.score, &release.score) {
             shown.confidence = published.confidence;
         }
-        let parts = parts(release, &report);
-        let evidence =
-            Arc::new(Self { header: parts.header(), grade_line: parts.grade_line(), ..measured });
+        let (parts, facts) = (parts(release, &report).for_visitors(), Facts::of(&report));
+        let evidence = Arc::new(Self {
+            header: parts.header(),
+            grade_line: parts.grade_line(),
+            is_empty: parts.is_empty(),
+            arithmetic,
+            findings: parts.findings(),
+            // The page gives each run's own command.
+            details: [parts.tools(), parts.latency(), parts.touched(), parts.run()].join("\n"),
+            ungraded: Ungraded::new(release, &report, &facts).map(|why| why.to_string()),
+            facts,
+        });
         drawn().insert(key, evidence.clone());
         Ok(evidence)
     }

@@ -8,12 +8,13 @@ use super::form::Posted;
 use super::show::Show;
 use crate::Reviewer;
 
-const NAVIGATION: [(&str, &str); 6] = [
+const NAVIGATION: [(&str, &str); 7] = [
     ("/", "Servers"),
     ("/compare", "Compare"),
     ("/method", "Method"),
     ("/disclosure", "Disclosure"),
     ("/api", "API"),
+    ("/install", "Install"),
     ("/submit", "Submit"),
 ];
 
@@ -53,7 +54,7 @@ impl Frame {
 
     /// For search engines and link previews.
     pub fn summary(self, summary: &str) -> Self {
-        Self { summary: Some(summary.shown()), ..self }
+        Self { summary: Some(summary.replace('`', "").shown()), ..self }
     }
 
     pub fn signed_in(self, reviewer: &Reviewer) -> Self {

@@ -1,4 +1,4 @@
-//! The plot of an entry's scores, in the order of their publication.
+//! The plot of an entry's scores, in the order of its versions.
 //!
 //! Positions across are percentages, so the plot fills any width while its text keeps its size.
 

@@ -5,12 +5,15 @@ use axum::extract::{Query, State};
 use serde::Deserialize;
 use verdict_method::rules;
 
+use super::form::Posted;
 use super::frame::Frame;
 use super::show::Show;
 use crate::model::address::address;
-use crate::model::search;
-use crate::model::wire::Page;
-use crate::{Category, Error, Registry, Result};
+use crate::model::limits;
+use crate::model::pasted::Pasted;
+use crate::model::search::{self, Search};
+use crate::model::wire::{Entry, Page};
+use crate::{Category, Error, Registry, Result, Target};
 
 const SUMMARY: &str = "Scores for MCP servers, from installing each one and calling every tool.";
 
@@ -26,18 +29,60 @@ pub struct Filter {
 
 #[derive(Template)]
 #[template(path = "list.html")]
-struct List {
-    filter: Filter,
-    page: Page,
+struct List<'a> {
+    filter: &'a Filter,
+    found: Found,
+}
+
+#[derive(Default)]
+struct Found {
+    entries: Vec<Entry>,
+    next_cursor: Option<String>,
+    /// How many more the words match, outside the category or below the grade.
+    hidden: usize,
+    may_hide_more: bool,
+    /// The server that the text names, if nothing is published for it.
+    unlisted: Option<Target>,
+    is_cut: bool,
+    is_refused: bool,
 }
 
 pub async fn page(State(registry): State<Registry>, Query(filter): Query<Filter>) -> Result<Frame> {
-    let page = registry.entries(&filter.query()?).await?;
+    let (found, posted) = match find(&registry, &filter).await {
+        Err(error) if !error.is_ours() => {
+            (Found { is_refused: true, ..Found::default() }, Posted::default().refused(error))
+        }
+        found => (found?, Posted::default()),
+    };
     let title = match filter.q.trim() {
         "" => "MCP servers, tested and ranked".to_owned(),
         words => format!("Search for {words}"),
     };
-    Ok(Frame::new(&title, &List { filter, page }).under("/").summary(SUMMARY))
+    let page = List { filter: &filter, found };
+    Ok(Frame::new(&title, &page).under("/").summary(SUMMARY).after(&posted))
+}
+
+async fn find(registry: &Registry, filter: &Filter) -> Result<Found> {
+    let query = filter.query()?;
+    let Search { named, is_cut, .. } = Search::new(&query)?;
+    let Page { entries, next_cursor } = registry.entries(&query).await?;
+    let mut all = Page { entries: entries.clone(), next_cursor: None };
+    let is_one_page = query.cursor.is_none() && next_cursor.is_none();
+    if filter.narrowing().is_some() && is_one_page && !query.text.trim().is_empty() {
+        let limit = Some(2 * limits::PAGE_ENTRIES);
+        let unfiltered = search::Query { text: query.text, limit, ..Default::default() };
+        all = registry.entries(&unfiltered).await?;
+    }
+    let is_among = |entries: &[Entry], id| entries.iter().any(|entry| entry.entry_id == id);
+    Ok(Found {
+        hidden: all.entries.iter().filter(|entry| !is_among(&entries, entry.entry_id)).count(),
+        may_hide_more: all.next_cursor.is_some(),
+        unlisted: named.filter(|named| !is_among(&all.entries, named.entry_id())),
+        entries,
+        next_cursor,
+        is_cut,
+        is_refused: false,
+    })
 }
 
 impl Filter {
@@ -55,6 +100,24 @@ impl Filter {
 
     fn is_empty(&self) -> bool {
         [&self.q, &self.category, &self.min_grade, &self.cursor].iter().all(|f| f.trim().is_empty())
+    }
+
+    /// The filters that are set: `under Web at grade B or better`.
+    fn narrowing(&self) -> Option<String> {
+        let query = self.query().ok()?;
+        let category = query.category.map(|category| format!("under {}", category.label()));
+        let grade = query.min_grade.map(|grade| format!("at grade {grade} or better"));
+        category.into_iter().chain(grade).reduce(|first, second| first + " " + &second)
+    }
+
+    fn unfiltered(&self) -> String {
+        address("/", [("q", self.q.as_str())])
+    }
+
+    /// The form for a new server, filled in if the search could be one.
+    fn submission(&self) -> String {
+        let target = Pasted::read(&self.q).map_or("", |_| self.q.trim());
+        address("/submit", [("target", target)])
     }
 
     /// The same search in a category, from a cursor.

@@ -1,6 +1,8 @@
 //! The HTML pages. Each has a module here and a template of the same name.
 
 mod assets;
+mod facts;
+mod ungraded;
 
 mod community;
 mod compare;
@@ -22,6 +24,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use crate::model::submission::OUTCOME_PATH;
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
 use frame::Frame;
@@ -36,6 +39,8 @@ pub fn routes(routes: Routes) -> Routes {
         .get(Public, "/method", policy::method)
         .get(Public, "/disclosure", policy::disclosure)
         .get(Public, "/api", policy::api)
+        .get(Public, "/install", policy::install)
+        .get(Public, &format!("{OUTCOME_PATH}/{{token}}"), submit::outcome)
         .get(Public, "/submit", submit::page)
         .post(Public, "/submit", submit::post)
         .get(Public, "/assets/site.css", assets::stylesheet)

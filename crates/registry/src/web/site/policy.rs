@@ -1,4 +1,4 @@
-//! The pages that explain: the method, the disclosure policy and the API.
+//! The pages that explain: the method, the disclosure policy, the API and installing.
 //!
 //! Every figure on them is the constant that the code uses.
 
@@ -9,17 +9,19 @@ use axum::Extension;
 use axum::extract::State;
 use utoipa::openapi::OpenApi;
 use verdict_bridging::rules as bridging;
-use verdict_method::{Camps, FlagWeight, Functional, Measures, Score, Severity, rules};
+use verdict_method::{Camps, FlagWeight, Functional, Grade, Measures, Score, Severity, rules};
 use verdict_report::CheckText;
 use verdict_report::html::{grade_class, severity_class};
 use verdict_report::words::wire_name;
 
 use super::frame::Frame;
+use crate::model::address::address;
 use crate::model::disclosure::{
     EXPLOITABLE_WINDOW_DAYS, LINK_DAYS, LONGEST_EXTENSION_DAYS, WINDOW_DAYS,
 };
 use crate::model::limits;
-use crate::{Registry, Settings};
+use crate::model::search::Query;
+use crate::{Registry, Result, Settings};
 
 const SEVERITIES: [Severity; 4] = [Severity::Info, Severity::Low, Severity::Medium, Severity::High];
 
@@ -75,18 +77,38 @@ pub async fn disclosure() -> Frame {
 struct Api<'a> {
     /// The method, the path and the summary of each.
     operations: Vec<(&'static str, &'a str, &'a str)>,
-    settings: &'a Settings,
+    /// An address that answers on this registry.
+    example: String,
 }
 
 pub async fn api(
     State(registry): State<Registry>,
     Extension(document): Extension<Arc<OpenApi>>,
-) -> Frame {
+) -> Result<Frame> {
+    let best = Query { min_grade: Some(Grade::F), limit: Some(1), ..Query::default() };
+    let example = match registry.entries(&best).await?.entries.first() {
+        Some(entry) => address("/api/scores", [("purl", entry.locator.as_str())]),
+        None => "/api/entries".to_owned(),
+    };
+    // Both may stand in a query, and the purl is easier to read with them.
+    let example = registry.settings().url(&example.replace("%3A", ":").replace("%2F", "/"));
     let operations = document.paths.paths.iter().flat_map(|(path, item)| {
         [("GET", &item.get), ("POST", &item.post)].into_iter().filter_map(|(method, operation)| {
             Some((method, path.as_str(), operation.as_ref()?.summary.as_deref()?))
         })
     });
-    let page = Api { operations: operations.collect(), settings: registry.settings() };
-    Frame::new("API", &page).under("/api")
+    let page = Api { operations: operations.collect(), example };
+    Ok(Frame::new("API", &page).under("/api"))
+}
+
+#[derive(Template)]
+#[template(path = "install.html")]
+struct Install<'a> {
+    settings: &'a Settings,
+}
+
+pub async fn install(State(registry): State<Registry>) -> Frame {
+    Frame::new("Get the program", &Install { settings: registry.settings() })
+        .under("/install")
+        .summary("Test any MCP server on your own machine, with the program that makes our scores.")
 }

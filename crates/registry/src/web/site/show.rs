@@ -18,6 +18,8 @@ pub trait Show {
     fn prose(&self) -> String;
     /// With a capital and a full stop.
     fn sentence(&self) -> String;
+    /// As HTML, with what is in backticks as code.
+    fn with_code(&self) -> String;
 }
 
 impl Show for str {
@@ -28,6 +30,10 @@ impl Show for str {
     fn prose(&self) -> String {
         let line = |line: &str| visible(&line.replace('\t', "    "), 10 * limits::ESSAY_CHARS);
         self.lines().map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    fn with_code(&self) -> String {
+        html::with_code(&self.shown())
     }
 
     fn sentence(&self) -> String {
@@ -56,7 +62,11 @@ impl When for Timestamp {
 
 impl Score {
     pub(crate) fn class(&self) -> &'static str {
-        html::grade_class(self.grade)
+        if self.warning.is_some() { "mv-bad" } else { html::grade_class(self.grade) }
+    }
+
+    pub(super) fn has_tested(&self, term: &str) -> bool {
+        self.security_tested || term != "security"
     }
 
     /// `A 98.1`.

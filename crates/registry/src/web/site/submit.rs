@@ -2,26 +2,24 @@
 
 use askama::Template;
 use axum::Form;
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 
-use super::form::{Done, Posted};
+use super::form::Posted;
 use super::frame::Frame;
+use super::show::Show;
 use crate::model::limits;
-use crate::model::submission::{Kind, Proposal};
+use crate::model::submission::{Kind, OUTCOME_PATH, Outcome, Proposal};
+use crate::review::submissions;
 use crate::{Client, Registry, Result};
-
-const DONE: [(&str, &str); 2] = [
-    ("server", "Thank you. A reviewer will look at it before anything is run."),
-    ("problem", "Thank you. A reviewer will read it."),
-];
 
 /// What a link to the form can fill in.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Start {
     kind: Kind,
+    target: String,
     note: String,
 }
 
@@ -45,8 +43,24 @@ fn name(kind: Kind) -> &'static str {
     }
 }
 
-pub async fn page(Query(start): Query<Start>, Query(done): Query<Done>) -> Frame {
-    render(start, &Posted::default()).done(done.among(&DONE))
+pub async fn page(Query(start): Query<Start>) -> Frame {
+    render(start, &Posted::default())
+}
+
+#[derive(Template)]
+#[template(path = "outcome.html")]
+struct OutcomePage {
+    outcome: Outcome,
+    address: String,
+}
+
+pub async fn outcome(
+    State(registry): State<Registry>,
+    Path(receipt): Path<String>,
+) -> Result<Frame> {
+    let outcome = submissions::outcome(registry.context(), &receipt).await?;
+    let address = registry.settings().url(&format!("{OUTCOME_PATH}/{receipt}"));
+    Ok(Frame::new("What you sent", &OutcomePage { outcome, address }).under("/submit"))
 }
 
 pub async fn post(
@@ -57,8 +71,9 @@ pub async fn post(
     let kind = if posted.get("act") == name(Kind::Problem) { Kind::Problem } else { Kind::Server };
     let [target, args, note, contact] =
         ["target", "args", "note", "contact"].map(|field| posted.get(field).to_owned());
-    let outcome = registry.submit(client, &Proposal { kind, target, args, note, contact }).await;
-    let outcome = outcome.map(|()| format!("/submit?kind={0}&done={0}", name(kind)));
+    let proposal = Proposal { kind, target, args, note, contact };
+    let receipt = submissions::file(registry.context(), client, &proposal).await;
+    let outcome = receipt.map(|receipt| format!("{OUTCOME_PATH}/{receipt}"));
     let start = Start { kind, ..Start::default() };
     posted.answer(outcome, |posted| async move { Ok(render(start, &posted)) }).await
 }

@@ -8,8 +8,8 @@ use axum::response::Response;
 use crate::model::address::address;
 use crate::model::disclosure::Disclosure;
 use crate::model::limits;
-use crate::model::submission::Submission;
-use crate::review::{CaseSummary, Desk, Pending};
+use crate::model::submission::{Filed, Submission};
+use crate::review::{CaseSummary, Desk, Pending, submissions};
 use crate::web::site::form::{Done, Posted};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
@@ -36,7 +36,7 @@ struct Tray {
 struct DeskPage<'a> {
     pressing: [Tray; 3],
     later: [Tray; 2],
-    submissions: Vec<Submission>,
+    submissions: Vec<Filed>,
     unfinished: Vec<Pending>,
     given_up: Vec<Pending>,
     takes_ratings: bool,
@@ -65,8 +65,10 @@ pub async fn post(
 async fn act(registry: &Registry, by: &Reviewer, form: &Posted) -> Result<()> {
     match form.get("act") {
         "accept" => {
-            let args = Some(form.get("args"));
-            registry.accept(by, form.about_id()?, args, form.category()?).await.map(drop)
+            let (id, target, args) = (form.about_id()?, form.filled("target"), form.get("args"));
+            submissions::accept_as(registry.context(), by, id, target, Some(args), form.category()?)
+                .await
+                .map(drop)
         }
         "close" => registry.close_submission(by, form.about_id()?, form.get("reason")).await,
         "retry" => registry.retry(by, form.about_id()?).await,
@@ -79,7 +81,7 @@ async fn act(registry: &Registry, by: &Reviewer, form: &Posted) -> Result<()> {
 }
 
 async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Result<Frame> {
-    let submissions = registry.submissions(reviewer).await?;
+    let submissions = submissions::waiting(registry.context(), reviewer).await?;
     let Desk { mut withheld, unreviewed, unfinished, given_up } = registry.desk(reviewer).await?;
     let mut tray = |id, title, belongs: fn(&Disclosure) -> bool| {
         let cases = withheld.extract_if(.., |case| belongs(&case.disclosure)).collect();

@@ -1,0 +1,64 @@
+//! What the evidence tells of a server besides its score.
+
+use std::collections::BTreeSet;
+
+use verdict_report::words::{count, time};
+use verdict_report::{Evaluation, Outcome, Report};
+
+#[derive(Default)]
+pub struct Facts {
+    /// The summary of each note.
+    pub notes: BTreeSet<String>,
+    /// Each time that the latest run measured, with its name.
+    pub times: Vec<(&'static str, String)>,
+    /// How many tools had their answer or effect checked.
+    pub verified: usize,
+    /// The runtime and the size of the install.
+    pub needs: Vec<String>,
+    /// `None` when it was not watched.
+    pub reach: Option<Reach>,
+}
+
+pub struct Reach {
+    pub hosts: BTreeSet<String>,
+    pub programs: BTreeSet<String>,
+}
+
+impl Facts {
+    pub fn of(report: &Report) -> Self {
+        let (runs, setup) = (&report.evaluations, &report.setup);
+        let latest = runs.iter().rfind(|run| run.server.is_some() || run.latency_ms.is_some());
+        let watched = Vec::from_iter(runs.iter().filter_map(|run| run.touched.as_ref()));
+        let items = report.items();
+        let worked = items.iter().filter(|(_, item)| item.outcome == Outcome::Worked);
+        let runtimes =
+            setup.runtimes.iter().filter(|(name, _)| !["npm", "uv"].contains(&name.as_str()));
+        let packages = Some(setup.dependencies.len()).filter(|packages| *packages > 0);
+        Self {
+            notes: runs
+                .iter()
+                .flat_map(|run| &run.notes)
+                .map(|note| note.summary.clone())
+                .collect(),
+            times: latest.map(times).unwrap_or_default(),
+            verified: worked.filter(|(_, item)| item.verified).count(),
+            needs: runtimes
+                .map(|(name, version)| format!("{name} {version}"))
+                .chain(packages.map(|packages| count(packages, "package")))
+                .collect(),
+            reach: (!watched.is_empty() && !items.is_empty()).then(|| Reach {
+                hosts: watched.iter().flat_map(|seen| seen.hosts.clone()).collect(),
+                programs: watched.iter().flat_map(|seen| seen.programs.clone()).collect(),
+            }),
+        }
+    }
+}
+
+fn times(run: &Evaluation) -> Vec<(&'static str, String)> {
+    let all = [
+        ("a typical call", run.latency_ms),
+        ("a slow call", run.timing.p95_ms),
+        ("to start", run.timing.startup_ms),
+    ];
+    all.into_iter().filter_map(|(name, ms)| Some((name, time(ms?)))).collect()
+}
