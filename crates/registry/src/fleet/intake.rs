@@ -17,9 +17,9 @@ use crate::{Error, Result, Target, store};
 const UNVERSIONED: &str = "unversioned";
 
 /// Stores the result of a claim, and holds or publishes its version, in one transaction.
-pub async fn complete(cx: &Context, id: Uuid, lease: &str, report: Report) -> Result<()> {
-    let mut report = rescored(report)?;
+pub async fn complete(cx: &Context, id: Uuid, lease: &str, mut report: Report) -> Result<()> {
     report.evaluations.iter_mut().for_each(hide_workers_folders);
+    let mut report = rescored(report)?;
     let whole = encode(&report)?;
     report.evaluations.iter_mut().for_each(strip_to_summary);
     report.setup.dependencies.clear();
@@ -92,7 +92,8 @@ fn version_tested(report: &Report, asked: &Target) -> Result<String> {
 }
 
 fn hide_workers_folders(evaluation: &mut Evaluation) {
-    let at_start = evaluation.obstacle.iter_mut().flat_map(|obstacle| &mut obstacle.output);
+    let at_start =
+        evaluation.obstacle.iter_mut().flat_map(|o| o.output.iter_mut().chain([&mut o.message]));
     let in_calls = evaluation.calls.iter_mut().filter_map(|call| match &mut call.reply {
         Reply::Closed { stderr, .. } => Some(stderr),
         _ => None,

@@ -75,10 +75,17 @@ fn holds_a_secret(value: &str) -> bool {
             names_a_secret(name) && !is_among(SWITCHES, value.trim_matches(['"', ' ', '}']))
         })
     });
+    // A host's name is no key, however it looks.
+    let past_host = value.split_once("://").map_or(value, |(_, rest)| {
+        rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-.".contains(c))
+    });
+    let has_user = past_host.starts_with('@');
     has_password
         || has_named
         || value.to_ascii_lowercase().contains("bearer ")
-        || value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+        || (if has_user { value } else { past_host })
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(is_random)
 }
 
 /// Long, with digits among its letters, as no word or `word2024` has.
@@ -107,6 +114,7 @@ mod tests {
             ("--url=https://a.example/?x=1&api_key=abc", "'--url={secret}'"),
             ("--header 'X: Bearer abc'", "--header '{secret}'"),
             (r#"--config '{"password":"abc"}'"#, "--config '{secret}'"),
+            ("https://a1b2c3d4e5f6@a.example/1", "'{secret}'"),
             ("--env=ID=sk-a1b2c3d4e5f6", "'--env=ID={secret}'"),
         ] {
             assert_eq!(masked(line), shown);
@@ -119,6 +127,7 @@ mod tests {
         for line in [
             "npm:a1b2c3d4e5f6@1.0.0 --seed 1234567890123",
             "pypi:api-key==1.0",
+            "https://a1b2c3d4e5f6.example/mcp",
             "--env=ALLOW_COMMANDS=ls,cat,echo,pwd --env=MODEL=text-embedding-3-small",
             "--env=TOKEN_FILE=/etc/token --env=USE_AUTH=false --max-token 100",
             "--key {workspace}/key.pem --auth --verbose",

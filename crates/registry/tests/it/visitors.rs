@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use verdict_registry::{Category, Launch};
 
-use crate::evidence::{does_not_start, flag, good, with};
+use crate::evidence::{self, does_not_start, flag, good, with};
 use crate::harness::{App, Database, Reply, days};
 
 async fn app() -> App {
@@ -64,6 +64,17 @@ async fn an_entry_with_no_grade_says_why_what_we_learnt_and_what_to_do() {
         assert_says(&page, &["No <code>tool</code> could"]);
         assert!(!page.text.contains('`'), "{path}");
     }
+
+    let id = app.add("npm:keyed@1.0.0").await;
+    let job = app.registry.claim_next().await.unwrap().unwrap();
+    let mut report = evidence::report(&job.launch.target, needs_its_service());
+    report.setup.launch.env = [("CHAT_TOKEN".into(), "made-up".into())].into();
+    report.setup.launch.source = Some("CHAT_TOKEN from its error message".to_owned());
+    app.registry.complete(job.id, &job.lease, report).await.unwrap();
+    assert_says(
+        &app.get(&format!("/entries/{id}")).await,
+        &["--env CHAT_TOKEN --allow-host chat.example", "It marks too few for a grade"],
+    );
 
     let flags = json!([flag("credential-access", "medium", &[])]);
     let id = app.evaluated("npm:nosy@1.0.0", with(needs_its_service(), "flags", flags)).await;

@@ -54,8 +54,18 @@ impl<'a> Parts<'a> {
                 Topic::Obstacle(kind) => !kind.is_servers_fault(),
                 topic => matches!(topic, Topic::Untested(_)),
             };
+            // The calls of an untested tool are in its own row.
+            let is_untested = matches!(problem.topic, Topic::Untested(_));
+            let is_call = |field: &Field| field.is_quote || field.label == "run";
             problem.fields.retain(|field| !(is_of_the_set_up && field.is_help()));
+            problem.fields.retain(|field| !(is_untested && is_call(field)));
         }
+        // With nothing to quote, it would only say the reason again.
+        self.view.problems.retain(|problem| {
+            let is_obstacle = matches!(problem.topic, Topic::Obstacle(k) if !k.is_servers_fault());
+            let is_quoted = problem.fields.iter().any(|field| field.is_quote);
+            !is_obstacle || is_quoted || *problem.detail != *self.report.reason
+        });
         for row in self.view.rows.iter_mut().filter(|row| row.item.outcome == Outcome::Untested) {
             row.evidence.retain(|field| !field.is_help());
         }

@@ -8,6 +8,7 @@ use crate::{Call, CallId, Evaluation, Observation, Reply, Report, visible};
 
 const REQUEST_CHARS: usize = 300;
 const REPLY_LINES: usize = 4;
+const SENT_LINES: usize = 8;
 const STDERR_LINES: usize = 8;
 const MOST_OBSERVATIONS: usize = 3;
 
@@ -25,7 +26,13 @@ pub fn write(fields: &mut Fields, evaluation: &Evaluation, id: CallId) {
     reply(fields, evaluation, call);
     let seen = call.observed.iter().filter_map(notable).take(fields.depth.most(MOST_OBSERVATIONS));
     for observation in seen {
-        fields.quote_start("saw", &visible(&observation, fields.depth.most(REQUEST_CHARS)), 1);
+        match fields.depth {
+            // A page has room for the lines of a request.
+            Depth::Ample => fields.quote_start("saw", &observation, SENT_LINES),
+            depth => {
+                fields.quote_start("saw", &visible(&observation, depth.most(REQUEST_CHARS)), 1)
+            }
+        }
     }
 }
 

@@ -97,6 +97,14 @@ impl Comparison {
     }
 }
 
+impl Entry {
+    /// `@scope/` apart from the rest, since the two together do not fit a column.
+    fn scope_and_name(&self) -> (&str, &str) {
+        let slash = self.name.find('/').filter(|_| self.name.starts_with('@'));
+        self.name.split_at(slash.map_or(0, |at| at + 1))
+    }
+}
+
 impl Release {
     fn was_partly_seen(&self) -> bool {
         self.coverage.judged < self.coverage.total.max(1)

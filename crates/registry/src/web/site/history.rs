@@ -34,11 +34,11 @@ struct Point {
 }
 
 impl Plot {
-    /// `None` when there has been no score.
+    /// `None` until there are two scores to join.
     pub fn new(changes: &[Change]) -> Option<Self> {
         let scored: Vec<_> = changes.iter().filter_map(|c| Some((c, c.score.as_ref()?))).collect();
         let shown = &scored[scored.len().saturating_sub(MOST_POINTS)..];
-        let last = shown.len().checked_sub(1)?;
+        let last = shown.len().checked_sub(1).filter(|last| *last > 0)?;
         let y = |score: f64| (TOP + (100.0 - score) * HEIGHT_OF_A_POINT).round();
         let points = shown.iter().enumerate().map(|(index, (change, score))| Point {
             x: format!("{:.2}%", 14.0 + 82.0 * (index as f64 + 0.5) / shown.len() as f64),

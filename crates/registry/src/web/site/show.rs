@@ -65,6 +65,13 @@ impl Score {
         if self.warning.is_some() { "mv-bad" } else { html::grade_class(self.grade) }
     }
 
+    pub(super) fn judged(&self) -> String {
+        match self.coverage.total {
+            0 => "no tools judged".to_owned(),
+            total => format!("{} of {total} judged", self.coverage.judged),
+        }
+    }
+
     pub(super) fn has_tested(&self, term: &str) -> bool {
         self.security_tested || term != "security"
     }

@@ -121,6 +121,14 @@ impl<'a> Ungraded<'a> {
         if of_tools.is_empty() { all.collect() } else { of_tools }
     }
 
+    /// Too few of its tools are marked read-only for those alone to give a grade.
+    fn needs_writes(&self) -> bool {
+        let (tools, hint) = (&self.run.tools, "/annotations/readOnlyHint");
+        let reading =
+            tools.iter().filter(|tool| tool.definition.pointer(hint) == Some(&true.into()));
+        2 * reading.count() < tools.len()
+    }
+
     /// Our own command, with what it lacked.
     fn command(&self) -> String {
         let ours = self.release.counted().last().map_or("", |run| &run.command);
