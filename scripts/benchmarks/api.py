@@ -25,8 +25,8 @@ ROUTES = ["/api/entries", "/"]
 ROUNDS = 3
 CATEGORIES = ["data", "development", "files", "web", "other"]
 GRADE_FLOORS = [(90, "A"), (80, "B"), (70, "C"), (55, "D"), (0, "F")]
-# Made-up words, drawn by Zipf's law as those of real descriptions are.
-WORDS = ["".join(parts) for parts in itertools.product([c + v for c in "bdfgklm" for v in "aeo"], repeat=3)]
+# Made-up words that are their own stems, drawn by Zipf's law as those of real descriptions are.
+WORDS = ["".join(parts) for parts in itertools.product([c + v for c in "bdfgklm" for v in "aou"], repeat=3)]
 random.Random(1).shuffle(WORDS)
 WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
@@ -54,6 +54,19 @@ init = function(args)
     for path in io.lines(args[1]) do requests[#requests + 1] = wrk.format("GET", path) end
 end
 request = function() return requests[math.random(#requests)] end"""
+
+EACH_PATH_ONCE = """local requests, sent, answered = {}, 0, 0
+local function say(word) io.write(word, "\\n"); io.flush() end
+init = function(args)
+    for path in io.lines(args[1]) do requests[#requests + 1] = wrk.format("GET", path) end
+    say("began")
+end
+request = function() sent = sent + 1; return requests[math.min(sent, #requests)] end
+response = function(status)
+    answered = answered + 1
+    if status ~= 200 then say("refused"); os.exit(1) end
+    if answered == #requests then say("ended"); os.exit(0) end
+end"""
 
 
 def multiply(data: Path, count: int) -> list[str]:
@@ -94,15 +107,26 @@ def rate(address: str, scratch: Path, seconds: int) -> float:
     return float(found[1])
 
 
+def uncached_rate(address: str, scratch: Path, count: int) -> float:
+    """Of a `serve` that has not been asked before, so that each look-up reads the database."""
+    (scratch / "once.lua").write_text(EACH_PATH_ONCE)
+    command = ["wrk", "-t1", "-c64", "-d1h", "-s", "once.lua", f"http://{address}", "--", "paths"]
+    with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, text=True) as wrk:
+        said = {line.strip(): time.monotonic() for line in wrk.stdout or []}
+    if "ended" not in said:
+        sys.exit(f"wrk got errors from {address}: {list(said)}")
+    return count / (said["ended"] - said["began"])
+
+
 def look_ups(ours: str, ids: list[str], scratch: Path, seconds: int) -> bool:
     paths = [f"/api/scores/{key}" for key in ids]
+    shuffled = random.Random(1).sample(paths, len(paths))
+    (scratch / "paths").write_text("\n".join(shuffled))
+    print(f"score look-ups that the cache does not hold: {uncached_rate(ours, scratch, len(paths)):,.0f}/s")
     (scratch / "www/api/scores").mkdir(parents=True)
     connection = HTTPConnection(ours)
-    began = time.monotonic()
     for path in paths:
         (scratch / f"www{path}").write_bytes(get(connection, path))
-    print(f"first look-ups, one at a time and written to disk: {len(ids) / (time.monotonic() - began):,.0f}/s")
-    (scratch / "paths").write_text("\n".join(paths))
     (scratch / "random.lua").write_text(RANDOM_PATH)
     with socket.create_server(("127.0.0.1", 0)) as free:
         theirs = f"127.0.0.1:{free.getsockname()[1]}"
@@ -112,7 +136,7 @@ def look_ups(ours: str, ids: list[str], scratch: Path, seconds: int) -> bool:
         rounds = [(rate(ours, scratch, seconds), rate(theirs, scratch, seconds)) for _ in range(ROUNDS)]
     our_rate, their_rate = (statistics.median(rates) for rates in zip(*rounds, strict=True))
     ratio: float = our_rate / their_rate
-    print(f"score look-ups: {our_rate:,.0f}/s, nginx {their_rate:,.0f}/s, ratio {ratio:.2f} (target: at least 0.5)")
+    print(f"cached score look-ups: {our_rate:,.0f}/s, nginx {their_rate:,.0f}/s, ratio {ratio:.2f} (target: at least 0.5)")
     return ratio >= 0.5
 
 
