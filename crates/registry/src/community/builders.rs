@@ -60,12 +60,20 @@ pub async fn send_sign_in_link(
     send_now(cx, &address, letters::sign_in(&link, limits::LINK)).await
 }
 
+/// Refuses a link that could not be spent.
+pub async fn check_sign_in_link(cx: &Context, secret: &str) -> Result<()> {
+    if store::builders::has_link(cx.db(), secret, cx.now()).await? { Ok(()) } else { Err(spent()) }
+}
+
+fn spent() -> Error {
+    Error::NotFound("this link has been used or has expired".to_owned())
+}
+
 /// Spends a link, making the account if it is new. Gives the session and the page to go to.
 pub async fn redeem_sign_in_link(cx: &Context, secret: &str) -> Result<(Builder, String)> {
     cx.ratings()?;
     let mut tx = cx.begin().await?;
 
-    let spent = || Error::NotFound("this link has been used or has expired".to_owned());
     let (account, next) = store::builders::redeem_link(&mut tx, secret).await?.ok_or_else(spent)?;
     let builder = Builder::new(account, token::secret());
     store::builders::start_session(&mut tx, builder.id, &builder.session).await?;

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use verdict_report::words::size;
 use verdict_report::{MAX_FILE_BYTES, Report, parse_json};
 
-use super::{Fetched, JSON, Service};
+use super::service::{Fetched, JSON, Service};
 use crate::model::search::{Query, Search, Terms};
 use crate::model::wire::{Details, Entry, Page, Problem};
 use crate::model::{input, limits, search};

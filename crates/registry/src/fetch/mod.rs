@@ -3,5 +3,5 @@
 pub(crate) mod directory;
 mod service;
 
-pub(crate) use service::{Fetched, client_builder, root_cause};
 pub use service::{JSON, Service, is_web};
+pub(crate) use service::{client_builder, root_cause};

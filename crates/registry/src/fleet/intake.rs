@@ -32,8 +32,10 @@ pub async fn complete(cx: &Context, id: Uuid, lease: &str, mut report: Report) -
     let mut case =
         store::cases::load_or_create(&mut tx, launch.target.entry_id(), &version).await?;
     let assessment = settle(&mut tx, &mut case).await?;
-    if let Some(flawed) = claim.fixes {
-        fix::verify(&mut tx, &flawed, &case, &assessment).await?;
+    if let Some(flawed) = claim.fixes
+        && let Some(mut flawed) = fix::verify(&mut tx, &flawed, &case, &assessment).await?
+    {
+        settle(&mut tx, &mut flawed).await?;
     }
     cx.commit(tx).await
 }

@@ -7,11 +7,11 @@ use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 use lettre::{Address, Message};
 use uuid::Uuid;
-use verdict_report::{Report, terminal, to_json, visible};
+use verdict_report::{Report, terminal, to_json};
 
 use crate::model::case::Case;
 use crate::model::disclosure::Stage;
-use crate::model::limits;
+use crate::model::text::prose;
 use crate::{Error, Result};
 
 const WIDTH: usize = 76;
@@ -20,6 +20,8 @@ pub struct Letter {
     pub subject: String,
     text: String,
     report_json: Option<String>,
+    /// The days of silence that it promises from its delivery.
+    pub window_days: Option<u32>,
 }
 
 /// The whole evaluation and the verdict.
@@ -44,46 +46,57 @@ pub fn notice(case: &Case, report: &Report, window_days: u32, link: &str) -> Res
         subject: format!("Before we publish: our evaluation of {title}"),
         text,
         report_json: Some(to_json(report).map_err(Error::internal)?),
+        window_days: Some(window_days),
     })
 }
 
 pub fn link(case: &Case, link: &str) -> Letter {
     let title = case.title();
-    Letter {
-        subject: format!("Your private link to our evaluation of {title}"),
-        text: format!("MCP Verdict has tested {title}.\n{}", invitation(link)),
-        report_json: None,
-    }
+    Letter::plain(
+        format!("Your private link to our evaluation of {title}"),
+        format!("MCP Verdict has tested {title}.\n{}", invitation(link)),
+    )
 }
 
-/// A reviewer `did` something that the maintainer is waiting to hear of.
-pub fn update(case: &Case, did: &str, reason: &str) -> Letter {
-    let title = case.title();
-    let next = match case.state.disclosure.stage {
-        Stage::Window { ends_at } => format!("It will not be published before {ends_at}.\n"),
+/// A reviewer `did` something that the maintainer must hear of. The case is as that has left it.
+pub fn update(case: &Case, did: &str, words: &str, now: Timestamp) -> Letter {
+    let (title, disclosure) = (case.title(), case.state.disclosure);
+    let next = match disclosure.stage {
+        Stage::Window { ends_at } if ends_at > now => {
+            let date = ends_at.strftime("%-d %B %Y, %H:%M UTC");
+            format!("It will not be published before {date}.\n")
+        }
+        Stage::Window { .. } if disclosure.due_at().is_some() => {
+            "The window has ended, so it is due to be published now.\n".to_owned()
+        }
+        Stage::Window { .. } => "It stays private until a reviewer has answered you.\n".to_owned(),
+        Stage::AwaitingDelivery { window_days } => {
+            format!("The window of {window_days} days begins when our notice is delivered.\n")
+        }
+        Stage::AwaitingApproval => {
+            "You will have a notice, and time to answer, before a finding is published.\n"
+                .to_owned()
+        }
         Stage::Clear => String::new(),
-        _ => "It will not be published until you have had a new notice.\n".to_owned(),
     };
-    Letter {
-        subject: format!("About our evaluation of {title}"),
-        text: format!(
+    Letter::plain(
+        format!("About our evaluation of {title}"),
+        format!(
             "A reviewer has {did} on {title}:\n\n{}\n\n{next}Your private link shows where it stands.\n",
-            quoted(reason)
+            quoted(words)
         ),
-        report_json: None,
-    }
+    )
 }
 
 pub fn sign_in(link: &str, lasts: SignedDuration) -> Letter {
-    Letter {
-        subject: "Your link to sign in to MCP Verdict".to_owned(),
-        text: format!(
+    Letter::plain(
+        "Your link to sign in to MCP Verdict".to_owned(),
+        format!(
             "This link signs you in to rate scores. It works once, within {} minutes.\n\n\
              {link}\n\nIf you did not ask for it, you need do nothing.\n",
             lasts.as_mins()
         ),
-        report_json: None,
-    }
+    )
 }
 
 fn invitation(link: &str) -> String {
@@ -94,11 +107,14 @@ fn invitation(link: &str) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    let lines = text.lines().map(|line| format!("  {}", visible(line, 10 * limits::ESSAY_CHARS)));
-    lines.collect::<Vec<_>>().join("\n")
+    prose(text).lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }
 
 impl Letter {
+    fn plain(subject: String, text: String) -> Self {
+        Self { subject, text, report_json: None, window_days: None }
+    }
+
     /// As it goes on the wire, or into an `.eml` file.
     pub fn format(self, id: Uuid, from: &Mailbox, to: &Address, now: Timestamp) -> Result<String> {
         let head = Message::builder()

@@ -6,4 +6,4 @@ mod outbox;
 
 pub use crate::model::mail::{Mail, MailState};
 pub(crate) use mailer::{Mailer, Unsent};
-pub(crate) use outbox::{outbox_file, write_to_outbox};
+pub(crate) use outbox::{remove_from_outbox, write_to_outbox};

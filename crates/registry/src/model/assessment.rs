@@ -7,14 +7,10 @@ use uuid::Uuid;
 use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity};
 
 use super::case::Case;
-use super::disclosure::{EXPLOITABLE_WINDOW_DAYS, WINDOW_DAYS};
+use super::findings::{Finding, Findings};
 use super::wire;
 use super::wire::{Decision, Release, Ruling, Run};
 use crate::{Error, Launch, Result};
-
-/// The findings that are not flags. A flag's finding is the name of its check.
-const FAILING_GRADE: &str = "a grade of F";
-const FUNCTIONAL_FAIL: &str = "a functional fail";
 
 pub struct StoredRun {
     pub id: Uuid,
@@ -32,6 +28,8 @@ pub struct Assessment {
     /// How the latest evaluation was started, pinned to this version.
     pub launch: Launch,
     rulings: Vec<Ruling>,
+    /// The checks that a reviewer confirmed as high before they were resolved.
+    once_high: Vec<String>,
 }
 
 impl Assessment {
@@ -60,7 +58,10 @@ impl Assessment {
         if report.evaluations.is_empty() {
             report.subject = subject;
         }
-        Ok(Self { report, runs, launch, rulings })
+        let raised =
+            case.state.displaced.iter().filter(|ruling| ruling.decision == Decision::ConfirmHigh);
+        let once_high = raised.map(|ruling| ruling.check.clone()).collect();
+        Ok(Self { report, runs, launch, rulings, once_high })
     }
 
     /// The report with every call in it, from the whole reports of the evaluations that count.
@@ -68,33 +69,43 @@ impl Assessment {
         Report { subject: self.report.subject.clone(), ..combine(reports, &self.rulings) }
     }
 
-    /// What must be disclosed before it is published.
-    pub fn findings(&self) -> BTreeSet<String> {
+    /// What must be disclosed before it is published. A high flag that was resolved is among them:
+    /// it was right, and its evidence shows how to exploit this version.
+    pub fn findings(&self) -> Findings {
         let report = &self.report;
         let is_f = report.score.as_ref().is_some_and(|score| score.grade == Grade::F);
         let fails = report.evaluations.iter().any(|e| e.functional == Some(Functional::Fail));
-        let others = [is_f.then_some(FAILING_GRADE), fails.then_some(FUNCTIONAL_FAIL)];
-        let flags = self.open_high_flags().map(|flag| flag.check.as_str());
-        flags.chain(others.into_iter().flatten()).map(str::to_owned).collect()
+        let results = [is_f.then(Finding::failing_grade), fails.then(Finding::functional_fail)];
+        let high = self.flags().filter(|flag| {
+            (flag.severity == Severity::High || self.once_high.contains(&flag.check))
+                && !self.is_dismissed(flag)
+        });
+        let flags = high.flat_map(|flag| {
+            let tools = flag.tools.iter().cloned().map(Some).chain([None]);
+            tools.map(|tool| Finding::Flag {
+                check: flag.check.clone(),
+                tool,
+                documented: flag.by_design,
+            })
+        });
+        flags.chain(results.into_iter().flatten()).collect()
     }
 
-    pub fn window_days(&self) -> u32 {
-        // A fix in a later version leaves this one as easy to exploit.
-        let is_fixed =
-            |check| self.rulings.iter().any(|r| r.check == check && r.fixed_in.is_some());
-        let mut high = self.flags().filter(|flag| flag.severity == Severity::High);
-        match high.any(|flag| !flag.by_design && (!flag.resolved || is_fixed(&*flag.check))) {
-            true => EXPLOITABLE_WINDOW_DAYS,
-            false => WINDOW_DAYS,
-        }
+    /// What a verdict can truly say of it. A high flag earned an F, even once it is resolved.
+    pub fn grounds(&self) -> Findings {
+        let mut grounds = self.findings();
+        grounds.add((!grounds.checks().is_empty()).then(Finding::failing_grade));
+        grounds
+    }
+
+    fn is_dismissed(&self, flag: &verdict_report::Flag) -> bool {
+        let dismisses =
+            |ruling: &Ruling| ruling.check == flag.check && ruling.decision == Decision::Dismiss;
+        flag.resolved && self.rulings.iter().any(dismisses)
     }
 
     pub fn flags(&self) -> impl Iterator<Item = &verdict_report::Flag> {
         self.report.evaluations.iter().flat_map(|evaluation| &evaluation.flags)
-    }
-
-    pub fn open_high_flags(&self) -> impl Iterator<Item = &verdict_report::Flag> {
-        self.flags().filter(|flag| flag.severity == Severity::High && !flag.resolved)
     }
 
     pub fn was_watched(&self) -> bool {
@@ -139,14 +150,12 @@ impl Assessment {
             }
         });
         let tools = report.items().into_iter();
-        let is_dismissed = |check: &str| {
-            self.rulings.iter().any(|r| r.check == check && r.decision == Decision::Dismiss)
-        };
+
         let flags = report.flags().into_iter().map(|(_, flag)| wire::Flag {
             check: flag.check.clone(),
             severity: flag.severity,
             resolved: flag.resolved,
-            dismissed: flag.resolved && is_dismissed(&flag.check),
+            dismissed: self.is_dismissed(flag),
             by_design: flag.by_design,
             summary: flag.summary.clone(),
             tools: flag.tools.clone(),

@@ -10,6 +10,8 @@ use crate::Result;
 pub const EXPLOITABLE_WINDOW_DAYS: u32 = 14;
 pub const WINDOW_DAYS: u32 = 7;
 pub const LONGEST_EXTENSION_DAYS: u32 = 90;
+/// How long a private link outlives the window, or its own sending.
+pub const LINK_DAYS: u32 = 30;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "name", rename_all = "snake_case")]
@@ -31,10 +33,9 @@ pub enum Stage {
 pub enum Event {
     /// There is a finding or a verdict that the maintainer has not been sent.
     Found,
-    /// No finding is left to disclose.
+    /// No finding is left to disclose. A date that was promised still stands.
     Cleared,
-    /// The same, thanks to a fix. The evidence shows how to exploit the old version, so it stays
-    /// held, and its notice and window go on as before.
+    /// A later version fixes it. That changes nothing, since the evidence shows how to exploit this one.
     Fixed,
     Approved {
         window_days: u32,
@@ -59,7 +60,7 @@ pub struct Disclosure {
     pub disputed: bool,
     /// The maintainer has asked for more time, and no reviewer has answered.
     pub wants_time: bool,
-    /// The latest end that the maintainer was given. A new notice never brings it forward.
+    /// The latest end that the maintainer was given. No event brings it forward.
     promised: Option<Timestamp>,
 }
 
@@ -76,25 +77,40 @@ impl Disclosure {
         }
     }
 
+    pub(crate) fn promised(self) -> Option<Timestamp> {
+        self.promised
+    }
+
+    /// Keeps it private until then at least, whatever its stage.
+    pub(crate) fn promising(self, until: Timestamp) -> Self {
+        let ends_at = self.promised.map_or(until, |promised| promised.max(until));
+        let stage = match self.stage {
+            Stage::Clear | Stage::Window { .. } => Stage::Window { ends_at },
+            waiting => waiting,
+        };
+        Self { stage, promised: Some(ends_at), ..self }
+    }
+
     /// The next state, or why the event cannot happen now.
     pub fn after(self, event: Event, now: Timestamp) -> Result<Self, &'static str> {
-        let to = |stage| Self { stage, ..self };
-        let clear = Self { stage: Stage::Clear, promised: None, wants_time: false, ..self };
-        let until = |end: Timestamp| {
-            let ends_at = self.promised.map_or(end, |promised| promised.max(end));
-            Self { stage: Stage::Window { ends_at }, promised: Some(ends_at), ..self }
+        // A notice that is not known to have arrived may have been read all the same. So its days
+        // are promised however the wait for it ends.
+        let left = match self.stage {
+            Stage::AwaitingDelivery { window_days } => self.promising(now + days(window_days)),
+            _ => self,
         };
+        let to = |stage| Self { stage, ..left };
+        let until = |end| to(Stage::Clear).promising(end);
         Ok(match (event, self.stage) {
             (Event::Found, _) => to(Stage::AwaitingApproval),
-            (Event::Cleared, _) => clear,
-            (Event::Fixed, _) => self,
+            (Event::Fixed, _) | (Event::Cleared, Stage::Clear | Stage::Window { .. }) => self,
+            (Event::Cleared, _) if left.promised > Some(now) || self.wants_time => until(now),
+            (Event::Cleared, _) => to(Stage::Clear),
 
             (Event::Approved { .. }, Stage::Clear) => return Err("nothing is held"),
             (Event::Approved { window_days }, _) => to(Stage::AwaitingDelivery { window_days }),
 
-            (Event::Delivered, Stage::AwaitingDelivery { window_days }) => {
-                until(now + days(window_days))
-            }
+            (Event::Delivered, Stage::AwaitingDelivery { .. }) => until(now),
             (Event::Delivered, _) => return Err("no notice is awaiting delivery"),
 
             (Event::Extended { by_days }, Stage::Window { ends_at }) => {
@@ -116,11 +132,8 @@ impl Disclosure {
             }
             (Event::Ruled { .. }, _) => Self { disputed: false, ..self },
 
-            (Event::Elapsed, _) if self.due_at().is_some_and(|due| due <= now) => clear,
+            (Event::Elapsed, _) if self.due_at().is_some_and(|due| due <= now) => to(Stage::Clear),
             (Event::Elapsed, _) => return Err("the window has not ended"),
         })
     }
 }
-
-/// How long a private link outlives the window, or its own sending.
-pub const LINK_DAYS: u32 = 30;

@@ -55,7 +55,8 @@ pub struct Limits {
 
 impl Limits {
     pub const DEFAULT: Self = Self {
-        form_bytes: 64 << 10,
+        // A character takes up to 12 bytes in a form, so this has room for the longest text.
+        form_bytes: 256 << 10,
         report_bytes: MAX_FILE_BYTES,
         request_time: SignedDuration::from_secs(30),
         submissions_per_hour: 10,

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use uuid::Uuid;
+
 /// A message about a version, as a reviewer sees it.
 #[derive(Debug, Clone)]
 pub struct Mail {
@@ -18,4 +20,15 @@ pub enum MailState {
     /// There is no mail server, or it would not take the message. Someone must send this file.
     InOutbox(PathBuf),
     Delivered,
+}
+
+/// A message with what acting on it needs.
+#[derive(Debug, Clone)]
+pub struct Message {
+    pub id: Uuid,
+    pub entry: Uuid,
+    pub version: String,
+    /// True for the notice that its version's window begins with.
+    pub is_notice: bool,
+    pub mail: Mail,
 }

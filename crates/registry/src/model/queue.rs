@@ -33,7 +33,7 @@ pub enum Trouble {
 pub struct Pending {
     pub evaluation_id: Uuid,
     pub launch: Launch,
-    /// `queued`, `running`, `done` or `given_up`.
+    /// `queued`, `running`, `done`, `given_up`, or `cleared` after that.
     pub state: String,
     pub attempts: i64,
     /// Why the last attempt gave no result.

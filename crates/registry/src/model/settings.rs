@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use uuid::Uuid;
 use verdict_report::CheckText;
 
 use crate::{Clock, Limits};
@@ -60,5 +61,9 @@ impl Settings {
 
     pub fn outbox(&self) -> PathBuf {
         self.data.join("outbox")
+    }
+
+    pub(crate) fn outbox_file(&self, mail: Uuid) -> PathBuf {
+        self.outbox().join(format!("{mail}.eml"))
     }
 }

@@ -148,6 +148,15 @@ pub struct Release {
 }
 
 impl Release {
+    /// The high flags that were right and cost nothing, though no later version is known to fix them.
+    pub(crate) fn resolved_without_a_fix(&self) -> impl Iterator<Item = &Flag> {
+        let is_fixed = |flag: &Flag| {
+            self.rulings.iter().any(|r| r.check == flag.check && r.fixed_in.is_some())
+        };
+        let high = self.flags.iter().filter(|flag| flag.severity == Severity::High);
+        high.filter(move |flag| flag.resolved && !flag.dismissed && !is_fixed(flag))
+    }
+
     /// The evaluations that were not voided.
     pub fn counted(&self) -> impl Iterator<Item = &Run> {
         self.evaluations.iter().filter(|run| run.voided.is_none())

@@ -44,7 +44,8 @@ pub(super) async fn restamp(
         }
         releases.push(release);
     }
-    let Some(rerun_at) = releases.first().and_then(rerun_at) else { return Ok(releases) };
+    let Some(newest) = releases.first() else { return Ok(releases) };
+    let rerun_at = rerun_at(newest).unwrap_or(now + limits::LONGEST_RERUN_PAUSE);
     let stale_at = releases.iter().filter_map(stale_at).filter(|at| *at > now).min();
     store::schedule::set(tx, id, stale_at, rerun_at).await?;
     Ok(releases)

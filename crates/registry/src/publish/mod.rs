@@ -16,4 +16,4 @@ pub mod subregistry;
 
 pub use crate::store::published::{mark_updated, publish_acts};
 pub use listing::{relist, relist_if_listed};
-pub use release::publish;
+pub use release::{publish, remove_reply, retract};

@@ -52,7 +52,12 @@ pub async fn report(cx: &Context, release: &Release) -> Result<Report> {
     for run in release.counted() {
         reports.push(decode(published_evidence(cx, run.evaluation_id).await?.2)?);
     }
-    Ok(combine(reports, &release.rulings))
+    let report = combine(reports, &release.rulings);
+    Ok(if release.evaluations.is_empty() {
+        Report { reason: release.reason.clone(), ..report }
+    } else {
+        report
+    })
 }
 
 /// One whole evaluation, with the published rulings applied.

@@ -13,7 +13,7 @@ use crate::model::search::Query;
 use crate::model::submission::{Proposal, Submission};
 use crate::model::wire::{Decision, Details, Entry, History, Log, Page, Release, Score};
 use crate::publish::subregistry::{ServerList, ServerQuery};
-use crate::review::desk::{CaseFile, Desk, ReviewFile};
+use crate::review::{CaseFile, Desk, ReviewFile};
 use crate::upkeep::operator::{Listed, Starter};
 use crate::upkeep::options::Upkeep;
 use crate::upkeep::sync::Synced;
@@ -72,9 +72,12 @@ operations! { review:
         fn sign_out(reviewer: &Reviewer) -> Result<()>;
         fn reviewer(cookies: &str) -> Result<Option<Reviewer>>;
     }
+    case_file {
+        fn case_file(link: &Link) -> Result<CaseFile>;
+        fn review_file(by: &Reviewer, entry: Uuid, version: Option<&str>) -> Result<ReviewFile>;
+    }
     desk {
         fn desk(by: &Reviewer) -> Result<Desk>;
-        fn review_file(by: &Reviewer, entry: Uuid, version: Option<&str>) -> Result<ReviewFile>;
     }
     disclosure {
         fn approve(by: &Reviewer, entry: Uuid, version: &str, email: &str) -> Result<()>;
@@ -91,13 +94,17 @@ operations! { review:
         fn link(secret: &str) -> Result<Link>;
     }
     maintainer {
-        fn case_file(link: &Link) -> Result<CaseFile>;
         fn reply(link: &Link, text: &str) -> Result<()>;
+        fn withdraw_reply(link: &Link) -> Result<()>;
         fn dispute(link: &Link, grounds: &str) -> Result<()>;
         fn ask_for_time(link: &Link, reason: &str) -> Result<()>;
         fn ask_for_rerun(link: &Link, fixed_version: &str) -> Result<()>;
     }
+    outbox {
+        fn mark_sent(by: &Reviewer, entry: Uuid, version: &str, mail: Uuid) -> Result<()>;
+    }
     requests {
+        fn clear_given_up(by: &Reviewer, evaluation: Uuid) -> Result<()>;
         fn rerun(
             by: &Reviewer, entry: Uuid, version: &str, fixed_version: Option<&str>
         ) -> Result<()>;
@@ -109,6 +116,7 @@ operations! { review:
         fn rule_on_flag(
             by: &Reviewer, entry: Uuid, version: &str, check: &str, decision: Decision, reason: &str
         ) -> Result<()>;
+        fn remove_reply(by: &Reviewer, entry: Uuid, version: &str, reason: &str) -> Result<()>;
         fn void(by: &Reviewer, evaluation: Uuid, reason: &str) -> Result<()>;
         fn relabel(
             by: &Reviewer, entry: Uuid, name: &str, vendor: &str, category: Category

@@ -7,6 +7,7 @@ use tokio::sync::Semaphore;
 
 use crate::context::Context;
 use crate::model::actors::{MAINTAINER, OPERATOR, REGISTRY};
+use crate::model::case::Seen;
 use crate::model::cookie::{cookie, cookie_value};
 use crate::model::{limits, token};
 use crate::store::{LogEntry, Throttle};
@@ -23,6 +24,7 @@ static HASHERS: Semaphore = Semaphore::const_new(2);
 pub struct Reviewer {
     name: String,
     session: String,
+    seen: Option<Seen>,
 }
 
 impl Reviewer {
@@ -33,6 +35,15 @@ impl Reviewer {
     /// Every form that a reviewer posts carries this in a field called `csrf`.
     pub fn csrf_token(&self) -> String {
         token::csrf(&self.session)
+    }
+
+    /// The same reviewer, acting on a form that showed the case so.
+    pub(crate) fn having_seen(&self, seen: Option<Seen>) -> Self {
+        Self { seen, ..self.clone() }
+    }
+
+    pub(crate) fn seen(&self) -> Option<&Seen> {
+        self.seen.as_ref()
     }
 }
 
@@ -94,7 +105,7 @@ pub async fn sign_in(cx: &Context, client: Client, name: &str, password: &str) -
     if !hashing(move || is_right(&password, hash.as_deref())).await? {
         return Err(wrong());
     }
-    let reviewer = Reviewer { name, session: token::secret() };
+    let reviewer = Reviewer { name, session: token::secret(), seen: None };
     let mut tx = cx.begin().await?;
     for throttle in &throttles {
         throttle.refund(&mut tx).await?;
@@ -120,7 +131,7 @@ pub fn session_cookie(cx: &Context, reviewer: Option<&Reviewer>) -> String {
 pub async fn reviewer(cx: &Context, cookies: &str) -> Result<Option<Reviewer>> {
     let Some(session) = cookie_value(cookies, COOKIE) else { return Ok(None) };
     let name = store::reviewers::of_session(cx.db(), session, cx.now()).await?;
-    Ok(name.map(|name| Reviewer { name, session: session.to_owned() }))
+    Ok(name.map(|name| Reviewer { name, session: session.to_owned(), seen: None }))
 }
 
 /// One that is too long to guess.

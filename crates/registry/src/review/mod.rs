@@ -1,6 +1,7 @@
 //! What reviewers and maintainers do, and the disclosure that stands between a finding and the public.
 
 pub(crate) mod accounts;
+pub(crate) mod case_file;
 pub(crate) mod delivery;
 pub(crate) mod desk;
 pub(crate) mod disclosure;
@@ -15,4 +16,5 @@ pub(crate) mod submissions;
 
 pub use crate::model::case::{CaseSummary, CaseSummary as Docketed};
 pub use crate::model::queue::Pending;
-pub use desk::{CaseFile, Desk, ReviewFile};
+pub use case_file::{CaseFile, ReviewFile};
+pub use desk::Desk;

@@ -35,6 +35,11 @@ pub(crate) async fn queue_rerun(
     let Some(fixed) = fixed_version.map(str::trim) else {
         return store::queue::enqueue(tx, &launch, None).await.map(|()| "asked for a rerun");
     };
+    // As a release is often tagged.
+    let fixed = fixed
+        .strip_prefix(['v', 'V'])
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        .unwrap_or(fixed);
     let is_later = case.target.compare(fixed, &case.version).is_some_and(|order| order.is_gt());
     if !is_later && !matches!(case.target, Target::Remote { .. }) {
         return Err(Error::Invalid(format!(
@@ -57,7 +62,7 @@ pub async fn rerun(
     version: &str,
     fixed_version: Option<&str>,
 ) -> Result<()> {
-    let (mut tx, case) = open_case(cx, entry, version).await?;
+    let (mut tx, case) = open_case(cx, entry, version, by.seen()).await?;
     let did = queue_rerun(&mut tx, &case, fixed_version).await?;
     conclude(cx, tx, case, LogEntry::new(by.name(), did)).await
 }
@@ -82,4 +87,14 @@ pub async fn evaluate(
     let act = LogEntry::new(by.name(), "queued an evaluation");
     let entry = request(&mut tx, launch, category, act).await?;
     cx.commit(tx).await.map(|()| entry)
+}
+
+/// Takes an evaluation that was given up off the desk.
+pub async fn clear_given_up(cx: &Context, by: &Reviewer, evaluation: Uuid) -> Result<()> {
+    let mut tx = cx.begin().await?;
+    store::queue::clear(&mut tx, evaluation).await?;
+    let act =
+        LogEntry::new(by.name(), format!("cleared evaluation {evaluation}, which was given up"));
+    act.record(&mut tx, None).await?;
+    cx.commit(tx).await
 }

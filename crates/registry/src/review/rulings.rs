@@ -3,9 +3,9 @@
 use uuid::Uuid;
 use verdict_report::{Flag, REACH_UNOBSERVED, Severity};
 
-use super::settle::{conclude, open_case};
+use super::outbox;
+use super::settle::{check_unchanged, conclude, open_case};
 use crate::context::Context;
-use crate::model::disclosure::{Event, Stage};
 use crate::model::wire::{Decision, Ruling, Statement};
 use crate::model::{input, limits};
 use crate::store::LogEntry;
@@ -30,7 +30,8 @@ pub(crate) fn objection(
     }
 }
 
-/// Writes or replaces the verdict. A maintainer who was sent another text needs a new notice.
+/// Writes or replaces the verdict. A maintainer who was sent another text needs a new notice, or,
+/// once the findings are public, is sent the new one.
 pub async fn write_verdict(
     cx: &Context,
     by: &Reviewer,
@@ -39,17 +40,19 @@ pub async fn write_verdict(
     text: &str,
 ) -> Result<()> {
     let text = input::required("the verdict", text, limits::ESSAY_CHARS)?;
-    let (mut tx, mut case) = open_case(cx, entry, version).await?;
+    let (mut tx, mut case) = open_case(cx, entry, version, by.seen()).await?;
     if case.state.current_verdict().is_some_and(|verdict| verdict.text == text) {
         return Ok(());
     }
-    if case.state.disclosure.stage != Stage::Clear {
-        case.apply(Event::Found, tx.now)?;
+    let assessment = store::evaluations::assess(tx.db(), &case).await?;
+    let verdict = Statement { text: text.clone(), by: by.name().to_owned(), at: tx.now };
+    case.state.write_verdict(verdict, assessment.grounds());
+    let act = LogEntry::new(by.name(), "wrote the verdict").confidential(text.clone());
+    let findings = assessment.findings();
+    match !findings.is_empty() && findings.beyond(&case.state.disclosed).is_empty() {
+        true => outbox::conclude_and_tell(cx, tx, case, act, "changed the verdict", &text).await,
+        false => conclude(cx, tx, case, act).await,
     }
-    case.state.verdict_rests_on = store::evaluations::assess(tx.db(), &case).await?.findings();
-    case.state.verdict =
-        Some(Statement { text: text.clone(), by: by.name().to_owned(), at: tx.now });
-    conclude(cx, tx, case, LogEntry::new(by.name(), "wrote the verdict").confidential(text)).await
 }
 
 /// Confirms, dismisses or resolves a flag. It replaces any earlier ruling on that check.
@@ -63,7 +66,7 @@ pub async fn rule_on_flag(
     reason: &str,
 ) -> Result<()> {
     let reason = input::reason(reason)?;
-    let (mut tx, mut case) = open_case(cx, entry, version).await?;
+    let (mut tx, mut case) = open_case(cx, entry, version, by.seen()).await?;
     let assessment = store::evaluations::assess(tx.db(), &case).await?;
     let flag = assessment.flags().find(|flag| flag.check == check);
     let did = describe(decision, flag.ok_or(Error::no_such("flag on this version"))?)?;
@@ -81,10 +84,25 @@ pub async fn rule_on_flag(
 pub async fn void(cx: &Context, by: &Reviewer, evaluation: Uuid, reason: &str) -> Result<()> {
     let reason = input::reason(reason)?;
     let (entry, version) = store::evaluations::subject(cx.db(), evaluation).await?;
-    let (mut tx, case) = open_case(cx, entry, &version).await?;
+    let (mut tx, case) = open_case(cx, entry, &version, by.seen()).await?;
     store::evaluations::void(&mut tx, evaluation, &reason).await?;
     let act = LogEntry::new(by.name(), format!("voided evaluation {evaluation}"));
     conclude(cx, tx, case, act.because(reason)).await
+}
+
+/// Removes a reply that is not the maintainer's, or must not be shown.
+pub async fn remove_reply(
+    cx: &Context,
+    by: &Reviewer,
+    entry: Uuid,
+    version: &str,
+    reason: &str,
+) -> Result<()> {
+    let reason = input::reason(reason)?;
+    let (mut tx, mut case) = open_case(cx, entry, version, by.seen()).await?;
+    let removed = super::maintainer::take_reply(&mut tx, &mut case).await?;
+    let act = LogEntry::new(by.name(), "removed the reply").because(reason);
+    conclude(cx, tx, case, act.confidential(removed.text)).await
 }
 
 /// Changes how an entry is listed. An empty vendor is none.
@@ -103,6 +121,10 @@ pub async fn relabel(
     let act =
         LogEntry::new(by.name(), format!("listed it as {name}{from} under {}", category.label()));
     let mut tx = cx.begin().await?;
+    if let Some(seen) = by.seen() {
+        let case = store::cases::load(tx.db(), entry, &seen.version).await?;
+        check_unchanged(&mut tx, &case, seen).await?;
+    }
     store::entries::relabel(&mut tx, entry, &name, vendor, category).await?;
     act.record(&mut tx, Some(entry)).await?;
     publish::relist(&mut tx, entry).await?;

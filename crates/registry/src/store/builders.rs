@@ -26,6 +26,15 @@ pub async fn add_link(tx: &mut Tx, secret: &str, address: &Address, next: &str) 
     Ok(())
 }
 
+pub async fn has_link(db: impl AnyExecutor<'_>, secret: &str, now: Timestamp) -> Result<bool> {
+    let live = sql!(
+        "SELECT 1 FROM builder_links WHERE token_hash = $1 AND expires_at > $2",
+        token::hash(secret),
+        now.as_millisecond()
+    );
+    Ok(live.fetch_optional(db).await?.is_some())
+}
+
 /// Spends a link, making the account if it is new. Gives that, and the page to go to.
 pub async fn redeem_link(tx: &mut Tx, secret: &str) -> Result<Option<(Account, String)>> {
     let link = rows!(

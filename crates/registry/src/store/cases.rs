@@ -7,6 +7,7 @@ use uuid::Uuid;
 use super::Tx;
 use crate::model::case::{Case, CaseState, CaseSummary};
 use crate::model::json::{decode, decode_id, encode};
+use crate::model::token;
 use crate::{Error, Result};
 
 pub async fn load(db: impl AnyExecutor<'_>, entry: Uuid, version: &str) -> Result<Case> {
@@ -18,7 +19,12 @@ pub async fn load(db: impl AnyExecutor<'_>, entry: Uuid, version: &str) -> Resul
         version
     );
     let (locator, state) = row.fetch_optional(db).await?.ok_or(Error::no_such("version"))?;
-    Ok(Case { entry, target: locator.parse()?, version: version.to_owned(), state: decode(state)? })
+    let mut state: CaseState = decode(state)?;
+    // 0.1.0 kept no copy of the verdict that it sent.
+    if state.notice.is_some() && state.noticed_verdict.is_none() {
+        state.noticed_verdict = state.verdict.as_ref().map(|verdict| verdict.text.clone());
+    }
+    Ok(Case { entry, target: locator.parse()?, version: version.to_owned(), state })
 }
 
 pub async fn load_or_create(tx: &mut Tx, entry: Uuid, version: &str) -> Result<Case> {
@@ -46,7 +52,24 @@ pub async fn save(tx: &mut Tx, case: &Case) -> Result<()> {
         disclosure.due_at().map(Timestamp::as_millisecond)
     );
     update.execute(tx.db()).await?;
-    Ok(())
+    match disclosure.promised() {
+        Some(not_before) => super::promises::add(tx, case, not_before).await,
+        None => Ok(()),
+    }
+}
+
+/// It changes with every act on the version, every result, and the entry's listing.
+pub async fn revision(db: impl AnyExecutor<'_>, case: &Case) -> Result<String> {
+    let row = rows!(
+        (String, Option<String>, String, i64, i64),
+        "SELECT name, vendor, category,
+             (SELECT COUNT(*) FROM acts WHERE entry_id = $1 AND version = $2),
+             (SELECT COUNT(*) FROM evaluations WHERE entry_id = $1 AND version = $2)
+         FROM entries WHERE id = $1",
+        case.entry.to_string(),
+        &case.version
+    );
+    Ok(format!("{:.16}", token::hash(encode(&(row.fetch_one(db).await?, &case.state))?)))
 }
 
 /// Every evaluated version of an entry, latest first.

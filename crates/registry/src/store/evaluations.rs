@@ -117,3 +117,14 @@ pub async fn last_run(
     let run = run.fetch_optional(db).await?;
     run.map(|(launch, at)| Ok((decode(launch)?, from_stored(at)))).transpose()
 }
+
+/// The earlier versions that this one was tested as the fix of.
+pub async fn claimed_to_fix(db: impl AnyExecutor<'_>, case: &Case) -> Result<Vec<String>> {
+    let versions = column!(
+        String,
+        "SELECT DISTINCT fixes FROM evaluations WHERE entry_id = $1 AND version = $2 AND fixes <> $2",
+        case.entry.to_string(),
+        &case.version
+    );
+    Ok(versions.fetch_all(db).await?)
+}

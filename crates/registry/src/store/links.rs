@@ -12,7 +12,13 @@ use crate::model::clock::from_stored;
 use crate::model::json::decode_id;
 use crate::model::token;
 
-/// Anyone else's links to that version stop working.
+pub struct Found {
+    pub entry: Uuid,
+    pub version: String,
+    pub recipient: String,
+    pub expires_at: Timestamp,
+}
+
 pub async fn issue(
     tx: &mut Tx,
     case: &Case,
@@ -20,41 +26,48 @@ pub async fn issue(
     secret: &str,
     until: Timestamp,
 ) -> Result<()> {
-    let (entry, recipient) = (case.entry.to_string(), recipient.to_string());
-    let revoke = sql!(
-        "DELETE FROM links WHERE entry_id = $1 AND version = $2 AND recipient <> $3",
-        &entry,
-        &case.version,
-        &recipient
-    );
-    revoke.execute(tx.db()).await?;
     let insert = sql!(
         "INSERT INTO links (token_hash, entry_id, version, recipient, expires_at)
          VALUES ($1, $2, $3, $4, $5)",
         token::hash(secret),
-        &entry,
+        case.entry.to_string(),
         &case.version,
-        &recipient,
+        recipient.to_string(),
         until.as_millisecond()
     );
     insert.execute(tx.db()).await?;
     Ok(())
 }
 
-/// The entry and the version of an unexpired link, and when it expires.
-pub async fn find(
-    db: impl AnyExecutor<'_>,
-    secret: &str,
-    now: Timestamp,
-) -> Result<Option<(Uuid, String, Timestamp)>> {
+pub async fn revoke(tx: &mut Tx, case: &Case, recipient: &str) -> Result<()> {
+    let revoke = sql!(
+        "DELETE FROM links WHERE entry_id = $1 AND version = $2 AND recipient = $3",
+        case.entry.to_string(),
+        &case.version,
+        recipient
+    );
+    revoke.execute(tx.db()).await?;
+    Ok(())
+}
+
+/// `None` once it has expired.
+pub async fn find(db: impl AnyExecutor<'_>, secret: &str, now: Timestamp) -> Result<Option<Found>> {
     let row = rows!(
-        (String, String, i64),
-        "SELECT entry_id, version, expires_at FROM links WHERE token_hash = $1 AND expires_at > $2",
+        (String, String, String, i64),
+        "SELECT entry_id, version, recipient, expires_at FROM links
+         WHERE token_hash = $1 AND expires_at > $2",
         token::hash(secret),
         now.as_millisecond()
     );
-    let Some((entry, version, until)) = row.fetch_optional(db).await? else { return Ok(None) };
-    Ok(Some((decode_id(&entry)?, version, from_stored(until))))
+    let Some((entry, version, recipient, until)) = row.fetch_optional(db).await? else {
+        return Ok(None);
+    };
+    Ok(Some(Found {
+        entry: decode_id(&entry)?,
+        version,
+        recipient,
+        expires_at: from_stored(until),
+    }))
 }
 
 pub async fn recipients(db: impl AnyExecutor<'_>, case: &Case) -> Result<Vec<String>> {

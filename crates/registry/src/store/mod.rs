@@ -16,6 +16,7 @@ pub mod log;
 pub mod mail;
 pub mod metrics;
 pub mod notes;
+pub mod promises;
 pub mod published;
 pub mod queue;
 pub mod ratings;

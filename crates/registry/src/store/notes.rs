@@ -9,12 +9,16 @@ use crate::model::ratings::{ModeratedNote, limits};
 use crate::model::token;
 use crate::{Error, Result};
 
-/// Those of the oldest accounts, so that a crowd cannot push them off the page.
+/// Those of the oldest accounts, so that a crowd cannot push them off the page, and none of a
+/// known maintainer's.
 pub async fn shown(db: impl AnyExecutor<'_>, entry: Uuid, version: &str) -> Result<Vec<String>> {
     let notes = column!(
         String,
-        "SELECT words FROM notes WHERE entry_id = $1 AND version = $2 AND hidden = 0
-         AND words <> '' ORDER BY builder LIMIT $3",
+        "SELECT words FROM notes n WHERE entry_id = $1 AND version = $2 AND hidden = 0
+         AND words <> '' AND NOT EXISTS (
+             SELECT 1 FROM maintainers m JOIN builders b ON b.mailbox_hash = m.mailbox_hash
+             WHERE m.entry_id = n.entry_id AND b.id = n.builder)
+         ORDER BY builder LIMIT $3",
         entry.to_string(),
         version,
         limits::NOTES_SHOWN

@@ -83,6 +83,15 @@ pub async fn renew(tx: &mut Tx, id: Uuid, lease: SignedDuration) -> Result<()> {
     Ok(())
 }
 
+/// Whether any of the entry's is waiting or running.
+pub async fn any_unfinished(db: impl AnyExecutor<'_>, entry: Uuid) -> Result<bool> {
+    let any = sql!(
+        "SELECT 1 FROM evaluations WHERE entry_id = $1 AND available_at IS NOT NULL LIMIT 1",
+        entry.to_string()
+    );
+    Ok(any.fetch_optional(db).await?.is_some())
+}
+
 /// How many are waiting, counted no further than `most`.
 pub async fn waiting(db: impl AnyExecutor<'_>, most: i64) -> Result<i64> {
     let waiting = column!(
@@ -105,16 +114,35 @@ pub async fn in_state(db: impl AnyExecutor<'_>, state: &str, most: u32) -> Resul
     rows.fetch_all(db).await?.into_iter().map(pending).collect()
 }
 
-/// The reruns that were asked for as fixes of this version, oldest first.
-pub async fn reruns_of_a_fix(db: impl AnyExecutor<'_>, case: &Case) -> Result<Vec<Pending>> {
+/// The reruns that were asked for as fixes of this version, oldest first, each with the version that
+/// it tested.
+pub async fn reruns_of_a_fix(
+    db: impl AnyExecutor<'_>,
+    case: &Case,
+) -> Result<Vec<(Pending, Option<String>)>> {
     let rows = rows!(
-        PendingRow,
-        "SELECT id, launch, state, attempts, trouble FROM evaluations
+        (String, String, String, i64, Option<String>, Option<String>),
+        "SELECT id, launch, state, attempts, trouble, version FROM evaluations
          WHERE entry_id = $1 AND fixes = $2 ORDER BY seq",
         case.entry.to_string(),
         &case.version
     );
-    rows.fetch_all(db).await?.into_iter().map(pending).collect()
+    let read = |(id, launch, state, attempts, trouble, version)| {
+        Ok((pending((id, launch, state, attempts, trouble))?, version))
+    };
+    rows.fetch_all(db).await?.into_iter().map(read).collect()
+}
+
+/// Takes an evaluation that was given up off the lists, for good.
+pub async fn clear(tx: &mut Tx, id: Uuid) -> Result<()> {
+    let clear = sql!(
+        "UPDATE evaluations SET state = 'cleared' WHERE id = $1 AND state = 'given_up'",
+        id.to_string()
+    );
+    match clear.execute(tx.db()).await?.rows_affected() {
+        0 => Err(Error::NotFound("no evaluation of that id was given up".to_owned())),
+        _ => Ok(()),
+    }
 }
 
 /// Queues it again after a pause, or gives it up if there is none.

@@ -125,7 +125,7 @@ async fn odd_requests_get_a_json_error_that_names_the_cause(app: App) {
         (post(r#"{"kind": 1}"#.into()), 400, "kind"),
         (post(r#"{"kind": "problem", "note": "a\u0000"}"#.into()), 400, "control character"),
         (post(r#"{"target": "-- rm -r"}"#.into()), 400, "not a target"),
-        (post(" ".repeat(8 << 20)), 413, "64 KiB"),
+        (post(" ".repeat(8 << 20)), 413, "256 KiB"),
         (
             app.request(Method::POST, "/api/submissions").body("{}"),
             415,

@@ -9,7 +9,11 @@ use crate::camps::{VERSION, client, link_in_outbox, publish, rating, sign_up};
 use crate::harness::{App, Database, Reply, mailbox, send, unique};
 use crate::ratings::with_ratings;
 
-on_both_databases!(a_link_signs_in_once_and_expires, a_note_is_text_and_can_be_hidden_or_deleted);
+on_both_databases!(
+    a_link_signs_in_once_and_expires,
+    a_note_is_text_and_can_be_hidden_or_deleted,
+    a_known_maintainer_s_note_is_not_shown_as_a_builder_s
+);
 
 async fn post(app: &App, by: Option<&Builder>, path: &str, form: &str) -> Reply {
     let cookie = app.registry.builder_cookie(by);
@@ -32,7 +36,9 @@ async fn a_link_signs_in_once_and_expires(app: App) {
     assert_eq!(signed_in.header("location"), "/community/entries/x");
     let cookie = signed_in.header("set-cookie");
     assert!(cookie.contains("HttpOnly; SameSite=Lax"));
-    assert_eq!(post(&app, None, &link, "").await.status, 404);
+    for used in [app.get(&link).await, post(&app, None, &link, "").await] {
+        assert!(used.status == 404 && !used.text.contains("<button>"), "{used:?}");
+    }
 
     let elsewhere = link_to("//example.org/community/").await;
     assert_eq!(post(&app, None, &elsewhere, "").await.header("location"), "/community");
@@ -83,6 +89,19 @@ async fn a_note_is_text_and_can_be_hidden_or_deleted(app: App) {
     assert_eq!(registry.ratings_by(&successor, None).await.unwrap(), []);
 }
 
+async fn a_known_maintainer_s_note_is_not_shown_as_a_builder_s(app: App) {
+    let app = with_ratings(&app).await;
+    let (registry, entry) = (&app.registry, publish(&app.registry, "one").await);
+    for (address, is_maintainer) in
+        [("user@example.org", false), ("named+tag@example.org", false), ("own@example.org", true)]
+    {
+        let rating = Rating { note: address, is_maintainer, ..rating(entry, Answer::Yes) };
+        registry.rate(client(address), &sign_up(registry, address).await, &rating).await.unwrap();
+    }
+    registry.name_maintainer(&app.reviewer().await, entry, "named@example.org").await.unwrap();
+    assert_eq!(registry.public_notes(entry, VERSION).await.unwrap(), ["user@example.org"]);
+}
+
 #[tokio::test]
 async fn the_link_goes_through_the_mail_server() {
     let app = with_ratings(&App::new(Database::Sqlite).await).await.with_smtp().await;
@@ -91,6 +110,19 @@ async fn the_link_goes_through_the_mail_server() {
     let text = mailbox(&address)[0]["text"].as_str().unwrap().to_owned();
     let link = text.split_whitespace().find_map(|word| word.strip_prefix(&app.base)).unwrap();
     assert_eq!(post(&app, None, link, "").await.header("location"), "/community");
+}
+
+#[tokio::test]
+async fn a_mail_server_that_hangs_leaves_the_form_and_its_address() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let first = with_ratings(&App::new(Database::Sqlite).await).await;
+    let app = first.beside(|settings| {
+        settings.smtp = Some(format!("smtp://{}", silent.local_addr().unwrap()));
+        settings.limits.request_time = jiff::SignedDuration::from_secs(6);
+    });
+    let reply = post(&app.await, None, SIGN_IN_PATH, "act=send&email=a@example.org").await;
+    crate::site::assert_shows(&reply, 500, "send the form again later");
+    crate::site::assert_shows(&reply, 500, "value=\"a@example.org\"");
 }
 
 #[tokio::test]

@@ -227,6 +227,8 @@ async fn a_withdrawn_finding_takes_its_verdict_with_it(app: App) {
     assert_eq!(app.state(id).await, State::Held);
 
     registry.rule_on_dispute(&reviewer, id, V1, true, "You are right.").await.unwrap();
+    assert_eq!(app.state(id).await, State::Held);
+    app.pass(days(14)).await;
     assert_eq!(registry.score(id, None).await.unwrap().composite, 98.5);
     let flag = &app.get(&format!("/api/entries/{id}")).await.json()["release"]["flags"][0];
     assert_eq!(json!([flag["resolved"], flag["dismissed"]]), json!([true, true]));
@@ -254,4 +256,7 @@ async fn a_link_expires_and_can_be_replaced(app: App) {
     let misdirected = app.notify(&reviewer, other, V1).await;
     registry.send_link(&reviewer, other, V1, "right@example.org").await.unwrap();
     assert!(app.link_in(misdirected.path()).await.is_none());
+    // The right address has not had the notice, so the clock alone must not publish it.
+    app.pass(days(15)).await;
+    assert_eq!(app.state(other).await, State::Held);
 }

@@ -1,7 +1,7 @@
 //! A registry on a database of its own, served on loopback, with a stopped clock and no worker.
 
 use std::net::Ipv4Addr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs};
 
@@ -146,14 +146,20 @@ impl App {
         self.link_in_outbox().await
     }
 
+    /// The messages in the outbox folder, in no order, less quoted-printable's marks.
+    pub fn outbox(&self) -> Vec<(PathBuf, String)> {
+        let files = fs::read_dir(self.registry.settings().outbox()).into_iter().flatten();
+        let read = |path| {
+            let text = fs::read_to_string(&path).unwrap();
+            (path, text.replace("=\r\n", "").replace("=3D", "="))
+        };
+        files.map(|file| read(file.unwrap().path())).collect()
+    }
+
     /// Empties the outbox folder, and gives a private link from it that works.
     pub async fn link_in_outbox(&self) -> Link {
-        let outbox = fs::read_dir(self.registry.settings().outbox()).unwrap();
-        let outbox = outbox.map(|file| file.unwrap().path());
         let mut links = Vec::new();
-        for path in outbox {
-            // Undoes quoted-printable's soft line breaks.
-            let text = fs::read_to_string(&path).unwrap().replace("=\r\n", "");
+        for (path, text) in self.outbox() {
             fs::remove_file(path).unwrap();
             links.extend(self.link_in(&text).await);
         }
@@ -212,7 +218,7 @@ pub fn unique(stem: &str) -> String {
     format!("{stem}_{}_{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
-fn service(name: &str) -> String {
+pub fn service(name: &str) -> String {
     env::var(format!("MCP_VERDICT_TEST_{name}")).expect("run this test under tests/services/run")
 }
 

@@ -160,7 +160,9 @@ impl Probes {
 fn assert_kept_to_audience(route: &Route, reply: &Reply) {
     let is_kept = match route.audience {
         Audience::Public => reply.status < 500,
-        Audience::Reviewer => reply.status == 303 && reply.header("location") == SIGN_IN_PATH,
+        Audience::Reviewer => {
+            reply.status == 303 && reply.header("location").starts_with(SIGN_IN_PATH)
+        }
         Audience::Builder => {
             reply.status == 303 && reply.header("location").starts_with(ratings::SIGN_IN_PATH)
         }

@@ -7,7 +7,8 @@ use verdict_registry::disclosure::{Disclosure, Event};
 
 use crate::harness::days;
 
-const EVENTS: [Event; 10] = [
+const EVENTS: [Event; 11] = [
+    Event::Fixed,
     Event::Found,
     Event::Approved { window_days: 7 },
     Event::Approved { window_days: 14 },

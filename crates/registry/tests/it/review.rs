@@ -79,7 +79,9 @@ async fn a_ruling_covers_only_the_flag_that_was_seen(app: App) {
     );
 
     rule("hidden-instructions", Decision::ConfirmHigh, "It asks for keys.").await.unwrap();
-    assert_eq!((app.state(id).await, security().await), (State::Held, 66.7));
+    assert_eq!(app.state(id).await, State::Held);
+    // The score that rested on the dismissal is taken down meanwhile.
+    assert!(matches!(registry.score(id, None).await, Err(Error::Ungraded(_))));
 }
 
 async fn a_voided_evaluation_leaves_only_its_reason(app: App) {

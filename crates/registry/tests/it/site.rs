@@ -14,7 +14,7 @@ async fn app() -> App {
     App::new(Database::Sqlite).await
 }
 
-async fn post(app: &App, by: Option<&Reviewer>, path: &str, fields: &[(&str, &str)]) -> Reply {
+pub async fn post(app: &App, by: Option<&Reviewer>, path: &str, fields: &[(&str, &str)]) -> Reply {
     let mut form = url::form_urlencoded::Serializer::new(String::new());
     form.extend_pairs(fields).extend_pairs(by.map(|by| ("csrf", by.csrf_token())));
     let request = match by {
@@ -25,12 +25,12 @@ async fn post(app: &App, by: Option<&Reviewer>, path: &str, fields: &[(&str, &st
         .await
 }
 
-async fn get_as(app: &App, by: &Reviewer, path: &str) -> Reply {
+pub async fn get_as(app: &App, by: &Reviewer, path: &str) -> Reply {
     send(app.request_as(by, Method::GET, path)).await
 }
 
 /// Posts a form of version 1.0.0's page, and gives the page that it leads to.
-async fn review(app: &App, by: &Reviewer, entry: Uuid, fields: &[(&str, &str)]) -> Reply {
+pub async fn review(app: &App, by: &Reviewer, entry: Uuid, fields: &[(&str, &str)]) -> Reply {
     let fields = [fields, &[("version", "1.0.0")]].concat();
     let reply = post(app, Some(by), &format!("/review/entries/{entry}"), &fields).await;
     assert_eq!(reply.status, 303, "{fields:?}: {}", reply.text);
@@ -38,7 +38,7 @@ async fn review(app: &App, by: &Reviewer, entry: Uuid, fields: &[(&str, &str)]) 
 }
 
 #[track_caller]
-fn assert_shows(reply: &Reply, status: u16, words: &str) {
+pub fn assert_shows(reply: &Reply, status: u16, words: &str) {
     assert!(reply.status == status && reply.text.contains(words), "no {words:?}: {reply:#?}");
 }
 
@@ -165,6 +165,7 @@ async fn a_notice_from_the_outbox_is_recorded_extended_and_dismissed_by_forms() 
         ("reason", "An echo."),
     ];
     assert_shows(&review(&app, &by, entry, &dismiss).await, 200, "<b>Set aside</b>");
+    app.pass(days(17)).await;
     let public = app.get(&format!("/entries/{entry}")).await;
     assert_shows(&public, 200, "A 98.5");
     assert_shows(&public, 200, ">dismissed as wrong<");

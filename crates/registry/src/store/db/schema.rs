@@ -10,10 +10,19 @@ use crate::{Error, Result};
 pub async fn migrate(store: &Store) -> Result<()> {
     let steps = [
         ("registry", include_str!("../../../migrations/0001_registry.sql").to_owned()),
-        ("append only", append_only(store.backend, &["acts", "evidence"])),
+        (
+            "append only",
+            refusing_function(store.backend).to_owned()
+                + &append_only(store.backend, &["acts", "evidence"]),
+        ),
         ("fleet", include_str!("../../../migrations/0002_fleet.sql").to_owned()),
         ("ecosystem", include_str!("../../../migrations/0003_ecosystem.sql").to_owned()),
         ("ratings", include_str!("../../../migrations/0004_ratings.sql").to_owned()),
+        (
+            "disclosure",
+            include_str!("../../../migrations/0005_disclosure.sql").to_owned()
+                + &append_only(store.backend, &["promises"]),
+        ),
         ("relist", include_str!("../../../migrations/0006_relist.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {
@@ -31,12 +40,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
 
 /// Triggers are the one thing that the two databases cannot say alike.
 fn append_only(backend: Backend, tables: &[&str]) -> String {
-    let mut sql = match backend {
-        Backend::Sqlite => String::new(),
-        Backend::Postgres => "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql
-            AS $$ BEGIN RAISE EXCEPTION 'this table is append-only'; END $$;"
-            .to_owned(),
-    };
+    let mut sql = String::new();
     let refusal = match backend {
         Backend::Sqlite => "BEGIN SELECT RAISE(ABORT, 'this table is append-only'); END",
         Backend::Postgres => "EXECUTE FUNCTION refuse_change()",
@@ -49,4 +53,14 @@ fn append_only(backend: Backend, tables: &[&str]) -> String {
         }
     }
     sql
+}
+
+fn refusing_function(backend: Backend) -> &'static str {
+    match backend {
+        Backend::Sqlite => "",
+        Backend::Postgres => {
+            "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql
+            AS $$ BEGIN RAISE EXCEPTION 'this table is append-only'; END $$;"
+        }
+    }
 }

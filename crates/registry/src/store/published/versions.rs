@@ -4,7 +4,6 @@ use sqlx::AnyExecutor;
 use uuid::Uuid;
 
 use crate::Result;
-use crate::model::assessment::Assessment;
 use crate::model::case::Case;
 use crate::model::json::{decode, decode_id, encode};
 use crate::model::wire::{Details, Release};
@@ -100,8 +99,8 @@ pub async fn evidence(
     Ok(Some((decode_id(&entry)?, version, report)))
 }
 
-/// A voided evaluation may accuse wrongly and may never have been disclosed, so it is left out.
-pub async fn save_evidence(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Result<()> {
+/// Makes these, and no others, the version's public evidence.
+pub async fn save_evidence(tx: &mut Tx, case: &Case, evaluations: Vec<Uuid>) -> Result<()> {
     let entry = case.entry.to_string();
     sql!(
         "DELETE FROM published_evaluations WHERE entry_id = $1 AND version = $2",
@@ -110,7 +109,7 @@ pub async fn save_evidence(tx: &mut Tx, case: &Case, assessment: &Assessment) ->
     )
     .execute(tx.db())
     .await?;
-    for id in assessment.counted().collect::<Vec<_>>() {
+    for id in evaluations {
         let insert = sql!(
             "INSERT INTO published_evaluations (evaluation_id, entry_id, version) VALUES ($1, $2, $3)",
             id.to_string(),

@@ -49,8 +49,9 @@ impl IntoResponse for Error {
     }
 }
 
-/// Rewrites an error whose body is plain text or empty, as ours and the framework's are.
-pub async fn dress(response: Response, is_api: bool) -> Response {
+/// Rewrites an error whose body is plain text or empty, as ours and the framework's are. `form` is
+/// the request's body.
+pub async fn dress(response: Response, is_api: bool, mut form: &[u8]) -> Response {
     let status = response.status();
     let kind = response.headers().get(CONTENT_TYPE);
     if status < StatusCode::BAD_REQUEST
@@ -66,7 +67,11 @@ pub async fn dress(response: Response, is_api: bool) -> Response {
             parts.extensions.insert(Code("no_route"));
             "there is nothing at this address".to_owned()
         }
-        ("", StatusCode::FORBIDDEN) => "a form from another site is refused".to_owned(),
+        ("", StatusCode::FORBIDDEN) => {
+            // Its words are that site's, and must not appear on ours.
+            form = &[];
+            "a form from another site is refused".to_owned()
+        }
         ("", _) => name.clone(),
         (text, _) => visible(reworded(text).as_deref().unwrap_or(text), MESSAGE_CHARS),
     };
@@ -74,7 +79,7 @@ pub async fn dress(response: Response, is_api: bool) -> Response {
         parts.extensions.get::<Code>().map_or(name.replace(' ', "_"), |code| code.0.to_owned());
     let dressed = match is_api {
         true => Json(Problem { error, message }).into_response(),
-        false => site::error_page(status, &message),
+        false => site::error_page(status, &message, form),
     };
     let (head, body) = dressed.into_parts();
     parts.headers.remove(CONTENT_LENGTH);

@@ -6,7 +6,7 @@ mod rejections;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::header::*;
 use axum::http::{Method, StatusCode};
@@ -110,8 +110,9 @@ async fn answer(registry: &Registry, mut request: Request, next: Next, is_api: b
         return StatusCode::NO_CONTENT.into_response();
     }
     let Limits { form_bytes, request_time, .. } = *registry.context().limits();
+    let mut form = Bytes::new();
     let work = async {
-        match admit(request, form_bytes).await {
+        match admit(request, form_bytes, &mut form).await {
             Ok(request) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
         }
@@ -124,12 +125,16 @@ async fn answer(registry: &Registry, mut request: Request, next: Next, is_api: b
     let is_untagged = response.status() == StatusCode::OK && !response.headers().contains_key(ETAG);
     match method == Method::GET && is_api && is_untagged {
         true => etag::tagged(response).await,
-        false => errors::dress(response, is_api).await,
+        false => errors::dress(response, is_api, &form).await,
     }
 }
 
-/// Holds the address and the body to their limits, and reads the body.
-async fn admit(request: Request, most_bytes: u64) -> Result<Request, (StatusCode, String)> {
+/// Holds the address and the body to their limits, and reads the body, keeping a copy in `read`.
+async fn admit(
+    request: Request,
+    most_bytes: u64,
+    read: &mut Bytes,
+) -> Result<Request, (StatusCode, String)> {
     let address = request.uri().path_and_query().map_or("", |address| address.as_str());
     if address.len() > limits::ADDRESS_BYTES {
         let message = format!("the address is over the limit of {} bytes", limits::ADDRESS_BYTES);
@@ -160,7 +165,8 @@ async fn admit(request: Request, most_bytes: u64) -> Result<Request, (StatusCode
             format!("the body is over the limit of {size}"),
         ));
     }
-    Ok(Request::from_parts(parts, body.into()))
+    *read = body.into();
+    Ok(Request::from_parts(parts, read.clone().into()))
 }
 
 impl IntoResponse for Ready {

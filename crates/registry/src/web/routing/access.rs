@@ -20,20 +20,32 @@ use crate::{Client, Error, Link, Registry, Result, Reviewer};
 
 /// Where the site serves the reviewers' sign-in page.
 pub const SIGN_IN_PATH: &str = "/review/sign-in";
+/// The reviewers' first page. All of theirs are under it.
+pub const DESK_PATH: &str = "/review";
 
 pub async fn guard(
     State((registry, audience)): State<(Registry, Audience)>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
+    let is_get = request.method().is_safe();
     match audience {
         Audience::Public => return Ok(next.run(request).await),
         Audience::Reviewer => {
             let cookies = values(request.headers(), COOKIE).join(";");
             let Some(reviewer) = registry.reviewer(&cookies).await? else {
-                return Ok(Redirect::to(SIGN_IN_PATH).into_response());
+                let next =
+                    Some(here(&request)).filter(|here| here != DESK_PATH).unwrap_or_default();
+                let sign_in = address(SIGN_IN_PATH, [("next", next.as_str())]);
+                return Ok(match holds_an_act(request).await? {
+                    // The browser posts the form there again, which keeps it through signing in.
+                    true => Redirect::temporary(&sign_in),
+                    false if is_get => Redirect::to(&sign_in),
+                    false => Redirect::to(SIGN_IN_PATH),
+                }
+                .into_response());
             };
-            if !request.method().is_safe() {
+            if !is_get {
                 request = check_csrf(request, &reviewer.csrf_token()).await?;
             }
             request.extensions_mut().insert(reviewer);
@@ -41,11 +53,15 @@ pub async fn guard(
         Audience::Builder => {
             let cookies = values(request.headers(), COOKIE).join(";");
             let Some(builder) = registry.builder(&cookies).await? else {
-                let here = request.uri().path_and_query().map_or("", |here| here.as_str());
-                let sign_in = address(ratings::SIGN_IN_PATH, [("next", here)]);
+                let sign_in = address(ratings::SIGN_IN_PATH, [("next", here(&request).as_str())]);
+                if holds_an_act(request).await? {
+                    return Err(Error::Denied(
+                        "you are signed out; load the form's page to sign in again".to_owned(),
+                    ));
+                }
                 return Ok(Redirect::to(&sign_in).into_response());
             };
-            if !request.method().is_safe() {
+            if !is_get {
                 request = check_csrf(request, &builder.csrf_token()).await?;
             }
             request.extensions_mut().insert(builder);
@@ -76,6 +92,16 @@ pub async fn guard(
         response.headers_mut().insert(REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
     }
     Ok(response)
+}
+
+fn here(request: &Request) -> String {
+    request.uri().path_and_query().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Whether it is one of our pages' forms, which may hold text that someone would hate to lose.
+async fn holds_an_act(request: Request) -> Result<bool> {
+    let form = to_bytes(request.into_body(), usize::MAX).await.map_err(Error::invalid)?;
+    Ok(url::form_urlencoded::parse(&form).any(|(name, _)| name == "act"))
 }
 
 async fn check_csrf(request: Request, expected: &str) -> Result<Request> {

@@ -4,6 +4,6 @@ mod access;
 mod audience;
 mod table;
 
-pub use access::{SIGN_IN_PATH, WorkerName};
+pub use access::{DESK_PATH, SIGN_IN_PATH, WorkerName};
 pub use audience::Audience;
 pub use table::{Route, Routes};

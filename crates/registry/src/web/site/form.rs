@@ -1,6 +1,7 @@
 //! A posted form. One that is refused comes back with everything that was typed.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
@@ -9,16 +10,59 @@ use uuid::Uuid;
 use crate::{Category, Error, Result};
 use axum::http::header::{CACHE_CONTROL, SET_COOKIE};
 
+/// The fields that a page fills in or offers a choice for. Nobody would miss them, and a password
+/// is never sent back.
+const NOT_TYPED: [&str; 12] = [
+    "about",
+    "act",
+    "answer",
+    "category",
+    "csrf",
+    "decision",
+    "entry",
+    "grade",
+    "maintainer",
+    "password",
+    "seen",
+    "version",
+];
+
 /// Its `act` field says which of a page's forms it is, and `about` which of several alike.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub struct Posted {
-    fields: HashMap<String, String>,
+    fields: BTreeMap<String, String>,
     #[serde(skip)]
     refusal: Option<Error>,
+    /// Set once a form of the page has been filled with what was typed.
+    #[serde(skip)]
+    is_given_back: AtomicBool,
 }
 
 impl Posted {
+    pub fn parse(body: &[u8]) -> Self {
+        Self::of(url::form_urlencoded::parse(body).into_owned())
+    }
+
+    pub fn of(fields: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { fields: fields.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.fields.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The text that no form of the page has given back: its form is gone, or the whole page is.
+    pub fn stranded(&self) -> Vec<String> {
+        if self.filled("act").is_none() || self.is_given_back.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
+        let typed = self
+            .fields()
+            .filter(|(name, value)| !NOT_TYPED.contains(name) && !value.trim().is_empty());
+        typed.map(|(_, value)| value.to_owned()).collect()
+    }
+
     /// A missing field is empty.
     pub fn get(&self, name: &str) -> &str {
         self.fields.get(name).map_or("", String::as_str)
@@ -89,7 +133,9 @@ impl Fields<'_> {
 
     /// What was typed in this form, or else `default`.
     pub fn value(&self, name: &str, default: impl AsRef<str>) -> String {
-        self.typed.map_or(default.as_ref(), |posted| posted.get(name)).to_owned()
+        let Some(posted) = self.typed else { return default.as_ref().to_owned() };
+        posted.is_given_back.store(true, Ordering::Relaxed);
+        posted.get(name).to_owned()
     }
 
     pub fn chose(&self, decision: impl AsRef<str>) -> bool {
@@ -109,6 +155,10 @@ pub struct Done {
 }
 
 impl Done {
+    pub fn is(&self, act: &str) -> bool {
+        self.done.as_deref() == Some(act)
+    }
+
     pub fn among(&self, sentences: &[(&str, &'static str)]) -> Option<&'static str> {
         let found = sentences.iter().find(|(act, _)| Some(*act) == self.done.as_deref());
         found.map(|(_, sentence)| *sentence)
@@ -124,4 +174,12 @@ pub struct At {
 pub fn with_cookie(cookie: String, next: &str) -> Response {
     ([(SET_COOKIE, cookie.as_str()), (CACHE_CONTROL, "no-store")], Redirect::to(next))
         .into_response()
+}
+
+/// `10,000`.
+pub fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }

@@ -27,6 +27,7 @@ pub struct Frame {
     section: &'static str,
     reviewer: Option<Reviewer>,
     refusal: Option<String>,
+    stranded: Vec<String>,
     done: Option<&'static str>,
     status: StatusCode,
     retry_after: Option<[(HeaderName, HeaderValue); 1]>,
@@ -41,6 +42,7 @@ impl Frame {
             section: "",
             reviewer: None,
             refusal: None,
+            stranded: Vec::new(),
             done: None,
             status: StatusCode::OK,
             retry_after: None,
@@ -68,8 +70,13 @@ impl Frame {
             refusal: Some(error.to_string().sentence()),
             status: error.status(),
             retry_after: error.retry_after(),
-            ..self
+            ..self.giving_back(posted)
         }
+    }
+
+    /// Shows whatever was typed and has no field on this page.
+    pub fn giving_back(self, posted: &Posted) -> Self {
+        Self { stranded: posted.stranded(), ..self }
     }
 
     /// Says what a form has just done.

@@ -55,9 +55,9 @@ struct ErrorPage<'a> {
     message: &'a str,
 }
 
-/// The body of any error outside `/api/`.
-pub fn error_page(status: StatusCode, message: &str) -> Response {
+/// The body of any error outside `/api/`. It gives back what was typed in the `form`.
+pub fn error_page(status: StatusCode, message: &str, form: &[u8]) -> Response {
     let name = status.canonical_reason().unwrap_or("Error");
     let body = ErrorPage { code: status.as_u16(), name, message: &message.sentence() };
-    (status, Frame::new(name, &body)).into_response()
+    (status, Frame::new(name, &body).giving_back(&form::Posted::parse(form))).into_response()
 }

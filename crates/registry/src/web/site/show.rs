@@ -5,8 +5,7 @@ use verdict_report::{html, visible, words};
 
 use crate::Target;
 use crate::model::address::address;
-use crate::model::disclosure::{Disclosure, Stage};
-use crate::model::limits;
+
 use crate::model::wire::{Decision, Entry, Release, Score};
 
 const LINE_CHARS: usize = 1000;
@@ -28,8 +27,7 @@ impl Show for str {
     }
 
     fn prose(&self) -> String {
-        let line = |line: &str| visible(&line.replace('\t', "    "), 10 * limits::ESSAY_CHARS);
-        self.lines().map(line).collect::<Vec<_>>().join("\n")
+        crate::model::text::prose(self)
     }
 
     fn with_code(&self) -> String {
@@ -116,44 +114,6 @@ impl Decision {
             Self::Dismiss => "dismissed",
             Self::Resolve => "resolved",
         }
-    }
-}
-
-impl Disclosure {
-    /// Where it stands, in words for reviewers and maintainers alike.
-    pub(crate) fn status(&self) -> String {
-        match self.stage {
-            _ if self.disputed => {
-                "Disputed: nothing more is published until a reviewer rules".into()
-            }
-            _ if self.wants_time => "More time was asked for: held until a reviewer answers".into(),
-            Stage::Clear => "Not held".into(),
-            Stage::AwaitingApproval => "Held until a reviewer approves a notice".into(),
-            Stage::AwaitingDelivery { window_days } => {
-                format!("Held: the {window_days} days begin when the notice is delivered")
-            }
-            Stage::Window { ends_at } => format!("Held until {}", ends_at.minute()),
-        }
-    }
-
-    pub(crate) fn is_held(&self) -> bool {
-        self.stage != Stage::Clear
-    }
-
-    pub(crate) fn needs_an_answer(&self) -> bool {
-        self.disputed || self.wants_time
-    }
-
-    pub(crate) fn awaits_approval(&self) -> bool {
-        self.stage == Stage::AwaitingApproval
-    }
-
-    pub(crate) fn awaits_delivery(&self) -> bool {
-        matches!(self.stage, Stage::AwaitingDelivery { .. })
-    }
-
-    pub(crate) fn is_in_window(&self) -> bool {
-        matches!(self.stage, Stage::Window { .. })
     }
 }
 

@@ -5,45 +5,51 @@ use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
 use uuid::Uuid;
-use verdict_report::Report;
 use verdict_report::html::severity_class;
 use verdict_report::words::wire_name;
+use verdict_report::{Report, Severity};
 
 use crate::model::address::address;
+use crate::model::case::Seen;
 use crate::model::disclosure::LONGEST_EXTENSION_DAYS;
 use crate::model::limits;
-use crate::model::mail::MailState;
+use crate::model::mail::{MailState, Message};
 use crate::model::wire::{Act, Decision, Flag, Release};
+use crate::review::case_file::{CaseFile, CaseView, ReviewView, for_reviewer};
+use crate::review::delivery::file_at_once;
 use crate::review::rulings::objection;
-use crate::review::{CaseFile, ReviewFile};
 use crate::web::site::evidence::Evidence;
 use crate::web::site::form::{At, Done, Posted};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
 use crate::{Category, Error, Registry, Result, Reviewer};
 
-const DONE: [(&str, &str); 10] = [
+const DONE: [(&str, &str); 13] = [
     ("verdict", "The verdict is saved."),
     ("flag", "The ruling is recorded, and the score is computed again."),
     ("void", "The evaluation is void."),
     ("rerun", "The rerun is queued."),
-    ("approve", "It is approved, and the notice is on its way."),
+    ("approve", "It is approved, and the notice is written. Disclosure shows whether it has left."),
     ("delivered", "The delivery is recorded, and the window has begun."),
-    ("extend", "The window is extended, and the maintainer will be told."),
-    ("rule", "The ruling is recorded, and the maintainer will be told."),
-    ("link", "The private link is on its way."),
+    ("sent", "The message is marked as sent."),
+    ("extend", "The window is extended. Disclosure shows whether the maintainer has been told."),
+    ("rule", "The ruling is recorded. Disclosure shows whether the maintainer has been told."),
+    ("refuse", "The request is refused. Disclosure shows whether the maintainer has been told."),
+    ("link", "The private link is written. Disclosure shows whether it has left."),
+    ("remove-reply", "The reply is removed."),
     ("relabel", "The listing is changed."),
 ];
 
 #[derive(Template)]
 #[template(path = "case.html")]
 struct CasePage<'a> {
-    file: &'a ReviewFile,
+    file: &'a ReviewView,
+    view: &'a CaseView,
     case: &'a CaseFile,
     release: &'a Release,
     acts: &'a [Act],
     evidence: Evidence,
-    is_public: bool,
+
     csrf: String,
     posted: &'a Posted,
 }
@@ -55,8 +61,8 @@ pub async fn page(
     Query(at): Query<At>,
     Query(done): Query<Done>,
 ) -> Result<Frame> {
-    let frame = render(&registry, &reviewer, id, at.version.as_deref(), Posted::default()).await?;
-    Ok(frame.done(done.among(&DONE)))
+    let file = for_reviewer(registry.context(), &reviewer, id, at.version.as_deref()).await?;
+    Ok(render(&file, &reviewer, &Posted::default()).done(file.case.done(&done, &DONE)))
 }
 
 pub async fn report(
@@ -68,7 +74,7 @@ pub async fn report(
     Ok(Json(registry.review_file(&reviewer, id, at.version.as_deref()).await?.case.report))
 }
 
-/// The form names its version, so that it cannot land on one that was evaluated meanwhile.
+/// The form names its version and the revision that it showed, so that it lands on no other.
 pub async fn post(
     State(registry): State<Registry>,
     reviewer: Reviewer,
@@ -77,11 +83,20 @@ pub async fn post(
 ) -> Result<Response> {
     let version =
         posted.filled("version").ok_or(Error::invalid("`version` is missing"))?.to_owned();
-    let outcome = act(&registry, &reviewer, id, &version, &posted).await.map(|()| {
+    let seen = posted
+        .filled("seen")
+        .map(|revision| Seen { version: version.clone(), revision: revision.to_owned() });
+    let outcome = act(&registry, &reviewer.having_seen(seen), id, &version, &posted).await;
+    let outcome = outcome.map(|()| {
         let query = [("version", version.as_str()), ("done", posted.get("act"))];
         address(&format!("/review/entries/{id}"), query)
     });
-    posted.answer(outcome, |posted| render(&registry, &reviewer, id, Some(&version), posted)).await
+    file_at_once(registry.context()).await;
+    let page = async |posted| {
+        let file = for_reviewer(registry.context(), &reviewer, id, Some(&version)).await?;
+        Ok(render(&file, &reviewer, &posted))
+    };
+    posted.answer(outcome, page).await
 }
 
 async fn act(registry: &Registry, by: &Reviewer, id: Uuid, at: &str, form: &Posted) -> Result<()> {
@@ -107,6 +122,9 @@ async fn act(registry: &Registry, by: &Reviewer, id: Uuid, at: &str, form: &Post
             let upheld = form.get("decision").parse().map_err(|_| undecided())?;
             registry.rule_on_dispute(by, id, at, upheld, reason).await
         }
+        "refuse" => registry.rule_on_dispute(by, id, at, false, reason).await,
+        "sent" => registry.mark_sent(by, id, at, form.about_id()?).await,
+        "remove-reply" => registry.remove_reply(by, id, at, reason).await,
         "link" => registry.send_link(by, id, at, email).await,
         "relabel" => {
             let category = form.category()?.unwrap_or_default();
@@ -116,28 +134,20 @@ async fn act(registry: &Registry, by: &Reviewer, id: Uuid, at: &str, form: &Post
     }
 }
 
-async fn render(
-    registry: &Registry,
-    reviewer: &Reviewer,
-    id: Uuid,
-    version: Option<&str>,
-    posted: Posted,
-) -> Result<Frame> {
-    let file = registry.review_file(reviewer, id, version).await?;
-    let case = &file.case;
-    let is_public = registry.details(id, Some(&case.release.version)).await.is_ok();
+fn render(file: &ReviewView, reviewer: &Reviewer, posted: &Posted) -> Frame {
+    let case = &file.case.file;
     let page = CasePage {
-        file: &file,
+        file,
+        view: &file.case,
         case,
         release: &case.release,
         acts: &case.acts,
         evidence: Evidence::draw(&case.release, &case.report),
-        is_public,
         csrf: reviewer.csrf_token(),
-        posted: &posted,
+        posted,
     };
     let title = format!("Review of {} {}", case.name, case.release.version);
-    Ok(Frame::new(&title, &page).signed_in(reviewer).after(&posted))
+    Frame::new(&title, &page).signed_in(reviewer).after(posted)
 }
 
 impl CasePage<'_> {
@@ -155,11 +165,16 @@ impl CasePage<'_> {
     }
 
     fn last_recipient(&self) -> &str {
-        self.file.mail.last().map_or("", |mail| &mail.recipient)
+        self.file.messages.last().map_or("", |message| &message.mail.recipient)
     }
 
-    fn has_mail_in_outbox(&self) -> bool {
-        self.file.mail.iter().any(|mail| matches!(mail.state, MailState::InOutbox(_)))
+    fn notice_is_in_outbox(&self) -> bool {
+        let is_it = |message: &Message| message.is_notice && message.mail.state.is_in_outbox();
+        self.file.messages.iter().any(is_it)
+    }
+
+    fn fixed_in(&self, flag: &Flag) -> Option<&str> {
+        self.release.rulings.iter().find(|ruling| ruling.check == flag.check)?.fixed_in.as_deref()
     }
 }
 

@@ -8,19 +8,22 @@ use axum::response::Response;
 use crate::model::address::address;
 use crate::model::disclosure::Disclosure;
 use crate::model::limits;
+use crate::model::mail::{MailState, Message};
 use crate::model::submission::{Filed, Submission};
+use crate::review::outbox;
 use crate::review::{CaseSummary, Desk, Pending, submissions};
+use crate::web::routing::DESK_PATH;
 use crate::web::site::form::{Done, Posted};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
-use crate::{Category, Launch, Registry, Result, Reviewer};
+use crate::{Category, Error, Launch, Registry, Result, Reviewer};
 
-pub const PATH: &str = "/review";
-
-const DONE: [(&str, &str); 4] = [
+const DONE: [(&str, &str); 6] = [
     ("accept", "The submission is accepted, and its evaluation is queued."),
     ("close", "The submission is closed."),
     ("retry", "The evaluation is queued again."),
+    ("clear", "The evaluation is cleared from the desk."),
+    ("sent", "The message is marked as sent."),
     ("evaluate", "The evaluation is queued."),
 ];
 
@@ -36,6 +39,7 @@ struct Tray {
 struct DeskPage<'a> {
     pressing: [Tray; 3],
     later: [Tray; 2],
+    outbox: Vec<Message>,
     submissions: Vec<Filed>,
     unfinished: Vec<Pending>,
     given_up: Vec<Pending>,
@@ -58,7 +62,7 @@ pub async fn post(
     Form(posted): Form<Posted>,
 ) -> Result<Response> {
     let outcome = act(&registry, &reviewer, &posted).await;
-    let outcome = outcome.map(|()| address(PATH, [("done", posted.get("act"))]));
+    let outcome = outcome.map(|()| address(DESK_PATH, [("done", posted.get("act"))]));
     posted.answer(outcome, |posted| render(&registry, &reviewer, posted)).await
 }
 
@@ -72,6 +76,12 @@ async fn act(registry: &Registry, by: &Reviewer, form: &Posted) -> Result<()> {
         }
         "close" => registry.close_submission(by, form.about_id()?, form.get("reason")).await,
         "retry" => registry.retry(by, form.about_id()?).await,
+        "clear" => registry.clear_given_up(by, form.about_id()?).await,
+        "sent" => {
+            let entry =
+                form.get("entry").parse().map_err(|_| Error::invalid("`entry` is not a UUID"))?;
+            registry.mark_sent(by, entry, form.get("version"), form.about_id()?).await
+        }
         "evaluate" => {
             let launch = Launch::parse(form.get("target"), form.get("args"))?;
             registry.evaluate(by, &launch, form.category()?).await.map(drop)
@@ -101,6 +111,7 @@ async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Res
         takes_ratings: registry.settings().ratings.is_some(),
         pressing,
         later,
+        outbox: outbox::unsent(registry.context(), reviewer).await?,
         submissions,
         unfinished,
         given_up,
@@ -115,6 +126,7 @@ impl DeskPage<'_> {
     fn counts(&self) -> Vec<(&'static str, &'static str, usize)> {
         let count = |tray: &Tray| (tray.id, tray.title, tray.cases.len());
         let others = [
+            ("outbox", "Mail to send", self.outbox.len()),
             ("submissions", "Submissions", self.submissions.len()),
             ("given-up", "Given up", self.given_up.len()),
             ("queue", "Queued or running", self.unfinished.len()),
@@ -125,7 +137,19 @@ impl DeskPage<'_> {
 
 impl CaseSummary {
     fn path(&self) -> String {
-        address(&format!("{PATH}/entries/{}", self.entry_id), [("version", self.version.as_str())])
+        address(
+            &format!("{DESK_PATH}/entries/{}", self.entry_id),
+            [("version", self.version.as_str())],
+        )
+    }
+}
+
+impl Message {
+    fn path(&self) -> String {
+        address(
+            &format!("{DESK_PATH}/entries/{}", self.entry),
+            [("version", self.version.as_str())],
+        )
     }
 }
 

@@ -9,17 +9,24 @@ use verdict_report::Report;
 use crate::model::address::address;
 use crate::model::limits;
 use crate::model::wire::{Act, Release};
-use crate::review::CaseFile;
+use crate::review::case_file::{CaseFile, CaseView, for_maintainer};
 use crate::web::site::evidence::Evidence;
 use crate::web::site::form::{Done, Posted};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
 use crate::{Link, Registry, Result};
 
-const DONE: [(&str, &str); 4] = [
+const DONE: [(&str, &str); 5] = [
     ("reply", "Your reply is saved. It is published beside the verdict."),
-    ("dispute", "Your dispute is with the reviewers. You will get their ruling by mail."),
-    ("time", "Your request is with the reviewers. You will get their answer by mail."),
+    (
+        "dispute",
+        "Your dispute is with the reviewers. Their ruling will be mailed to you, and shown here.",
+    ),
+    (
+        "time",
+        "Your request is with the reviewers. Their answer will be mailed to you, and shown here.",
+    ),
+    ("withdraw", "Your reply is withdrawn."),
     ("rerun", "The rerun is queued. Load this page again in a few minutes."),
 ];
 
@@ -27,11 +34,12 @@ const DONE: [(&str, &str); 4] = [
 #[template(path = "maintainer.html")]
 struct PrivatePage<'a> {
     link: &'a Link,
+    view: &'a CaseView,
     case: &'a CaseFile,
     release: &'a Release,
     acts: &'a [Act],
     evidence: Evidence,
-    is_public: bool,
+
     posted: &'a Posted,
 }
 
@@ -40,7 +48,8 @@ pub async fn page(
     link: Link,
     Query(done): Query<Done>,
 ) -> Result<Frame> {
-    Ok(render(&registry, &link, Posted::default()).await?.done(done.among(&DONE)))
+    let view = for_maintainer(registry.context(), &link).await?;
+    Ok(render(&view, &link, &Posted::default()).done(view.done(&done, &DONE)))
 }
 
 pub async fn report(State(registry): State<Registry>, link: Link) -> Result<Json<Report>> {
@@ -52,33 +61,29 @@ pub async fn post(
     link: Link,
     Form(posted): Form<Posted>,
 ) -> Result<Response> {
-    let text = posted.get("text");
+    let (link, text) = (link.having_seen(posted.filled("seen")), posted.get("text"));
     let outcome = match posted.get("act") {
         "reply" => registry.reply(&link, text).await,
+        "withdraw" => registry.withdraw_reply(&link).await,
         "dispute" => registry.dispute(&link, text).await,
         "time" => registry.ask_for_time(&link, text).await,
         "rerun" => registry.ask_for_rerun(&link, posted.get("fixed")).await,
         _ => Err(Posted::unknown_act()),
     };
+
     let outcome = outcome.map(|()| address(link.path(), [("done", posted.get("act"))]));
-    posted.answer(outcome, |posted| render(&registry, &link, posted)).await
+    let page = async |posted| {
+        Ok(render(&for_maintainer(registry.context(), &link).await?, &link, &posted))
+    };
+    posted.answer(outcome, page).await
 }
 
-async fn render(registry: &Registry, link: &Link, posted: Posted) -> Result<Frame> {
-    let case = registry.case_file(link).await?;
-    let release = &case.release;
-    let is_public = registry.details(release.entry_id, Some(&release.version)).await.is_ok();
-    let page = PrivatePage {
-        link,
-        case: &case,
-        release,
-        acts: &case.acts,
-        evidence: Evidence::draw(release, &case.report),
-        is_public,
-        posted: &posted,
-    };
+fn render(view: &CaseView, link: &Link, posted: &Posted) -> Frame {
+    let (case, release) = (&view.file, &view.file.release);
+    let evidence = Evidence::draw(release, &case.report);
+    let page = PrivatePage { link, view, case, release, acts: &case.acts, evidence, posted };
     // A title lands in the browser's history, so it leaves out the grade.
-    Ok(Frame::new(&format!("Our evaluation of {}", case.name), &page).after(&posted))
+    Frame::new(&format!("Our evaluation of {}", case.name), &page).after(posted)
 }
 
 impl PrivatePage<'_> {
