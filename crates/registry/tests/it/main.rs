@@ -22,6 +22,7 @@ mod official;
 mod promises;
 mod queue;
 mod ratings;
+mod released;
 mod review;
 mod search;
 mod signing;

@@ -1,6 +1,12 @@
 //! The site in Chromium, served by the real binary with its worker.
 
 mod browser;
+#[path = "../../../../registry/tests/it/camps.rs"]
+mod camps;
+mod disclosure;
+#[expect(dead_code, reason = "only two of its evaluations are needed here")]
+#[path = "../../../../registry/tests/it/evidence.rs"]
+mod evidence;
 mod journeys;
 mod phone;
 mod ratings;
@@ -30,11 +36,12 @@ impl Site {
         format!("{}{path}", self.serving.base)
     }
 
-    /// Makes an account called `reviewer`, and leaves the browser at its desk.
-    fn sign_in(&self, browser: &Browser) {
+    /// Makes an account called `reviewer`, and leaves the browser at its desk. Gives the password.
+    fn sign_in(&self, browser: &Browser) -> String {
         let password = admin(self.data.path(), &["add-reviewer", "reviewer"]).stdout;
         browser.open(&self.url("/review")).fill("Name", "reviewer");
         browser.fill("Password", password.trim()).click("Sign in").sees("Review desk");
+        password.trim().to_owned()
     }
 
     /// Does what will be due by then, as a second process on the same store whose clock is ahead.

@@ -1,11 +1,5 @@
 //! A builder signs in, rates, and sees confidence move.
 
-#[path = "../../../../registry/tests/it/camps.rs"]
-mod camps;
-#[expect(dead_code, reason = "only a good evaluation is needed here")]
-#[path = "../../../../registry/tests/it/evidence.rs"]
-mod evidence;
-
 use std::path::Path;
 
 use jiff::SignedDuration;
@@ -14,8 +8,8 @@ use verdict_registry::{Registry, Settings, Uuid};
 
 use super::Site;
 use super::browser::Browser;
+use super::camps::{Camps, all_rate, link_in_outbox, publish};
 use crate::serve::Serving;
-use camps::{Camps, all_rate, link_in_outbox, publish};
 
 const NOTE: &str = "It held up under <b>load</b> & was quick.";
 
@@ -43,7 +37,7 @@ fn a_builder_signs_in_rates_and_sees_confidence_move() {
 
     browser.click("Rate this score").fits_a_phone();
     browser.fill("Your e-mail address", "builder0@example.org").click("Send me a link");
-    browser.sees("A link is on its way");
+    browser.sees("Your link is written");
     let link = link_in_outbox(&Settings::new(site.data.path()));
     browser.open(&link).click("Sign in").sees("Rate notes 1.0.0").fits_a_phone();
     browser.choose("Yes").fill("Note", NOTE).click("Save my rating").sees("Your rating is saved");
@@ -61,5 +55,5 @@ fn a_builder_signs_in_rates_and_sees_confidence_move() {
     browser.click("Rate this score").sees("A reviewer has hidden your note");
     browser.click("Withdraw my rating").click("Your ratings").sees("has rated 10").fits_a_phone();
     browser.choose("Delete my account").click("Delete it for good").sees("is deleted");
-    browser.awaits(&page, "confidence 0.50").open(&link).click("Sign in").sees("has been used");
+    browser.awaits(&page, "confidence 0.50").open(&link).sees("has been used");
 }

@@ -20,6 +20,18 @@ use crate::evidence::{dangerous, does_not_start, flag, good, needs_a_key, report
 use crate::harness::{App, days, mailbox, service, unique};
 
 const VERSIONS: [&str; 3] = ["1.0.0", "1.0.1", "1.0.2"];
+const IN_A_WINDOW: [Act; 10] = [
+    Act::Wait,
+    Act::Wait,
+    Act::Wait,
+    Act::Wait,
+    Act::Extend,
+    Act::Fix,
+    Act::Dispute,
+    Act::AskForTime,
+    Act::Reply,
+    Act::RemoveReply,
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Act {
@@ -102,7 +114,10 @@ impl<'a> Simulation<'a> {
     pub async fn step(&mut self) -> Option<Act> {
         let version = VERSIONS[*[0, 0, 0, 0, 1, 2].choose(&mut self.rng).unwrap()];
         let act = match self.rng.random_bool(0.4) {
-            true => self.next_on_the_desk(version).await.unwrap_or(Act::Evaluate),
+            true => match self.next_on_the_desk(version).await {
+                Some(Act::Wait) => *IN_A_WINDOW.choose(&mut self.rng).unwrap(),
+                next => next.unwrap_or(Act::Evaluate),
+            },
             false => *Act::ALL.choose(&mut self.rng).unwrap(),
         };
         self.perform(act, version, false).await.then_some(act)
@@ -304,6 +319,8 @@ impl<'a> Simulation<'a> {
                 letters.push((n, Letter::from_outbox(text), false));
             }
         }
+        // A folder lists its files in any order, and a seed must give the same sequence.
+        letters.sort_by_key(|(address, ..)| *address);
         let story = self.story();
         for (version, state) in &mut self.versions {
             // Mail goes out last in a tick, so it promises nothing of what that tick published.
