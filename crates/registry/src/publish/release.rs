@@ -12,7 +12,8 @@ use crate::model::wire::{Release, Score};
 use crate::store::Tx;
 use crate::{Error, Result, store};
 
-const RETRACTED: &str = "We withdrew this result, because a ruling that it rested on was reversed.";
+/// It does not say why, which would tell of the finding that is held.
+const RETRACTED: &str = "We withdrew this result, and are reviewing it again.";
 
 /// Only `settle` calls it, once nothing holds the version.
 pub async fn publish(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Result<()> {

@@ -57,6 +57,8 @@ pub struct CaseView {
     pub is_public: bool,
     /// Whether an evaluation of the entry is waiting or running.
     pub is_evaluating: bool,
+    /// What the maintainer did with each of the file's `messages`, such as `disputed the result`.
+    pub message_kinds: Vec<String>,
     pub fixes: Vec<FixAttempt>,
 }
 
@@ -121,10 +123,12 @@ async fn view(cx: &Context, db: &mut AnyConnection, case: &Case) -> Result<CaseV
     let assessment = store::evaluations::assess(&mut *db, case).await?;
     let Listing { name, vendor, category, .. } =
         store::entries::listing(&mut *db, case.entry).await?;
-    let (mut acts, mut messages) = (Vec::new(), Vec::new());
+    let (mut acts, mut messages, mut message_kinds) = (Vec::new(), Vec::new(), Vec::new());
     for (act, confidential) in store::log::of_case(&mut *db, case).await? {
-        let text = confidential.filter(|_| act.by == MAINTAINER);
-        messages.extend(text.map(|text| Statement { text, by: act.by.clone(), at: act.at }));
+        if let Some(text) = confidential.filter(|_| act.by == MAINTAINER) {
+            messages.push(Statement { text, by: act.by.clone(), at: act.at });
+            message_kinds.push(act.did.clone());
+        }
         acts.push(act);
     }
     let (findings, fixes) = (assessment.findings(), fixes(db, case).await?);
@@ -148,6 +152,7 @@ async fn view(cx: &Context, db: &mut AnyConnection, case: &Case) -> Result<CaseV
         file,
         revision: store::cases::revision(db, case).await?,
         is_public,
+        message_kinds,
         fixes,
     })
 }

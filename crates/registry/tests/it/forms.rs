@@ -102,7 +102,9 @@ async fn refusing_time_cannot_reject_an_unread_dispute() {
     let refused = post(&app, Some(&by), &case, &form).await;
     // That form is gone from the page, and its text is not.
     assert_shows(&refused, 409, "No fix is under way.</textarea>");
-    assert_shows(&refused, 409, "What you typed");
+    for words in ["What you typed", "The maintainer disputed the result", "runs to 15 Mar 2026"] {
+        assert_shows(&refused, 409, words);
+    }
     assert!(app.registry.case_file(&link).await.unwrap().disclosure.disputed);
 }
 

@@ -6,11 +6,13 @@
 mod acts;
 mod letters;
 mod model;
+mod run;
 
 use std::collections::BTreeSet;
 
 use crate::harness::App;
-use acts::{Act, Simulation};
+use acts::Act;
+use run::Simulation;
 
 on_both_databases!(every_promise_is_kept_and_no_case_is_stuck);
 
@@ -31,6 +33,6 @@ async fn every_promise_is_kept_and_no_case_is_stuck(app: App) {
         disclosed += simulation.finish().await;
     }
     // The sequences must reach what they are meant to test.
-    assert_eq!(Vec::from_iter(Act::ALL.iter().filter(|act| !done.contains(act))), [&Act::Tick; 0]);
+    assert_eq!(done, BTreeSet::from(Act::ALL));
     assert!(disclosed >= 2 * seeds as usize, "only {disclosed} findings were published");
 }

@@ -1,5 +1,7 @@
 //! How a case is worded, for reviewers and maintainers alike.
 
+use jiff::Timestamp;
+
 use crate::model::disclosure::{Disclosure, Stage};
 use crate::model::mail::MailState;
 use crate::review::case_file::CaseView;
@@ -21,6 +23,11 @@ impl Disclosure {
             }
             Stage::Window { ends_at } => format!("Held until {}", ends_at.minute()),
         }
+    }
+
+    /// The end of a window that a dispute or a request has paused.
+    pub(super) fn paused_window(&self) -> Option<Timestamp> {
+        self.promised().filter(|_| self.is_in_window() && self.needs_an_answer())
     }
 
     pub(super) fn is_held(&self) -> bool {
