@@ -7,6 +7,16 @@ use serde_json::{Value, json};
 
 use crate::evidence::{dangerous, does_not_start, flag, good, needs_a_key, with};
 
+/// What may be done where the desk asks for a delivery, and where it asks to wait.
+pub const BEFORE_DELIVERY: [Act; 7] = [
+    Act::Deliver,
+    Act::Deliver,
+    Act::SendUnrecorded,
+    Act::SendUnrecorded,
+    Act::Flag,
+    Act::Void,
+    Act::Fix,
+];
 pub const IN_A_WINDOW: [Act; 10] = [
     Act::Wait,
     Act::Wait,

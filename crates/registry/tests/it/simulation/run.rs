@@ -13,7 +13,7 @@ use verdict_registry::review::ReviewFile;
 use verdict_registry::wire::Decision;
 use verdict_registry::{Error, Link, Result, Reviewer, Target, Uuid};
 
-use super::acts::{Act, IN_A_WINDOW, result};
+use super::acts::{Act, BEFORE_DELIVERY, IN_A_WINDOW, result};
 use super::letters::{Letter, findings};
 use super::model::Model;
 use crate::evidence::{dangerous, report};
@@ -69,6 +69,7 @@ impl<'a> Simulation<'a> {
         let version = VERSIONS[*[0, 0, 0, 0, 1, 2].choose(&mut self.rng).unwrap()];
         let act = match self.rng.random_bool(0.4) {
             true => match self.next_on_the_desk(version).await {
+                Some(Act::Deliver) => *BEFORE_DELIVERY.choose(&mut self.rng).unwrap(),
                 Some(Act::Wait) => *IN_A_WINDOW.choose(&mut self.rng).unwrap(),
                 next => next.unwrap_or(Act::Evaluate),
             },
