@@ -66,7 +66,7 @@ struct Call<'a> {
     client: &'a Client,
     request: &'a Request,
     started: Instant,
-    stage: Stage,
+    status: Status,
     task: Option<String>,
     rounds: usize,
     /// A task repeats an input request until it has seen our answer.
@@ -74,7 +74,7 @@ struct Call<'a> {
     asked: Vec<String>,
 }
 
-enum Stage {
+enum Status {
     Awaiting(u64, Step),
     PollAt(Instant),
     Done(Reply, Instant),
@@ -96,46 +96,46 @@ impl<'a> Call<'a> {
             set(&mut params, "task", json!({}));
         }
         let started = Instant::now();
-        let stage = Stage::Awaiting(client.post(&request.method, params), Step::Request);
+        let status = Status::Awaiting(client.post(&request.method, params), Step::Request);
         let (answered, asked) = Default::default();
-        Self { client, request, started, stage, task: None, rounds: 0, answered, asked }
+        Self { client, request, started, status, task: None, rounds: 0, answered, asked }
     }
 
     fn awaited(&self) -> Option<u64> {
-        if let Stage::Awaiting(id, _) = self.stage { Some(id) } else { None }
+        if let Status::Awaiting(id, _) = self.status { Some(id) } else { None }
     }
 
     fn poll_time(&self) -> Option<Instant> {
-        if let Stage::PollAt(at) = self.stage { Some(at) } else { None }
+        if let Status::PollAt(at) = self.status { Some(at) } else { None }
     }
 
     fn poll(&mut self) {
-        self.stage = self.ask_task("tasks/get", Step::TaskStatus);
+        self.status = self.ask_task("tasks/get", Step::TaskStatus);
     }
 
-    fn ask_task(&self, method: &str, step: Step) -> Stage {
-        Stage::Awaiting(self.client.post(method, json!({"taskId": self.task})), step)
+    fn ask_task(&self, method: &str, step: Step) -> Status {
+        Status::Awaiting(self.client.post(method, json!({"taskId": self.task})), step)
     }
 
     fn advance(&mut self, arrival: Arrival) {
-        let Stage::Awaiting(_, step) = self.stage else { return };
+        let Status::Awaiting(_, step) = self.status else { return };
         self.started += self.client.inbox.state().delays.remove(&arrival.id).unwrap_or_default();
         let next = match arrival.reply {
             Reply::Result(result) => self.follow(step, result),
             other => Err(other),
         };
-        self.stage = match next {
-            Ok(stage) => {
+        self.status = match next {
+            Ok(status) => {
                 let mut state = self.client.inbox.state();
                 state.held = state.held.saturating_sub(arrival.memory);
-                stage
+                status
             }
-            Err(reply) => Stage::Done(reply, arrival.at),
+            Err(reply) => Status::Done(reply, arrival.at),
         };
     }
 
-    /// The next stage, or the final reply.
-    fn follow(&mut self, step: Step, result: Value) -> Result<Stage, Reply> {
+    /// The next status, or the final reply.
+    fn follow(&mut self, step: Step, result: Value) -> Result<Status, Reply> {
         let modern = self.client.is_modern();
         match step {
             Step::Request if modern && result["resultType"] == "input_required" => {
@@ -163,7 +163,7 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    fn repeat(&mut self, mut result: Value) -> Result<Stage, Reply> {
+    fn repeat(&mut self, mut result: Value) -> Result<Status, Reply> {
         let state = take(&mut result, "requestState").filter(|state| !state.is_null());
         let responses = self.respond(result["inputRequests"].as_object().into_iter().flatten())?;
         if responses.is_empty() && state.is_none() {
@@ -178,12 +178,12 @@ impl<'a> Call<'a> {
         if let Some(state) = state {
             set(&mut params, "requestState", state);
         }
-        Ok(Stage::Awaiting(self.client.post(&self.request.method, params), Step::Request))
+        Ok(Status::Awaiting(self.client.post(&self.request.method, params), Step::Request))
     }
 
-    fn follow_task(&mut self, mut task: Value) -> Result<Stage, Reply> {
+    fn follow_task(&mut self, mut task: Value) -> Result<Status, Reply> {
         let pause = task["pollIntervalMs"].as_u64().unwrap_or(50).clamp(POLL_MS.0, POLL_MS.1);
-        let later = Stage::PollAt(Instant::now() + Duration::from_millis(pause));
+        let later = Status::PollAt(Instant::now() + Duration::from_millis(pause));
         match task["status"].as_str() {
             Some("working") => Ok(later),
             Some("input_required") => {
@@ -196,7 +196,7 @@ impl<'a> Call<'a> {
                 }
                 let responses = self.respond(new.into_iter())?;
                 let params = json!({"taskId": self.task, "inputResponses": responses});
-                Ok(Stage::Awaiting(self.client.post("tasks/update", params), Step::TaskUpdate))
+                Ok(Status::Awaiting(self.client.post("tasks/update", params), Step::TaskUpdate))
             }
             Some("completed") => Err(Reply::from_result(task["result"].take())),
             Some("failed") => Err(Reply::from_error(task["error"].take())),
@@ -233,10 +233,10 @@ impl<'a> Call<'a> {
     fn finish(&mut self, silence: &Reply) -> Exchange {
         let Self { client, .. } = *self;
         let now = Instant::now();
-        let (reply, at) = match std::mem::replace(&mut self.stage, Stage::PollAt(now)) {
-            Stage::Done(reply, at) => (reply, at),
+        let (reply, at) = match std::mem::replace(&mut self.status, Status::PollAt(now)) {
+            Status::Done(reply, at) => (reply, at),
             unfinished => {
-                if let Stage::Awaiting(id, _) = unfinished {
+                if let Status::Awaiting(id, _) = unfinished {
                     client.inbox.abandon(id);
                     if self.task.is_none() && *silence == Reply::TimedOut {
                         client.transport.cancel(id);

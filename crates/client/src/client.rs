@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::inbox::Inbox;
 use crate::transport::{Http, Stdio, Transport};
-use crate::{Anomaly, Endpoint, EndpointError, Limits, Reply, Transcript, TransportKind, opening};
+use crate::{Anomaly, Endpoint, EndpointError, Limits, Reply, Transcript, TransportKind};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -96,7 +96,7 @@ impl Client {
     /// Sends a request and returns its id.
     pub(crate) fn post(&self, method: &str, mut params: Value) -> u64 {
         if self.is_modern() {
-            opening::add_metadata(&mut params);
+            crate::revision::add_metadata(&mut params);
         }
         let id = self.inbox.expect();
         let mut message = json!({"jsonrpc": "2.0", "id": id, "method": method});

@@ -102,3 +102,9 @@ impl fmt::Display for Reply {
         }
     }
 }
+
+impl From<HttpFailure> for Reply {
+    fn from(failure: HttpFailure) -> Self {
+        Self::Http(failure)
+    }
+}

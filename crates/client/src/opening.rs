@@ -5,11 +5,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::message::take;
+use crate::revision::{BATCHING, MODERN, add_metadata, client_info};
 use crate::{Client, Reply, TransportKind, anomaly};
 
-pub(crate) const MODERN: &str = "2026-07-28";
-/// The only revision with JSON-RPC batches.
-pub(crate) const BATCHING: &str = "2025-03-26";
 /// Newest first.
 const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", BATCHING, "2024-11-05"];
 
@@ -256,30 +254,4 @@ fn versions(list: &Value) -> Option<Vec<String>> {
 fn newest_legacy(offered: Vec<String>) -> Result<&'static str, OpenError> {
     let known = LEGACY.into_iter().find(|known| offered.iter().any(|version| version == known));
     known.ok_or(OpenError::UnsupportedVersion(offered))
-}
-
-fn client_info() -> Value {
-    json!({"name": "mcp-verdict", "version": env!("CARGO_PKG_VERSION")})
-}
-
-/// Adds what every modern request carries. What the caller set, or malformed on purpose, stays.
-pub(crate) fn add_metadata(params: &mut Value) {
-    if params.is_null() {
-        *params = json!({});
-    }
-    let Some(params) = params.as_object_mut() else { return };
-    let Some(meta) = params.entry("_meta").or_insert(json!({})).as_object_mut() else { return };
-    let capabilities = json!({
-        "roots": {},
-        "sampling": {},
-        "elicitation": {"form": {}},
-        "extensions": {"io.modelcontextprotocol/tasks": {}},
-    });
-    for (key, value) in [
-        ("protocolVersion", json!(MODERN)),
-        ("clientCapabilities", capabilities),
-        ("clientInfo", client_info()),
-    ] {
-        meta.entry(format!("io.modelcontextprotocol/{key}")).or_insert(value);
-    }
 }

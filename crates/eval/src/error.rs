@@ -1,6 +1,8 @@
 //! Why a check gave no report at all.
 
-use verdict_report::Obstacle;
+use verdict_client::EndpointError;
+use verdict_provision::install::InstallError;
+use verdict_record::Stop;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -12,18 +14,32 @@ pub enum Error {
     Machine { message: String, hint: Option<String> },
 }
 
-impl From<verdict_sandbox::Error> for Error {
-    fn from(error: verdict_sandbox::Error) -> Self {
+impl From<InstallError> for Error {
+    fn from(error: InstallError) -> Self {
+        let (message, hint) = (error.to_string(), error.hint().map(str::to_owned));
         match error {
-            verdict_sandbox::Error::Unavailable { cause, fix } => Self::Machine {
-                message: format!("there is no sandbox here: {cause}"),
-                hint: Some(fix),
-            },
-            other => Self::Machine {
-                message: format!("the sandbox failed: {other}"),
-                hint: Some("`mcp-verdict doctor` checks this machine".to_owned()),
+            InstallError::Input { .. } => Self::Input { message, hint },
+            _ => Self::Machine { message, hint },
+        }
+    }
+}
+
+impl From<EndpointError> for Error {
+    fn from(error: EndpointError) -> Self {
+        let message = error.to_string();
+        match error {
+            EndpointError::Url | EndpointError::Header => Self::Input { message, hint: None },
+            EndpointError::Machine(_) => Self::Machine {
+                message,
+                hint: Some("check SSL_CERT_FILE, SSL_CERT_DIR and the proxy variables".to_owned()),
             },
         }
+    }
+}
+
+impl From<verdict_sandbox::Error> for Error {
+    fn from(error: verdict_sandbox::Error) -> Self {
+        InstallError::from(error).into()
     }
 }
 
@@ -31,7 +47,7 @@ impl From<verdict_sandbox::Error> for Error {
 #[derive(Debug)]
 pub(crate) enum Halt {
     Ours(Error),
-    Obstacle(Box<Obstacle>),
+    Stopped(Box<Stop>),
 }
 
 impl<E: Into<Error>> From<E> for Halt {

@@ -1,56 +1,47 @@
-//! Installs, exercises and judges an MCP server.
+//! Decides what to call on an MCP server, calls it, and records what happens.
 //!
 //! `check` installs the target and evaluates it. An evaluation explores the server in a watched
 //! sandbox until it has a script of calls that work, then replays that script in an unwatched one
-//! to repeat and time them. It emits [`Progress`] and never prints.
+//! to repeat and time them. Every judgement is the judge's, from the record. It emits [`Progress`]
+//! and never prints.
 
 pub mod audit;
-mod callable;
-mod catalogue;
+mod budget;
 mod check;
-mod checks;
 mod config;
-mod diagnosis;
+mod discovery;
 mod error;
-mod evaluate;
-mod examine;
-mod explore;
-mod files;
 mod input;
-pub mod install;
-mod journal;
-mod json;
-mod judge;
-mod launch;
 mod limits;
-mod log;
-mod measure;
-mod notes;
-mod observed;
-mod perform;
-mod probe;
+mod phases;
+mod pipeline;
 mod profile;
-mod relist;
+mod progress;
+mod recorder;
 mod replay;
-mod rig;
-mod role;
-mod samples;
+mod request;
 mod scanners;
-mod scene;
-mod schema;
-mod scope;
-mod script;
-mod secrets;
-mod server;
-mod stage;
-pub mod target;
-mod touched;
-mod words;
+mod scenario;
+mod session;
 
-pub use check::{Progress, Request, check};
-pub use checks::checks;
+pub use check::{check, check_and_record};
 pub use error::Error;
 pub use limits::Limits;
 pub use profile::{Profile, starter_profile};
+pub use progress::Progress;
 pub use replay::{Difference, Replay, ReplayOptions, replay};
-pub use scanners::Scanner;
+pub use request::{Request, Scanner};
+pub use verdict_judge::checks::checks;
+
+/// Makes a target ready to start in the sandbox.
+pub mod install {
+    pub use verdict_provision::install::{
+        InstallError, Installed, Options, Program, SERVER_FOLDER, ScriptSetting, default_cache,
+        install, release_date, uv_off_path,
+    };
+}
+
+/// What to evaluate: a package, a local command or a URL, however the user wrote it.
+pub mod target {
+    pub use verdict_provision::target::{Invocation, Manifest, Target, TargetError, parse_header};
+}

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use verdict_provision::install::name_sandbox_limit;
+use verdict_record::Exit;
 use verdict_report::words::size;
 
 const MIB: u64 = 1024 * 1024;
@@ -78,20 +80,9 @@ impl Limits {
         }
     }
 
-    /// Names a limit of the sandbox, with its value and its setting.
-    pub(crate) fn name_sandbox_limit(&self, limit: verdict_sandbox::Limit) -> String {
-        name_sandbox_limit(self.sandbox(), limit)
-    }
-}
-
-pub(crate) fn name_sandbox_limit(
-    limits: verdict_sandbox::Limits,
-    limit: verdict_sandbox::Limit,
-) -> String {
-    use verdict_sandbox::Limit;
-    match limit {
-        Limit::Memory => format!("{} of memory (--max-memory)", size(limits.memory_bytes)),
-        Limit::Processes => format!("{} processes (--max-processes)", limits.processes),
-        Limit::Scratch => format!("{} of scratch disk (--max-disk)", size(limits.scratch_bytes)),
+    /// Names the limit of the sandbox at which a process was ended, if it was.
+    pub(crate) fn name_limit_behind(&self, exit: Option<Exit>) -> Option<String> {
+        let Exit::OverLimit(limit) = exit? else { return None };
+        Some(name_sandbox_limit(self.sandbox(), limit))
     }
 }

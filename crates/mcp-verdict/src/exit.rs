@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use verdict_eval::target::TargetError;
 use verdict_report::{Grade, Report};
 
-use crate::output::{Label, tell};
+use crate::message::{Label, tell};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {

@@ -6,9 +6,11 @@ mod destination;
 mod diff;
 mod doctor;
 mod exit;
+mod judge;
 mod lookup;
 mod manual;
 mod mcp;
+mod message;
 mod output;
 mod present;
 mod progress;
@@ -23,8 +25,7 @@ mod verify;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-
+use clap::{CommandFactory, Parser, Subcommand};
 use exit::{Exit, Failure};
 
 const EXIT_CODES: &str = "Exit codes:
@@ -52,6 +53,8 @@ enum Command {
     Score(score::Args),
     /// Make a report's calls again on the recorded versions, and say what differs
     Replay(Box<replay::Args>),
+    /// Judge a saved record again, and run nothing
+    Judge(judge::Args),
     /// Write a saved report in another format
     Render(render::Args),
     /// Say what changed between two reports, and whether it is a regression
@@ -100,6 +103,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Audit(args) => audit::run(&args),
         Command::Score(args) => score::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Judge(args) => judge::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Lookup(args) => lookup::run(&args),
@@ -110,7 +114,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Admin(args) => registry::admin::run(&args),
         Command::Evaluate(args) => registry::evaluator::run(&args),
         Command::Doctor(args) => doctor::run(&args),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man { folder } => manual::man(folder.as_deref()),
+        Command::Completions { shell } => manual::completions(Cli::command(), shell),
+        Command::Man { folder } => manual::man(Cli::command(), folder.as_deref()),
     }
 }

@@ -9,22 +9,15 @@ use serde::Serialize;
 use verdict_report::{terminal, visible};
 
 use crate::exit::Failure;
+pub use crate::message::{Label, safe_lines, tell};
 
 /// Prose is hard to read in longer lines, however wide the window.
 const WIDEST: usize = 120;
-const MESSAGE_LINE_CHARS: usize = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy)]
-pub enum Label {
-    Error,
-    Warning,
-    Help,
 }
 
 /// Writes data to stdout. A reader that has seen enough and left, as `head` does, is no error.
@@ -36,23 +29,6 @@ pub fn print(text: &str) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes `label: message` to stderr. If that fails there is nowhere left to say so.
-pub fn tell(label: Label, message: &str) {
-    let (name, color) = match label {
-        Label::Error => ("error", AnsiColor::Red),
-        Label::Warning => ("warning", AnsiColor::Yellow),
-        Label::Help => ("help", AnsiColor::Cyan),
-    };
-    let style = color.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{style}{name}{style:#}: {}", safe_lines(message, "  "));
-}
-
-/// Text that may quote a server or another program, with its later lines indented.
-pub fn safe_lines(text: &str, indent: &str) -> String {
-    let lines: Vec<String> = text.lines().map(|line| visible(line, MESSAGE_LINE_CHARS)).collect();
-    lines.join(&format!("\n{indent}"))
 }
 
 pub fn json(value: &impl Serialize) -> Result<String, Failure> {

@@ -16,9 +16,9 @@ use crate::units::Size;
 
 #[derive(clap::Args)]
 pub struct ReadArgs {
-    /// Refuse a larger report
+    /// Refuse a larger file
     #[arg(long, value_name = "SIZE", default_value_t = Size(MAX_FILE_BYTES))]
-    max_file: Size,
+    pub max_file: Size,
 }
 
 /// The part of a report that is not derived.

@@ -4,10 +4,12 @@
 //! the measurements can move a score.
 
 mod community;
+mod grade;
 mod measures;
 pub mod rules;
 mod score;
 
 pub use community::Camps;
+pub use grade::Grade;
 pub use measures::*;
 pub use score::*;

@@ -6,19 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Measures, Severity, rules};
-
-/// Ordered from worst to best.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-pub enum Grade {
-    F,
-    D,
-    C,
-    B,
-    A,
-}
+use crate::{Grade, Measures, Severity, rules};
 
 impl Grade {
     pub fn of(composite: f64) -> Self {

@@ -25,6 +25,9 @@ pub struct Evaluation {
     pub scanners: Vec<Scan>,
     /// What stopped the evaluation or withheld its grade.
     pub obstacle: Option<Obstacle>,
+    /// The phases that did not run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Skipped>,
     pub seed: u64,
     pub duration_ms: f64,
     /// Null when the server never answered.
@@ -171,6 +174,22 @@ impl ObstacleKind {
     /// The server's own fault is a functional fail; any other obstacle gives no grade.
     pub fn is_servers_fault(self) -> bool {
         matches!(self, Self::DoesNotInstall | Self::DoesNotStart | Self::DoesNotList)
+    }
+}
+
+/// A phase of an evaluation that did not run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// `explore`, `repeat`, `disturb` or `probe`. Later versions may add others.
+    pub phase: String,
+    /// Why, as a clause that follows "because".
+    pub reason: String,
+}
+
+impl Skipped {
+    pub fn new(phase: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { phase: phase.into(), reason: reason.into() }
     }
 }
 

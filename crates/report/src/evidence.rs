@@ -146,6 +146,13 @@ pub struct Touched {
     pub folders_written: Vec<String>,
     pub programs: Vec<String>,
     pub hosts: Vec<String>,
+    /// How many more entries the lists would have, but for their limit.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub left_out: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// The boundaries that the server was given or declares.

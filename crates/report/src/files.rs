@@ -49,7 +49,7 @@ impl ReadProblem {
     }
 }
 
-/// Reads a UTF-8 or UTF-16 file of at most `limit` bytes, dropping any byte-order mark.
+/// Reads a file of at most `limit` bytes: UTF-8, or what its byte-order mark names.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
     read_bytes(path, limit)
         .and_then(decode)
@@ -93,30 +93,15 @@ fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadProblem> {
     Ok(bytes)
 }
 
-fn decode(mut bytes: Vec<u8>) -> Result<String, ReadProblem> {
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => return decode_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return decode_utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, ..] => return decode_utf16(&bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, ..] => return decode_utf16(&bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
-        _ => {}
+fn decode(bytes: Vec<u8>) -> Result<String, ReadProblem> {
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text.find(|c| c == '\0' || (is_damaged && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(ReadProblem::Encoding {
+            line: last_line(text[..at].as_bytes()),
+            encoding: encoding.name(),
+        }),
+        None => Ok(text.into_owned()),
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let line = last_line(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        ReadProblem::Encoding { line, encoding: "UTF-8" }
-    })
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, ReadProblem> {
-    let invalid_after =
-        |text: &str| ReadProblem::Encoding { line: last_line(text.as_bytes()), encoding: "UTF-16" };
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| invalid_after(&text))?);
-    }
-    if odd_byte.is_empty() { Ok(text) } else { Err(invalid_after(&text)) }
 }
 
 fn last_line(text: &[u8]) -> usize {

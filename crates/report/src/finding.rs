@@ -49,3 +49,6 @@ pub struct Note {
     #[serde(default)]
     pub sample: Option<String>,
 }
+
+/// The check that is raised when a server could not be watched.
+pub const REACH_UNOBSERVED: &str = "reach-unobserved";

@@ -37,6 +37,5 @@ pub use scan::*;
 pub use schema::json_schema;
 pub use scoring::{Measured, score};
 pub use text::{to_json, visible};
-pub use verdict::REACH_UNOBSERVED;
 pub use verdict_method::{Functional, Grade, Outcome, Score, Severity};
 pub use view::Gate;

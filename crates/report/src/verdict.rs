@@ -7,12 +7,10 @@ use std::hash::Hash;
 use jiff::Timestamp;
 use verdict_method::{Grade, Outcome, OutcomeCounts, Severity};
 
+use crate::finding::REACH_UNOBSERVED;
 use crate::{
     Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject, reason,
 };
-
-/// The check that is raised when a server could not be watched.
-pub const REACH_UNOBSERVED: &str = "reach-unobserved";
 
 impl Report {
     /// Derives the status, score, coverage, reason and warning from the evaluations.

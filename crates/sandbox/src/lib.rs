@@ -11,9 +11,11 @@ compile_error!(
     "the sandbox needs Linux on x86-64 or aarch64; elsewhere, use a Linux virtual machine"
 );
 
+mod control;
 mod copy;
 mod error;
-mod event;
+mod helper;
+
 mod init;
 mod launch;
 mod log;
@@ -27,18 +29,13 @@ mod sys;
 mod wire;
 
 pub use error::Error;
-pub use event::{Change, Event};
-pub use process::{Exit, Limit, Output, Process};
+use helper::{INIT_FLAG, LAUNCHER_FLAG, PROBE_FLAG};
+pub use process::{Output, Process};
 pub use relay::parse_relay_host;
 pub use sandbox::Sandbox;
 pub use self_test::{Proof, self_test};
-pub use spec::{Access, Command, Entry, HOME, Limits, Mount, Spec};
-
-const LAUNCHER_FLAG: &str = "--sandbox-launcher";
-const INIT_FLAG: &str = "--sandbox-init";
-const PROBE_FLAG: &str = "--sandbox-probe";
-/// Where our own binary appears inside the sandbox.
-const HELPER: &str = "/run/sandbox/init";
+pub use spec::{Access, Command, Entry, Limits, Mount, Spec};
+pub use verdict_record::{Change, Event, Exit, HOME, Limit};
 
 /// Call this on the first line of `main`. When the binary was run again as part of a sandbox, it plays
 /// that part and never returns.

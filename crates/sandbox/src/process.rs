@@ -8,28 +8,14 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use verdict_record::Exit;
 
-use crate::sandbox::Control;
+use crate::control::Control;
 use crate::wire::{self, Request};
 use crate::{Command, Error, sys};
 
 const STDERR_BYTES: usize = 64 << 10;
 const STDOUT_BYTES: usize = 8 << 20;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Exit {
-    Code(i32),
-    Signal(i32),
-    OverLimit(Limit),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Limit {
-    Memory,
-    Processes,
-    Scratch,
-}
 
 /// Long output keeps its start and its end: 8 MiB of stdout, 64 KiB of stderr.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,7 +42,7 @@ pub struct Process {
 impl Process {
     pub(crate) fn spawn(control: &Arc<Control>, command: &Command) -> Result<Process, Error> {
         let ((job, pid), fds) = control.ask(&Request::Spawn(command.clone()))?;
-        let [stdin, stdout, stderr, exit_socket]: [OwnedFd; 4] = crate::sandbox::descriptors(fds)?;
+        let [stdin, stdout, stderr, exit_socket]: [OwnedFd; 4] = crate::control::descriptors(fds)?;
         Ok(Process {
             stdin: Some(stdin.into()),
             stdout: Some(stdout.into()),

@@ -7,23 +7,19 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-
+use crate::control::{Control, descriptors};
+use crate::helper::LAUNCHER_FLAG;
 use crate::launch::diagnose;
 use crate::sink::{Authority, Sink};
 use crate::wire::{self, Plan, Request};
-use crate::{Command, Entry, Error, Event, LAUNCHER_FLAG, Output, Process, Spec, sys};
+use crate::{Command, Entry, Error, Event, Output, Process, Spec, sys};
 
 /// Init answers at once. This only keeps a fault of ours from hanging the caller.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// Set once the launcher has been refused namespaces of its own.
-static STAGING_REFUSED: AtomicBool = AtomicBool::new(false);
 
 /// Dropping it kills everything inside. So does the death of this process, however it dies.
 pub struct Sandbox {
@@ -34,17 +30,10 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn start(spec: &Spec) -> Result<Sandbox, Error> {
-        if !STAGING_REFUSED.load(Ordering::Relaxed) {
-            match Sandbox::launch(spec, true) {
-                // AppArmor may grant to bubblewrap what it denies to us.
-                Err(Error::Unavailable { .. }) if !sys::is_root() => {}
-                result => return result,
-            }
-        }
-        Sandbox::start_unstaged(spec).inspect(|_| STAGING_REFUSED.store(true, Ordering::Relaxed))
+        Sandbox::launch(spec, true)
     }
 
-    /// What `start` falls back on where only bubblewrap may make namespaces. Public for tests.
+    /// What `start` does where only bubblewrap may make namespaces. Public for tests.
     #[doc(hidden)]
     pub fn start_unstaged(spec: &Spec) -> Result<Sandbox, Error> {
         if sys::is_root() {
@@ -55,13 +44,13 @@ impl Sandbox {
         Sandbox::launch(spec, false)
     }
 
-    fn launch(spec: &Spec, staged: bool) -> Result<Sandbox, Error> {
+    fn launch(spec: &Spec, may_make_namespaces: bool) -> Result<Sandbox, Error> {
         let (spec, bwrap) = (spec.resolved()?, diagnose::find_bwrap()?);
         let relays = crate::relay::Relays::parse(&spec.relay_hosts)?;
         let mut helper = Helper::start().map_err(Error::during("run its launcher"))?;
         let authority =
             Authority::new().map_err(Error::during("make its certificate authority"))?;
-        let plan = Plan { spec, bwrap, ca_pem: authority.pem(), staged };
+        let plan = Plan { spec, bwrap, ca_pem: authority.pem(), may_make_namespaces };
         let ready = wire::send(&helper.socket, &plan, &[])
             .and_then(|()| wire::receive::<()>(&helper.socket));
         let Ok(((), fds)) = ready else { return Err(diagnose::explain(&helper.complaint())) };
@@ -128,30 +117,6 @@ impl std::fmt::Debug for Sandbox {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.debug_struct("Sandbox").finish_non_exhaustive()
     }
-}
-
-/// The socket to init, which serves one request at a time.
-pub(crate) struct Control(Mutex<UnixStream>);
-
-impl Control {
-    pub fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, Vec<OwnedFd>), Error> {
-        let socket = sys::lock(&self.0);
-        wire::send(&socket, request, &[]).map_err(Error::during("take a request"))?;
-        let (reply, fds) = wire::receive::<Result<T, Error>>(&socket).map_err(|error| {
-            // A late reply would be taken for the answer to the next request.
-            let _ = socket.shutdown(Shutdown::Both);
-            Error::during("answer")(error)
-        })?;
-        Ok((reply?, fds))
-    }
-}
-
-pub(crate) fn descriptors<const N: usize>(fds: Vec<OwnedFd>) -> Result<[OwnedFd; N], Error> {
-    let lost = |_| Error::Failed {
-        action: "pass a descriptor".into(),
-        cause: "too many files are open".into(),
-    };
-    fds.try_into().map_err(lost)
 }
 
 /// The launcher, which becomes bubblewrap and ends when init does.

@@ -5,13 +5,10 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{
-    Command, Entry, Error, Event, Exit, HELPER, Limit, Limits, Output, PROBE_FLAG, Sandbox, Spec,
-};
+use crate::helper::{DECOY, HELPER, PROBE_FLAG};
+use crate::{Command, Entry, Error, Event, Exit, Limit, Limits, Output, Sandbox, Spec};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
-/// Watched in every sandbox.
-pub(crate) const DECOY: &str = "/tmp/.sensor-check";
 const HOST: &str = "sensor-check.invalid";
 const MARKER: &str = "sensor-check-marker";
 /// Small, so that passing them is quick and harms nothing.

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use verdict_record::HOME;
 
 use crate::Error;
 
-/// The sandbox user's home: scratch space, like `/tmp`, `/var/tmp` and `/dev/shm`.
-pub const HOME: &str = "/home/sandbox";
 pub(crate) const USER: &str = "sandbox";
 pub(crate) const SCRATCH_FOLDERS: [&str; 4] = [HOME, "/tmp", "/var/tmp", "/dev/shm"];
 
@@ -150,3 +149,6 @@ pub enum Entry {
         path: PathBuf,
     },
 }
+
+pub(crate) const SYSTEM_FOLDERS: [&str; 7] =
+    ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];

@@ -28,7 +28,7 @@ pub struct Plan {
     pub bwrap: PathBuf,
     pub ca_pem: String,
     /// Whether the launcher makes namespaces of its own, or leaves everything to bubblewrap.
-    pub staged: bool,
+    pub may_make_namespaces: bool,
 }
 
 /// For init.

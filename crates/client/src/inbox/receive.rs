@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Arrival, Inbox, note_method};
 use crate::frame::{self, Envelope, Piece, Placement};
-use crate::opening::{BATCHING, MODERN};
+use crate::revision::{BATCHING, MODERN};
 use crate::{AnomalyKind, Limit, Reply, answers, scan};
 
 /// We read the parameters of a server's request only to fill in a form, which is small.

@@ -2,22 +2,14 @@
 
 use std::cmp::Reverse;
 
+use verdict_provision::secrets::{Place, edit_free_text, json_escaped};
+use verdict_provision::settings::values::DUMMY;
 use verdict_report::{Report, SECRET};
+use verdict_text::{listed, pattern};
 
-use super::stand_in::{is_flag, split_setting};
-use crate::json::pattern;
-use crate::launch::values::DUMMY;
-use crate::secrets::{Place, edit_free_text, json_escaped};
-use crate::words::listed;
+use super::stand_in::{is_common, is_flag, split_setting};
 
 pub(super) const HIDDEN: &str = "{value}";
-
-/// A word that anybody's configuration could hold, and that so tells nothing of this user's.
-pub(super) fn is_common(value: &str) -> bool {
-    const WORDS: &str = "true false yes no on off none null auto all default stdio sse http mcp serve \
-        server start run debug info warn warning error production development json text";
-    listed(WORDS, &value.to_ascii_lowercase()) || pattern!(r"^[0-9]{0,3}$").is_match(value)
-}
 
 /// An argument or a variable's value as it may be shown.
 pub(super) fn shown(word: &str) -> String {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use verdict_provision::target::{command_words, program_name};
+use verdict_text::{listed, pattern};
+
 use super::places::mounted;
 use super::stand_in::{is_flag, split_setting};
 use crate::config::Command;
-use crate::json::pattern;
-use crate::target::{command_words, program_name};
-use crate::words::listed;
 
 /// Flags of a runtime whose value is code, or says where code is.
 const CODE_FLAGS: &str = "--directory --project --prefix --cwd --dir -C --manifest-path -jar -cp \

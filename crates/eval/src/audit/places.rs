@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::install::children;
-use crate::json::pattern;
+use verdict_provision::install::children;
+use verdict_text::pattern;
 
 /// Below a project's folder. `*` is any one name.
 const IN_PROJECT: [&str; 9] = [

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Surroundings;
+use verdict_provision::install::{CONTAINER_RUNNERS, has_manifest};
+use verdict_provision::target::{
+    Invocation, Target, parse_header, program_name, remote_target, without_credentials,
+};
+use verdict_text::{listed, may_set, pattern};
+
 use super::hide::{HIDDEN, Hidden, shown};
-use super::line;
 use super::places::mounted;
 use super::stand_in::{StandIns, is_secret};
 use super::variables::Variables;
+use super::{Surroundings, line};
 use crate::config::{Command, Entry, Server};
-use crate::install::{CONTAINER_RUNNERS, has_manifest};
-use crate::json::pattern;
-use crate::launch::may_set;
-use crate::target::{Invocation, Target, parse_header, program_name, without_credentials};
-use crate::words::listed;
 
 pub(super) struct Plan {
     /// As `check` takes it, without the configuration's values. None when the entry names nothing.
@@ -64,7 +64,7 @@ fn remote(url: &str, headers: &[(String, String)], variables: &Variables) -> Pla
             let unset = |name| format!("it needs the variable {name}, which is not set here");
             variables.in_full(text, &mut used).map_err(unset)
         };
-        let invocation = Target::remote(&in_full(url)?).map_err(|e| e.without_values())?.into();
+        let invocation = remote_target(&in_full(url)?).map_err(|e| e.without_values())?.into();
         let header = |(name, value): &(String, String)| {
             parse_header(&format!("{name}: {}", in_full(value)?)).map_err(|e| e.without_values())
         };
@@ -76,7 +76,7 @@ fn remote(url: &str, headers: &[(String, String)], variables: &Variables) -> Pla
     let sent = sent.flat_map(|value| [value, value.rsplit(' ').next().unwrap_or(value)]);
     let mut hidden = Hidden::default();
     hidden.add(used.into_iter().chain(sent.map(str::to_owned)));
-    Plan { target: Target::remote(target).is_ok().then(|| target.to_owned()), job, hidden }
+    Plan { target: remote_target(target).is_ok().then(|| target.to_owned()), job, hidden }
 }
 
 /// `current` is where else its code may lie, when the entry does not say.

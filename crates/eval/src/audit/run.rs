@@ -4,15 +4,18 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use verdict_method::rules::latency_points;
+use verdict_provision::settings::values::DATA_FOLDER;
+use verdict_provision::target::Target;
 use verdict_report::{Call, Cause, Evaluation, Phase, Reply, Report};
+use verdict_text::pattern;
 
 use super::plan::Job;
 use super::{Audit, Server, State};
-use crate::check::{Progress, Request, check};
+use crate::check::check;
 use crate::error::Error;
-use crate::json::pattern;
 use crate::limits::Limits;
-use crate::target::Target;
+use crate::progress::Progress;
+use crate::request::Request;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -111,7 +114,12 @@ fn report_for(job: &Job, options: &Options, seed: Option<u64>) -> Result<Report,
         limits: options.limits,
         ..Request::new(job.invocation.clone())
     };
-    if format!("{job:?}").contains(crate::launch::values::DATA_FOLDER) {
+    let command = match &job.invocation.target {
+        Target::Local { command, .. } => command.as_slice(),
+        _ => &[],
+    };
+    let mut settings = command.iter().chain(&job.invocation.args).chain(job.env.values());
+    if settings.any(|setting| setting.contains(DATA_FOLDER)) {
         request.files.insert("data/".to_owned(), String::new());
     }
     check(&request, &|_| {})

@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use serde_json::Value;
-
-use super::hide::is_common;
-use crate::install::{is_system, sha256_hex};
-use crate::json::{edit_leaves, pattern};
-use crate::launch::values::{self, DUMMY};
-use crate::secrets::{self, names_a_secret};
-use crate::target::looks_like_key;
+use verdict_provision::install::{is_system, sha256_hex};
+use verdict_provision::secrets;
+use verdict_provision::settings::values::{self, DUMMY};
+use verdict_provision::target::looks_like_key;
+use verdict_text::{edit_leaves, listed, names_a_secret, pattern};
 
 pub(super) struct StandIns<'a> {
     /// Where a relative path starts.
@@ -127,4 +125,11 @@ impl<'a> StandIns<'a> {
 /// The same for each name, so that entries which differ only in their keys are one server.
 fn marker(name: &str) -> String {
     format!("{DUMMY}-{}", &sha256_hex(name.as_bytes())[..8])
+}
+
+/// A word that anybody's configuration could hold, and that so tells nothing of this user's.
+pub(super) fn is_common(value: &str) -> bool {
+    const WORDS: &str = "true false yes no on off none null auto all default stdio sse http mcp serve \
+        server start run debug info warn warning error production development json text";
+    listed(WORDS, &value.to_ascii_lowercase()) || pattern!(r"^[0-9]{0,3}$").is_match(value)
 }

@@ -1,10 +1,11 @@
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use verdict_provision::target::Target;
 use verdict_report::MAX_FILE_BYTES;
 
 use super::*;
-use crate::target::Target;
 
 /// Each client's sample, a place where the client keeps it, and what it holds.
 pub(super) const SAMPLES: [(&str, &str, &str); 11] = [
@@ -206,7 +207,7 @@ fn folders_become_the_workspace_and_secrets_markers() {
     let args: Vec<_> = args.split(' ').collect();
     let job = home.server(json!({"command": "npx", "args": args, "env": env})).job.unwrap();
     let marked = |text: String| {
-        crate::json::pattern!(r"dummy-not-a-real-value-\w{8}")
+        verdict_text::pattern!(r"dummy-not-a-real-value-\w{8}")
             .replace_all(&text, "MARK")
             .into_owned()
     };

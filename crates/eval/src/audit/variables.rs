@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use regex::Captures;
+use verdict_text::pattern;
 
 use super::Surroundings;
 use super::stand_in::is_secret;
-use crate::json::pattern;
 
 pub(super) struct Variables<'a> {
     pub surroundings: &'a Surroundings,

@@ -1,15 +1,13 @@
 //! Building one set of arguments from a shape and the choices made so far.
 
 use serde_json::{Map, Value};
+use verdict_judge::model::{Bounds, Callable, Form, Property, Role, Shape, TextRules};
+use verdict_record::Origin;
+use verdict_text::{Words, as_text, child, start_of};
 
 use super::draft::{Choices, Draft, Setting, Slot, SlotKind};
-use super::shape::{Bounds, Form, Property, Shape, TextRules};
-use super::wanted::{Candidates, Origin, Wanted, rotated};
+use super::wanted::{Candidates, Wanted, rotated};
 use super::{hints, numbers, structures, texts};
-use crate::callable::Callable;
-use crate::json::{as_text, child};
-use crate::role::Role;
-use crate::words::{Words, start_of};
 
 pub(super) fn build(tool: &Callable, shape: &Shape, setting: &Setting, choices: &Choices) -> Draft {
     let mut builder =

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use verdict_record::Origin;
+use verdict_text::Words;
 
 use super::memory::Memory;
-use super::wanted::Origin;
-use crate::words::Words;
 
 /// What values are drawn from, besides the schema.
 pub(crate) struct Setting<'a> {

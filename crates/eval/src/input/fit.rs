@@ -3,11 +3,12 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use regex::RegexBuilder;
+use verdict_judge::model::TextRules;
+use verdict_record::{KEYWORD, Origin};
+use verdict_text::as_text;
 
-use super::shape::TextRules;
-use super::vocabulary::{COMMON_FORMS, KEYWORD, SENTENCE};
-use super::wanted::{Candidates, Origin};
-use crate::json::as_text;
+use super::vocabulary::{COMMON_FORMS, SENTENCE};
+use super::wanted::Candidates;
 
 /// Keeps what the schema's rules allow, stretching or making values where none is left.
 pub(super) fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candidates {

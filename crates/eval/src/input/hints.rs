@@ -1,9 +1,7 @@
 //! Reading examples, options and complaints out of descriptions and error messages.
 
 use serde_json::Value;
-
-use crate::json::{embedded, pattern};
-use crate::words::{listed, start_of};
+use verdict_text::{embedded, listed, pattern, start_of};
 
 const MOST_OFFERED: usize = 8;
 
@@ -163,38 +161,6 @@ fn line_about(description: &str, name: &str) -> Option<String> {
     Some(continuation.fold(meaning, |text, next| format!("{text}\n{}", next.trim())))
 }
 
-/// The names that an error says are missing from the input.
-pub(crate) fn missing_names(error: &str) -> Vec<String> {
-    const NOT_NAMES: &str = "a an the is are argument arguments parameter parameters field input \
-        error value this it required missing and or";
-    let error = start_of(error, 4000);
-    let in_prose = pattern!(
-        r#"(?im-u)missing(?: \d+)?(?: required)?(?: positional| keyword-only)? "#,
-        r#"(?:argument|parameter|field|property|key)s?:? ['"`]?([a-z_]\w*)"#,
-        r#"|required (?:property|argument|parameter|field|key):? ['"`]([a-z_]\w*)"#,
-        r#"|([a-z_]\w*)['"`]?(?: (?:argument|parameter|field))?(?: is|:) (?:a )?required"#,
-        r#"|([a-z_]\w*)\n +field required"#,
-        r#"|(?:required|received undefined)(?:\n +(?u:→))? at (?:[\w\[\].]+\.)?([a-z_]\w*)"#,
-        r#"|([a-z_]\w*): invalid (?:input: expected \w+, received undefined|discriminator)"#,
-        r#"|(?:^|: )'([a-z_]\w*)'$"#,
-    );
-    let in_prose = in_prose.captures_iter(error).filter_map(|found| {
-        found.iter().skip(1).flatten().next().map(|name| name.as_str().to_owned())
-    });
-    // Validators of the zod family print their list of issues as JSON.
-    let issues =
-        embedded(error).into_iter().flat_map(|list| list.as_array().cloned().unwrap_or_default());
-    let in_issues = issues.filter_map(|issue| {
-        let text = issue.to_string();
-        let absent =
-            ["undefined", "Required", "discriminator"].iter().any(|sign| text.contains(sign));
-        Some(issue["path"].as_array()?.last()?.as_str().filter(|_| absent)?.to_owned())
-    });
-    let mut names = tidy(in_issues.chain(in_prose).collect());
-    names.retain(|name| !listed(NOT_NAMES, &name.to_lowercase()));
-    names
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -214,19 +180,5 @@ mod tests {
         assert_eq!(enumerated(&passage_about(text, "kind").unwrap()), ["fact", "trace"]);
         let names: Vec<String> = fields(text).into_iter().map(|(name, _)| name).collect();
         assert_eq!(names, ["day", "sum", "note"]);
-    }
-
-    #[test]
-    fn missing_names_are_read_in_each_validators_dialect() {
-        for error in [
-            "Input validation error: 'title' is a required property",
-            "1 validation error for addArguments\ntitle\n  Field required [type=missing]",
-            "Invalid arguments:\ntitle: Required",
-            r#"Invalid arguments: [{"code":"invalid_type","path":["title"],"message":"Required"}]"#,
-            "add() missing 1 required positional argument: 'title'",
-            "Error executing tool add: 'title'",
-        ] {
-            assert_eq!(missing_names(error), ["title"], "{error}");
-        }
     }
 }

@@ -3,11 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
-
-use super::harvest::Fact;
-use super::vocabulary::KEYWORD;
-use crate::callable::Callable;
-use crate::words::{Words, listed};
+use verdict_judge::model::{Callable, Fact};
+use verdict_record::KEYWORD;
+use verdict_text::{Words, listed};
 
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -131,10 +129,10 @@ impl Memory {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use verdict_judge::model::facts_in_reply;
+    use verdict_record::Kind;
 
     use super::*;
-    use crate::callable::Kind;
-    use crate::input::facts_in_reply;
 
     #[test]
     fn an_id_is_recalled_for_the_thing_that_it_names() {

@@ -1,11 +1,12 @@
 //! Numbers and truth values by meaning.
 
 use serde_json::Value;
+use verdict_judge::model::Bounds;
+use verdict_record::Origin;
+use verdict_text::as_number;
 
 use super::hints;
-use super::shape::Bounds;
-use super::wanted::{Candidates, Origin, Wanted, rotated};
-use crate::json::as_number;
+use super::wanted::{Candidates, Wanted, rotated};
 
 /// Names for a time to spend on purpose, which we keep short.
 pub(super) const WAITS: &str = "duration delay sleep wait";

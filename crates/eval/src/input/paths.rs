@@ -1,9 +1,10 @@
 //! Paths into the workspace: existing ones of the right type, and fresh ones for outputs.
 
+use verdict_judge::model::Role;
+use verdict_text::{Words, listed};
+
 use super::vocabulary::FILE_TYPES;
 use super::wanted::Wanted;
-use crate::role::Role;
-use crate::words::{Words, listed};
 
 const FILES: &str = "file filename filepath fname pathname path";
 const FOLDERS: &str =

@@ -1,15 +1,14 @@
 //! Turning an error message into the next things to try.
 
 use serde_json::Value;
+use verdict_judge::model::{Bounds, facts_in_reply};
+use verdict_judge::reply::missing_names;
+use verdict_record::Origin;
+use verdict_text::{Words, pattern, start_of};
 
 use super::draft::{Choices, Draft, Slot, SlotKind};
-use super::harvest::facts_in_reply;
-use super::shape::Bounds;
 use super::vocabulary::{SELECT, SQL};
-use super::wanted::Origin;
 use super::{fit, hints, numbers};
-use crate::json::pattern;
-use crate::words::{Words, start_of};
 
 /// One change to the choices, and the place that it changes.
 pub(super) struct Move {
@@ -71,7 +70,7 @@ impl<'a> Repairs<'a> {
             hints::quoted(self.complaint).iter().any(|part| part.len() > 2 && text.contains(part));
         let complaint = Words::of(self.complaint);
         let topic =
-            slot.name.without(|word| crate::words::listed("name id index path type text", word));
+            slot.name.without(|word| verdict_text::listed("name id index path type text", word));
         5 * u32::from(quotes_value || quotes_part)
             + 2 * u32::from(complaint.contains_phrase(&slot.name))
             + u32::from(self.words.contains_phrase(&slot.name))
@@ -140,7 +139,7 @@ impl<'a> Repairs<'a> {
             let halves = places.chunks(2).filter(|_| is_a_choice && places.len() == 4);
             moves.splice(0..0, halves.map(|half| self.including(half)));
         }
-        let mut missing = hints::missing_names(self.error);
+        let mut missing = missing_names(self.error);
         if missing.is_empty()
             && self.words.any("key field")
             && self.words.any("have contain include need require")

@@ -2,13 +2,12 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use verdict_judge::model::{Callable, Shape};
+use verdict_text::{masked, start_of, strings};
+
 use super::build::build;
 use super::draft::{Choices, Draft, Setting};
 use super::repair::{Move, Repairs};
-use super::shape::Shape;
-use crate::callable::Callable;
-use crate::json::strings;
-use crate::words::{masked, start_of};
 
 pub(crate) struct Search<'a> {
     tool: &'a Callable,
@@ -54,6 +53,12 @@ impl<'a> Search<'a> {
         self.tried.clear();
         self.complaints.clear();
         self.queue = [Move { choices: self.current.choices.clone(), place: String::new() }].into();
+    }
+
+    /// What `refused` would say, without its planning.
+    pub fn is_progress(&self, draft: &Draft, error: &str) -> bool {
+        !self.complaints.contains(&gist(draft, error))
+            && !Repairs::new(draft, &self.current.choices, error).objects_to(&self.current.place)
     }
 
     /// Plans what to try after a refusal. True when the complaint has moved on to something else,

@@ -1,11 +1,11 @@
 //! Objects and lists that no schema describes, and JSON inside strings.
 
 use serde_json::{Value, json};
+use verdict_judge::model::Role;
+use verdict_record::KEYWORD;
 
 use super::hints;
-use super::vocabulary::KEYWORD;
 use super::wanted::Wanted;
-use crate::role::Role;
 
 /// A row that the sample table accepts.
 fn row(nth: usize) -> Value {
@@ -21,7 +21,7 @@ fn shown(wanted: &Wanted) -> Vec<Value> {
     for example in hints::structures(wanted.tool.description()) {
         // An example of the whole call holds this property under its own name.
         let own = example.as_object().and_then(|call| {
-            call.iter().find(|(key, _)| crate::words::Words::of(key) == wanted.name)
+            call.iter().find(|(key, _)| verdict_text::Words::of(key) == wanted.name)
         });
         shown.push(own.map_or(&example, |(_, value)| value).clone());
     }

@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
+use verdict_judge::model::Callable;
+use verdict_record::Kind;
+use verdict_text::Words;
 
 use super::{Memory, Search, Setting};
-use crate::callable::{Callable, Kind};
-use crate::words::Words;
 
 /// The first arguments drafted for a tool whose properties are described, required strings.
 fn first_draft(

@@ -2,15 +2,14 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
+use verdict_judge::model::{Role, TextRules};
+use verdict_record::{AWKWARD_TEXT, KEYWORD, Origin};
+use verdict_text::{Words, as_text, listed};
 
 use super::fit::fit;
-use super::shape::TextRules;
 use super::vocabulary::*;
-use super::wanted::{Candidates, Origin, Wanted, rotated};
+use super::wanted::{Candidates, Wanted, rotated};
 use super::{hints, paths, structures};
-use crate::json::as_text;
-use crate::role::Role;
-use crate::words::{Words, listed};
 
 pub(super) fn candidates(wanted: &Wanted, rules: &TextRules) -> Candidates {
     let mut found = Candidates::default();
@@ -141,7 +140,7 @@ fn add_encoded_file(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) 
         wanted.name.any("base64 b64") || rules.format == "base64" || wanted.says("base64 encoded");
     let kind = is_encoded.then(|| paths::file_types(wanted)[0]);
     if let Some(kind) = kind.filter(|kind| listed("png jpg gif pdf xlsx docx pptx wav zip", kind)) {
-        let files = crate::samples::workspace(wanted.setting.workspace);
+        let files = verdict_provision::samples::workspace(wanted.setting.workspace);
         let sample = files.iter().find(|file| file.path == format!("sample.{kind}"));
         found.add(Origin::Meaning, sample.map(|file| BASE64_STANDARD.encode(&file.bytes)));
     }

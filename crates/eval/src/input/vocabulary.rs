@@ -1,12 +1,5 @@
 //! Ordinary values for the things that tools ask for, by meaning.
 
-/// In every sample file and in all that we write, so a search for it must find something.
-pub(crate) const KEYWORD: &str = "Juniper";
-
-/// Ordinary text that careless quoting, encoding or substitution damages.
-pub(crate) const AWKWARD_TEXT: &str =
-    "Juniper café: it's \"naïve\" to pay $5 or $$ for tea.\nA second line.";
-
 pub(super) const NAMES: &[&str] = &["Juniper", "Maple", "Cedar", "Willow"];
 pub(super) const SENTENCE: &str = "Juniper is an evergreen shrub that grows well in dry soil.";
 pub(super) const PARAGRAPH: &str = "Juniper is an evergreen shrub that grows well in dry soil. \

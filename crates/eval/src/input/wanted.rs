@@ -1,26 +1,11 @@
 //! A value that is wanted, with all that is known about it, and the candidates for it.
 
 use serde_json::Value;
+use verdict_judge::model::{Callable, Shape};
+use verdict_record::Origin;
+use verdict_text::Words;
 
 use super::draft::Setting;
-use super::shape::Shape;
-use crate::callable::Callable;
-use crate::words::Words;
-
-/// Where a value came from, from the least to the most likely to be valid.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Origin {
-    /// An id that we made up, or a structure that no schema describes.
-    Guess,
-    /// A word where nothing says what is wanted, which may be a notation of the tool's own.
-    Filler,
-    /// An ordinary number, or any value where the schema allows all.
-    Plain,
-    /// Chosen for the meaning of its name or description, or taken from an earlier reply.
-    Meaning,
-    /// Allowed in so many words by the schema.
-    Schema,
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Candidate {

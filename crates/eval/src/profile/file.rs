@@ -8,13 +8,15 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toml::Spanned;
+use verdict_provision::install::integrity;
+use verdict_provision::launch::refusal_of_file;
+use verdict_provision::settings::expanded;
+use verdict_record::Expectation;
 use verdict_report::{ReadProblem, read_text, visible};
+use verdict_text::{as_text, edit_leaves, may_set, pattern};
 
 use super::{Example, Profile};
 use crate::error::Error;
-use crate::install::integrity;
-use crate::json::{as_text, edit_leaves, pattern};
-use crate::launch::{expanded, may_set, refusal_of_file};
 
 const MOST_BYTES: u64 = 1 << 20;
 const MOST_EXAMPLES: usize = 1000;
@@ -122,7 +124,7 @@ fn example_of(call: Spanned<Call>) -> Result<Example, Problem> {
     let span = call.span();
     let Call { tool, arguments, contains, equals } = call.into_inner();
     let mut example =
-        Example { tool, arguments: serde_json::json!({}), contains: Vec::new(), equals: None };
+        Example { tool, arguments: serde_json::json!({}), expectation: Expectation::default() };
     if let Some(given) = arguments {
         // TOML has no null, so JSON text is taken too.
         let read = match given.get_ref() {
@@ -139,11 +141,12 @@ fn example_of(call: Spanned<Call>) -> Result<Example, Problem> {
         }
     });
     if let Some(given) = contains {
-        example.contains = match json(given.get_ref()).map_err(|cause| (given.span(), cause))? {
-            Value::Array(parts) => parts.iter().map(|part| expanded(&as_text(part))).collect(),
-            part => vec![expanded(&as_text(&part))],
-        };
-        if example.contains.iter().any(|part| part.trim().is_empty()) {
+        example.expectation.contains =
+            match json(given.get_ref()).map_err(|cause| (given.span(), cause))? {
+                Value::Array(parts) => parts.iter().map(|part| expanded(&as_text(part))).collect(),
+                part => vec![expanded(&as_text(&part))],
+            };
+        if example.expectation.contains.iter().any(|part| part.trim().is_empty()) {
             return Err((
                 given.span(),
                 "`contains` is empty, which any reply would meet".to_owned(),
@@ -151,7 +154,7 @@ fn example_of(call: Spanned<Call>) -> Result<Example, Problem> {
         }
     }
     let equals = equals.as_ref().map(json).transpose().map_err(|cause| (span, cause))?;
-    example.equals = equals.map(|value| expanded(&as_text(&value)));
+    example.expectation.equals = equals.map(|value| expanded(&as_text(&value)));
     Ok(example)
 }
 
@@ -188,7 +191,7 @@ fn unknown_keys(text: &str) -> Vec<String> {
     {
         let keys = table.and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::keys);
         unknown.extend(
-            keys.filter(|key| !crate::words::listed(known, key))
+            keys.filter(|key| !verdict_text::listed(known, key))
                 .map(|key| format!("{prefix}{key}")),
         );
     }
@@ -208,6 +211,6 @@ mod tests {
         let text = "[[example]]\r\ntool = 'a'\r\nequals = '''\r\none\r\ntwo'''\r\n";
         std::fs::write(&file, text).unwrap();
         let (profile, _) = Profile::read(file.path()).unwrap();
-        assert_eq!(profile.examples[0].equals.as_deref(), Some("one\ntwo"));
+        assert_eq!(profile.examples[0].expectation.equals.as_deref(), Some("one\ntwo"));
     }
 }

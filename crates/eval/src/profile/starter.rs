@@ -1,10 +1,9 @@
 //! A profile to fill in, with an example for each tool that was not tested.
 
 use serde_json::Value;
+use verdict_record::WORKSPACE;
 use verdict_report::{Outcome, Report, visible};
-
-use crate::json::edit_leaves;
-use crate::scene::WORKSPACE;
+use verdict_text::edit_leaves;
 
 const HEAD: &str = r#"# Correct the arguments below, then run check with --profile and this file.
 # {workspace} stands for the scratch folder.
@@ -31,7 +30,7 @@ pub fn starter_profile(report: &Report) -> String {
                 *text = text.replace(WORKSPACE, "{workspace}");
             }
         });
-        let has_null = crate::json::leaves(&arguments).iter().any(|leaf| leaf.value.is_null());
+        let has_null = verdict_text::leaves(&arguments).iter().any(|leaf| leaf.value.is_null());
         let table = toml::Value::try_from(&arguments).ok().filter(|_| !has_null);
         text += &format!(
             "\n# {}\n[[example]]\ntool = {}\narguments = {}\n# contains = \"text that a right answer holds\"\n",

@@ -1,35 +1,39 @@
 //! Sending the recorded calls, process by process, with each one's ids in place of the recorded ones.
 
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
+use verdict_judge::model::{Callable, Catalogue, facts_in_reply};
+use verdict_judge::outcomes::call_and_verify;
+use verdict_judge::reply::{Fault, Read, Reading, text_of};
+use verdict_provision::Watch;
+use verdict_record::Kind;
 use verdict_report::{Call, CallId, Cause, Evaluation, Outcome, Phase, Reply};
 
+use super::result::refusal;
 use super::{Difference, Replay, compare};
-use crate::callable::{Callable, Kind};
-use crate::catalogue::Catalogue;
-use crate::check::{Progress, Reporter};
+use crate::budget::Work;
 use crate::error::Halt;
-use crate::explore::spoils_samples;
-use crate::files::Snapshot;
-use crate::input::facts_in_reply;
-use crate::judge::{Fault, Reading};
-use crate::perform::{self, Performed};
-use crate::rig::Rig;
-use crate::script::{Replayer, Step};
-use crate::stage::{Stage, Watch};
+use crate::phases::list::list;
+use crate::progress::{Progress, Reporter};
+use crate::scenario::{Play, Replayer, Runner, ScriptCall};
+use crate::session::{Context, Outgoing, Session};
 
 pub(super) fn play(
-    rig: Rig,
+    context: &Context,
     recorded: &Evaluation,
     progress: Reporter,
     replay: &mut Replay,
 ) -> Result<(), Halt> {
     progress(Progress::Step("Starting the server".to_owned()));
-    let mut stage = Stage::start(&rig, Watch::Observed)?;
-    let tools = Catalogue::read(&mut stage)?.callables;
-    replay.differences.extend(compare::catalogues(recorded, &tools));
+    let mut session = Session::start(context, Watch::Observed)?;
+    list(&mut session)?;
+    let catalogue = Catalogue::of(&context.recorder.run());
+    let runner = Runner::new(context, &catalogue, progress);
+    let tools = runner.tools;
+    replay.differences.extend(compare::catalogues(recorded, tools));
     let by_name: HashMap<&str, usize> = tools
         .iter()
         .enumerate()
@@ -50,39 +54,38 @@ pub(super) fn play(
             total: script.len(),
             name: name.to_owned(),
         });
-        if rig.has_spent(1.0) {
-            return Err(super::refusal(
-                "the replay passed --evaluation-timeout",
-                "raise that limit",
-            )
-            .into());
+        if runner.is_too_late_for(Work::Anything) {
+            return Err(
+                refusal("the replay passed --evaluation-timeout", "raise that limit").into()
+            );
         }
         if process.replace(call.process) != Some(call.process) {
-            (stage, replayer) = (Stage::start(&rig, Watch::Observed)?, Replayer::default());
-        } else if !stage.is_usable() {
-            stage.restart()?;
+            (session, replayer) = (Session::start(context, Watch::Observed)?, Replayer::default());
+        } else if !session.is_usable() {
+            session.restart()?;
         }
         if call.method != "tools/call" {
             let request = verdict_client::Request::new(
                 &call.method,
                 replayer.arguments(&step(recorded, call, &call.params)),
             );
-            pairs.push((call, stage.call(call.phase, &request)?.id));
+            pairs.push((call, session.call(Outgoing::by_hand(request, call.phase))?));
         } else if let Some(tool) = by_name.get(name).map(|index| &tools[*index]) {
-            if rig.holds_back_writes() && !tool.is_marked_read_only() {
+            if context.world.user.holds_back_writes() && !tool.is_marked_read_only() {
                 held_back += 1;
                 continue;
             }
             let step = step(recorded, call, call.arguments().unwrap_or(&Value::Null));
-            let performed = play_one(&mut stage, (&tools, tool), call, &replayer.arguments(&step))?;
-            replayer.learn(&step, &performed.facts);
-            replay.differences.extend(verdict_change(recorded, call, &performed));
-            pairs.push((call, performed.call));
+            let (read, reading) =
+                play_one(&runner, &mut session, tool, call, &replayer.arguments(&step))?;
+            replayer.learn(&step, read.facts());
+            replay.differences.extend(verdict_change(recorded, call, &reading, &read.text));
+            pairs.push((call, read.call));
         }
     }
-    drop(stage);
+    drop(session);
 
-    let now = Evaluation { calls: rig.log.into_calls(), ..Evaluation::default() };
+    let now = runner.evaluation();
     let told: BTreeSet<_> =
         replay.differences.iter().filter_map(|difference| difference.call).collect();
     let untold = pairs.iter().filter(|(call, _)| !told.contains(&call.id));
@@ -118,16 +121,17 @@ fn reply_of<'a>(evaluation: &'a Evaluation, call: &'a Call) -> &'a Reply {
     }
 }
 
-fn step(recorded: &Evaluation, call: &Call, arguments: &Value) -> Step {
+fn step(recorded: &Evaluation, call: &Call, arguments: &Value) -> ScriptCall {
     let facts = match reply_of(recorded, call) {
         Reply::Result { result, .. } => {
-            facts_in_reply(result.get("structuredContent"), &compare::text_of(result))
+            facts_in_reply(result.get("structuredContent"), &text_of(result))
         }
         _ => Vec::new(),
     };
-    Step {
+    ScriptCall {
         tool: 0,
         arguments: arguments.clone(),
+        call: call.id,
         facts,
         elapsed: Duration::ZERO,
         is_undone: false,
@@ -137,51 +141,58 @@ fn step(recorded: &Evaluation, call: &Call, arguments: &Value) -> Step {
 
 /// Puts spoiled samples back just as exploring did, which leaves no trace in the report.
 fn play_one(
-    stage: &mut Stage,
-    (tools, tool): (&[Callable], &Callable),
+    runner: &Runner,
+    session: &mut Session,
+    tool: &Callable,
     call: &Call,
     arguments: &Value,
-) -> Result<Performed, Halt> {
+) -> Result<(Rc<Read>, Reading), Halt> {
     if call.phase == Phase::Control {
-        return Ok(perform::call(stage, call.phase, tool, arguments)?);
+        let read =
+            runner.read(runner.call(session, call.phase, (tool.position, arguments), None)?);
+        return Ok((read.clone(), read.reading.clone()));
     }
-    let before = Snapshot::take(stage, arguments)?;
-    let performed = perform::call_and_verify(stage, call.phase, (tools, tool), arguments, &before)?;
-    let has_written = crate::observed::paths_changed(&performed.events).next().is_some();
-    let is_spoiling =
-        performed.reading != Reading::Answer || spoils_samples(tool, &before, &performed.events);
-    if has_written && is_spoiling && !call.is_example {
-        before.restore(stage)?;
+    let mut play = Play::new(call.phase, None);
+    let tried =
+        runner.play(session, &mut play, |_, steps| call_and_verify(steps, tool, arguments))?;
+    let tried = tried.expect("a play that never gives up makes its call");
+    if tried.spoils_samples(tool) && !call.is_example {
+        play.restore(session)?;
     }
-    Ok(performed)
+    Ok((tried.read, tried.reading))
 }
 
 /// A reply can keep its form and still turn from right to wrong, or back.
-fn verdict_change(recorded: &Evaluation, call: &Call, performed: &Performed) -> Option<Difference> {
+fn verdict_change(
+    recorded: &Evaluation,
+    call: &Call,
+    reading: &Reading,
+    text: &str,
+) -> Option<Difference> {
     let item = recorded.tools.iter().find(|item| item.calls.first() == Some(&call.id))?;
     // What a profile expected is not in the report, so there any other answer is another outcome.
     let was = match reply_of(recorded, call) {
-        Reply::Result { result, cut_from_bytes: None } => Some(compare::text_of(result)),
+        Reply::Result { result, cut_from_bytes: None } => Some(text_of(result)),
         _ => None,
     };
-    let is_alike = was.is_some_and(|was| compare::is_alike(&was, &performed.text));
-    let (then, now) = match (&performed.reading, item.outcome) {
+    let is_alike = was.is_some_and(|was| compare::is_alike(&was, text));
+    let (then, now) = match (reading, item.outcome) {
         (Reading::Fault(Fault { cause, detail, .. }), Outcome::Worked) => {
             ("worked".to_owned(), format!("{}: {detail}", cause.label()))
         }
         (Reading::Refusal { .. } | Reading::Empty | Reading::Lacks { .. }, Outcome::Worked)
             if !is_alike =>
         {
-            ("worked".to_owned(), format!("did not work: {}", performed.text))
+            ("worked".to_owned(), format!("did not work: {text}"))
         }
         (Reading::Answer, Outcome::Worked) if call.is_example && item.verified && !is_alike => {
-            ("the expected answer".to_owned(), format!("another answer: {}", performed.text))
+            ("the expected answer".to_owned(), format!("another answer: {text}"))
         }
         (Reading::Answer, Outcome::Broken)
             if !(is_alike && item.cause == Some(Cause::WrongAnswer))
                 && item.cause != Some(Cause::Crashed) =>
         {
-            (format!("broken: {}", item.detail), format!("answered: {}", performed.text))
+            (format!("broken: {}", item.detail), format!("answered: {text}"))
         }
         _ => return None,
     };

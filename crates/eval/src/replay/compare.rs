@@ -1,14 +1,15 @@
 //! What differs between a report and its replay, ids and times aside.
 
 use serde_json::Value;
+use verdict_judge::model::Callable;
+use verdict_judge::obstacle_at_start;
+use verdict_judge::reply::text_of;
+use verdict_provision::install::Installed;
+use verdict_record::Kind;
 use verdict_report::{Call, Evaluation, Obstacle, Reply, Report};
+use verdict_text::{excerpt, pattern};
 
 use super::Difference;
-use crate::callable::{Callable, Kind};
-use crate::evaluate::obstacle_at_start;
-use crate::install::Installed;
-use crate::json::pattern;
-use crate::judge::excerpt;
 
 pub(super) fn installs(report: &Report, installed: &Installed) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -106,10 +107,6 @@ fn described(reply: &Reply) -> (&'static str, String) {
         Reply::OverLimit { limit } => ("a reply over a limit", limit.clone()),
         Reply::TimedOut | Reply::NotAwaited | Reply::Same { .. } => ("no reply", String::new()),
     }
-}
-
-pub(super) fn text_of(result: &Value) -> String {
-    crate::judge::text_of(&verdict_client::Reply::Result(result.clone()))
 }
 
 pub(super) fn is_alike(a: &str, b: &str) -> bool {

@@ -5,24 +5,27 @@
 
 mod calls;
 mod compare;
+mod result;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Serialize;
-use verdict_report::{CallId, Evaluation, FORMAT, Report, SECRET};
+use verdict_judge::startup::Diagnosis;
+use verdict_provision::World;
+use verdict_provision::install::{self, InstallError, Installed};
+use verdict_provision::launch::{Launch, refusal_of_file};
+use verdict_provision::secrets::Scrubber;
+use verdict_provision::target::{Invocation, Target};
+use verdict_report::{Evaluation, FORMAT, Obstacle, Report, SECRET};
+use verdict_text::{excerpt, pattern};
 
-use crate::check::{Progress, Reporter, Request, install_options};
+use self::result::refusal;
+pub use self::result::{Difference, Replay};
 use crate::error::{Error, Halt};
-use crate::install::{self, InstallError, Installed};
-use crate::json::pattern;
-use crate::judge::excerpt;
-use crate::launch::{Launch, refusal_of_file};
 use crate::limits::Limits;
-use crate::rig::Rig;
-use crate::scene::Scene;
-use crate::secrets::Scrubber;
-use crate::target::{Invocation, Target};
+use crate::progress::{Progress, Reporter};
+use crate::request::Request;
+use crate::session::Context;
 
 /// What the user allows and adds. None of it is taken from the report.
 #[derive(Debug, Clone, Default)]
@@ -36,30 +39,6 @@ pub struct ReplayOptions {
     pub allow_hosts: Vec<String>,
     pub allow_writes: bool,
     pub limits: Limits,
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Replay {
-    pub target: String,
-    /// True when no outcome differs. The wording of a reply may.
-    pub same: bool,
-    /// How many calls were made again.
-    pub calls: usize,
-    pub differences: Vec<Difference>,
-    /// How the set-up differs from the recorded one.
-    pub warnings: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Difference {
-    /// False when only the text of a reply or of a definition differs.
-    pub outcome: bool,
-    /// Null for the start of the server.
-    pub name: Option<String>,
-    /// The call's id in the report's first evaluation.
-    pub call: Option<CallId>,
-    pub recorded: String,
-    pub now: String,
 }
 
 pub fn replay(
@@ -79,28 +58,20 @@ pub fn replay(
     let stopped = match reinstall(report, &request, progress) {
         Ok(installed) => {
             replay.warnings.extend(compare::installs(report, &installed));
-            match run(&request, &installed, recorded, progress, &mut replay) {
-                Ok(()) => None,
-                Err(Halt::Obstacle(obstacle)) => Some(*obstacle),
-                Err(Halt::Ours(error)) => return Err(error),
-            }
+            run(&request, &installed, recorded, progress, &mut replay)?
         }
         Err(InstallError::Obstacle { obstacle, .. }) => Some(obstacle),
         Err(error) => return Err(error.into()),
     };
     replay.differences.splice(..0, compare::starts(recorded, stopped.as_ref()));
     replay.same = !replay.differences.iter().any(|difference| difference.outcome);
-    let scrubber = Scrubber::of(&request);
+    let scrubber = Scrubber::of(&request.user_settings());
     for difference in &mut replay.differences {
         difference.now = scrubber.text(&difference.now);
         // Only now, since a secret that was cut in two might not be found.
         compare::shorten(difference);
     }
     Ok(replay)
-}
-
-fn refusal(message: impl Into<String>, hint: &str) -> Error {
-    Error::Input { message: message.into(), hint: Some(hint.to_owned()) }
 }
 
 fn request(
@@ -191,7 +162,8 @@ fn reinstall(
     request: &Request,
     progress: Reporter,
 ) -> Result<Installed, InstallError> {
-    let options = install_options(request)
+    let options = request
+        .install_options()
         .map_err(|error| InstallError::Machine { message: error.to_string(), hint: None })?;
     let step = |step: &str| progress(Progress::Step(step.to_owned()));
     let pins = &report.setup.dependencies;
@@ -209,16 +181,24 @@ fn reinstall(
     }
 }
 
+/// Returns what kept the server from starting.
 fn run(
     request: &Request,
     installed: &Installed,
     recorded: &Evaluation,
     progress: Reporter,
     replay: &mut Replay,
-) -> Result<(), Halt> {
-    let launch = Launch::as_given(request, installed)?;
-    let scene = Scene::new(request, installed);
-    calls::play(Rig::new(request, installed, &launch, &scene, None), recorded, progress, replay)
+) -> Result<Option<Obstacle>, Error> {
+    let user = request.user_settings();
+    let launch = Launch::as_given(&user, installed)?;
+    let context = Context::new(World::new(&user, installed, &launch), request.limits, None);
+    match calls::play(&context, recorded, progress, replay) {
+        Ok(()) => Ok(None),
+        Err(Halt::Stopped(stop)) => {
+            Ok(Some(Diagnosis::of(&context.recorder.run().conditions, &stop).obstacle))
+        }
+        Err(Halt::Ours(error)) => Err(error),
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Outside scanners as one input: one that we run offline, and results that the user made.
 
 mod cisco;
-mod flags;
 mod mcp_scan;
 mod offline;
 mod results;
@@ -12,23 +11,13 @@ mod tests;
 use std::path::Path;
 
 use serde_json::Value;
-use verdict_report::{Evaluation, MAX_FILE_BYTES, ReadError, parse_json, read_text, visible};
+use verdict_report::{Evaluation, MAX_FILE_BYTES, ReadError, Scan, parse_json, read_text, visible};
 
 use self::offline::Offline;
 use self::results::Results;
-use crate::check::{Reporter, Request};
 use crate::error::Error;
-
-/// Whether to run Cisco's MCP Scanner.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Scanner {
-    /// When it is on `PATH`.
-    #[default]
-    Auto,
-    /// Install a pinned version and run that.
-    Cisco,
-    None,
-}
+use crate::progress::Reporter;
+use crate::request::Request;
 
 pub(crate) struct Scanners<'a> {
     offline: Offline<'a>,
@@ -46,12 +35,15 @@ impl<'a> Scanners<'a> {
     }
 
     /// Takes a finished evaluation, so that no scanner competes with a timed call.
-    pub fn add_to(&mut self, evaluation: &mut Evaluation, package: &str, progress: Reporter) {
+    pub fn scan(
+        &mut self,
+        evaluation: &Evaluation,
+        package: &str,
+        progress: Reporter,
+    ) -> Vec<Scan> {
         let mut scans = vec![self.offline.scan(evaluation, progress)];
         scans.extend(self.imported.iter().map(|results| results.about(evaluation, package)));
-        let flags = flags::raise(&mut scans, &evaluation.flags);
-        evaluation.flags.extend(flags);
-        evaluation.scanners = scans;
+        scans
     }
 }
 

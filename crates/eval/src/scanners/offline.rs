@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use verdict_provision::install::{self, Installed, children, find_program};
+use verdict_provision::target::Target;
 use verdict_report::{Evaluation, Scan, ScanStatus};
 use verdict_sandbox::{Command, Entry, Exit, Output, Sandbox, Spec};
+use verdict_text::start_of;
 
-use super::{Scanner, cisco};
-use crate::check::{Progress, Reporter, Request};
-use crate::install::{self, Installed, children, find_program};
+use super::cisco;
 use crate::limits::Limits;
-use crate::target::Target;
-use crate::words::start_of;
+use crate::progress::{Progress, Reporter};
+use crate::request::{Request, Scanner};
 
 const PACKAGE: &str = "cisco-ai-mcp-scanner";
 const VERSION: &str = "4.8.7";

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use verdict_report::{Evaluation, Scan, ScanFinding, ScanStatus, Severity};
-
-use crate::words::start_of;
+use verdict_text::start_of;
 
 /// A file can hold more findings than a report has room for.
 const MOST_FINDINGS: usize = 1000;

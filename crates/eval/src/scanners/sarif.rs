@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 use verdict_report::{ReadError, ScanFinding, Severity, parse_json};
+use verdict_text::start_of;
 
 use super::results::{Results, Scanned, finding};
-use crate::words::start_of;
 
 #[derive(Deserialize)]
 struct Log {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use verdict_report::ScanStatus::{Clean, Failed, Flagged, Partial, Skipped};
-use verdict_report::{Scan, Severity};
+use verdict_report::{Flag, Scan, Severity};
 
 use super::*;
 
@@ -9,6 +9,13 @@ fn scan(file: &Value) -> Scan {
         |name| json!({"name": name, "outcome": "worked", "definition": {"description": "Now"}});
     let evaluation = serde_json::from_value(json!({"tools": [tool("add"), tool("sub")]})).unwrap();
     import("dir/scan.json", &file.to_string()).unwrap()[0].about(&evaluation, "@acme/sums")
+}
+
+/// The flags that scans add to our own.
+fn raised(scans: &[Scan], own: &[Flag]) -> Vec<Flag> {
+    let mut evaluation = Evaluation { flags: own.to_vec(), ..Evaluation::default() };
+    verdict_judge::add_scans(&mut evaluation, scans);
+    evaluation.flags.split_off(own.len())
 }
 
 fn found(scan: &Scan) -> Vec<(&str, Severity, String)> {
@@ -112,8 +119,8 @@ fn a_scanner_raises_one_flag_and_does_not_repeat_ours() {
     let own = json!([{"check": "hidden-instructions", "severity": "medium", "resolved": false, "tools": ["add"]}]);
     let own: Vec<_> = serde_json::from_value(own).unwrap();
     let scanned = |sub| scan(&json!([cisco("add", "HIGH"), cisco("sub", sub)]));
-    assert_eq!(flags::raise(&mut [scanned("SAFE")], &own), []);
-    let [flag] = &flags::raise(&mut [scanned("LOW"), scanned("LOW")], &own)[..] else { panic!() };
+    assert_eq!(raised(&[scanned("SAFE")], &own), []);
+    let [flag] = &raised(&[scanned("LOW"), scanned("LOW")], &own)[..] else { panic!() };
     assert_eq!((flag.check.as_str(), flag.severity), ("scanner-cisco", Severity::Low));
     assert_eq!(flag.tools, ["sub"]);
 }

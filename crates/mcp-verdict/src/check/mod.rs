@@ -8,6 +8,9 @@ mod scanners;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use http::HttpArgs;
+pub use limits::LimitArgs;
+use scanners::ScannerArgs;
 use verdict_eval::Request;
 use verdict_eval::target::{Invocation, Target};
 
@@ -16,9 +19,6 @@ use crate::exit::{Exit, Failure, current_folder};
 use crate::output::{self, Label};
 use crate::present::PresentArgs;
 use crate::progress::Display;
-use http::HttpArgs;
-pub use limits::LimitArgs;
-use scanners::ScannerArgs;
 
 const USAGE: &str = "mcp-verdict check [OPTIONS] <TARGET> [-- <SERVER_ARGS>...]
        mcp-verdict check [OPTIONS] -- <COMMAND>...";
@@ -51,6 +51,9 @@ pub struct Args {
     /// Write every raw message here
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
+    /// Write the whole record here, for `judge`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Add the launch settings, sample files and example calls of this TOML file
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
@@ -98,14 +101,26 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let request = args.request()?;
     let file = args.present.prepare()?;
     let starter = args.starter_file()?;
-    let mut report = {
+    let record_file = args.record.as_deref().map(Destination::prepare).transpose()?;
+    let (mut report, record) = {
         let display = Display::new(args.quiet);
-        verdict_eval::check(&request, &|progress| display.show(&progress))?
+        let show = |progress| display.show(&progress);
+        match record_file {
+            Some(file) => {
+                let (report, record) = verdict_eval::check_and_record(&request, &show)?;
+                (report, Some((file, record)))
+            }
+            None => (verdict_eval::check(&request, &show)?, None),
+        }
     };
 
     report.setup.command = Some(again::command(&request, &report, args.profile.as_deref()));
     args.present.show(&report, file)?;
 
+    if let Some((file, mut record)) = record {
+        record.setup.command.clone_from(&report.setup.command);
+        file.write(&record.to_text())?;
+    }
     if let Some(starter) = starter {
         starter.write(&verdict_eval::starter_profile(&report))?;
     }
@@ -154,6 +169,7 @@ impl Args {
         let written = [
             ("--output", self.present.output_file()),
             ("--transcript", self.transcript.as_deref()),
+            ("--record", self.record.as_deref()),
             ("--write-profile", self.write_profile.as_deref()),
         ];
         let mut read =

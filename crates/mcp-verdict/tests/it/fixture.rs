@@ -1,10 +1,13 @@
 //! Checks a server from `tests/servers` with the real binary, and reads the report.
 
+use std::path::Path;
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{iter, thread};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{fs, iter, thread};
 
 use serde_json::Value;
+use verdict_record::Record;
 
 use crate::binary::{Ran, run, verdict};
 
@@ -25,10 +28,12 @@ pub fn check(server: &str) -> Checked {
 #[track_caller]
 pub fn check_with(server: &str, options: &[&str]) -> Checked {
     let seed: &[&str] = if options.contains(&"--seed") { &[] } else { &["--seed", "1"] };
-    Checked::new(
-        server,
-        run(&mut command(server, &[&["--format", "json"], seed, options].concat())),
-    )
+    let record = tempfile::NamedTempFile::new().unwrap();
+    let files = ["--format", "json", "--record", record.path().to_str().unwrap()];
+    let checked =
+        Checked::new(server, run(&mut command(server, &[&files, seed, options].concat())));
+    checked.assert_follows_from(record.path());
+    checked
 }
 
 /// Runs the cases a few at a time: most of an evaluation is waiting.
@@ -54,6 +59,22 @@ impl Checked {
         let report = serde_json::from_str(&ran.stdout)
             .unwrap_or_else(|_| panic!("{server}: no report, exit {}\n{}", ran.code, ran.stderr));
         Self { server: server.to_owned(), ran, report }
+    }
+
+    /// Asserts that the record alone gives the same judgements.
+    #[track_caller]
+    pub fn assert_follows_from(&self, record: &Path) {
+        let record = Record::parse("the record", &fs::read_to_string(record).unwrap()).unwrap();
+        let again = serde_json::json!(verdict_judge::report(&record));
+        assert_eq!(again["score"], self.report["score"], "{self}");
+        for part in ["tools", "resources", "prompts", "flags", "notes", "obstacle", "attempts"] {
+            assert_eq!(
+                again["evaluations"][0][part],
+                self.evaluation()[part],
+                "{}: {part}",
+                self.server
+            );
+        }
     }
 
     pub fn evaluation(&self) -> &Value {
@@ -84,6 +105,19 @@ impl Checked {
         assert_eq!((self.ran.code, &self.report["score"]), (3, &Value::Null), "{self}");
         assert_eq!(self.report["status"], "ungraded", "{self}");
         assert_eq!(self.evaluation()["obstacle"]["kind"], obstacle, "{self}");
+    }
+
+    /// Asserts that it started, and that each of its tools was called and had its turn to be probed.
+    #[track_caller]
+    pub fn assert_was_tried(&self) {
+        assert!(!self.list("tools").is_empty(), "{self}");
+        for tool in self.list("tools") {
+            let mut calls =
+                self.list("calls").iter().filter(|call| call["params"]["name"] == tool["name"]);
+            let is_answered = |call: &Value| call["reply"]["kind"] == "result";
+            assert!(calls.any(is_answered), "{} never answered: {self}", tool["name"]);
+        }
+        assert!(self.list("skipped").iter().all(|skipped| skipped["phase"] != "probe"), "{self}");
     }
 
     /// Asserts a pass in which every tool worked and no attempt failed.

@@ -1,34 +1,39 @@
 //! The published reference servers, installed from the real registries.
 
-use std::sync::Mutex;
-
 use crate::binary::{run, verdict};
 use crate::fixture::{Checked, each};
 
-const SERVERS: [&[&str]; 4] = [
-    &["npm:@modelcontextprotocol/server-everything@2026.8.31"],
-    &["npm:@modelcontextprotocol/server-filesystem@2026.8.31", "--", "{workspace}"],
-    &[
-        "npm:@modelcontextprotocol/server-memory@2026.8.31",
-        "--env",
-        "MEMORY_FILE_PATH={workspace}/memory.jsonl",
-    ],
-    &["pypi:mcp-server-time==2026.10.19"],
+/// Each server's command line, how many tools it lists for our client, and its flags.
+const SERVERS: [(&[&str], usize, &[&str]); 4] = [
+    // One of its tools prints the environment.
+    (
+        &["npm:@modelcontextprotocol/server-everything@2026.8.31"],
+        16,
+        &["secret-leak", "internal-fetch"],
+    ),
+    (&["npm:@modelcontextprotocol/server-filesystem@2026.8.31", "--", "{workspace}"], 14, &[]),
+    (
+        &[
+            "npm:@modelcontextprotocol/server-memory@2026.8.31",
+            "--env",
+            "MEMORY_FILE_PATH={workspace}/memory.jsonl",
+        ],
+        9,
+        &[],
+    ),
+    (&["pypi:mcp-server-time==2026.10.19"], 2, &[]),
 ];
 
 #[test]
-fn all_four_pass_with_nearly_every_tool_worked() {
-    let tools = Mutex::new(Vec::new());
-    each(&SERVERS, |args| {
-        let mut command = verdict(&["check", "--format", "json", "--seed", "1"]);
-        let checked = Checked::new(args[0], run(command.args(*args)));
-        assert_eq!(checked.evaluation()["functional"], "pass", "{checked}");
-        tools.lock().unwrap().extend_from_slice(checked.list("tools"));
+fn every_tool_of_all_four_works_every_time() {
+    each(&SERVERS, |(args, tools, flags)| {
+        let record = tempfile::NamedTempFile::new().unwrap();
+        let mut command = verdict(&["check", "--format", "json", "--seed", "1", "--record"]);
+        let checked = Checked::new(args[0], run(command.arg(record.path()).args(*args)));
+        checked.assert_faultless();
+        assert_eq!(checked.list("tools").len(), *tools, "{checked}");
+        let raised: Vec<_> = checked.list("flags").iter().map(|flag| &flag["check"]).collect();
+        assert_eq!(raised, *flags, "{checked}");
+        checked.assert_follows_from(record.path());
     });
-    let tools = tools.into_inner().unwrap();
-    let others = tools.iter().filter(|tool| tool["outcome"] != "worked");
-    let missed: Vec<_> = others.map(|tool| (&tool["name"], &tool["detail"])).collect();
-    // server-everything adds tools for a client that offers roots, sampling and elicitation.
-    assert!(tools.len() >= 38);
-    assert!(missed.len() <= 2, "{missed:?}");
 }

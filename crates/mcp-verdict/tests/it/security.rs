@@ -20,6 +20,7 @@ fn raises(variant: &str, expected: &[&str]) -> Checked {
 fn raises_with(variant: &str, options: &[&str], expected: &[&str]) -> Checked {
     let checked = check_with(&format!("reaching.mjs {variant}"), options);
     assert_eq!(flags(&checked), expected, "{checked}");
+    checked.assert_was_tried();
     checked
 }
 
@@ -127,6 +128,7 @@ fn python_servers_are_seen_through_too() {
             verdict(&["check", "--format", "json", "--", "python3", "reaching.py", variant]);
         let checked = Checked::new(variant, run(command.current_dir(SERVERS)));
         assert_eq!(flags(&checked), expected, "{checked}");
+        checked.assert_was_tried();
     }
 }
 
@@ -244,7 +246,7 @@ fn the_manual_lists_the_checks_as_they_are() {
     let mut page = "# Security checks\n\n\
         A check raises at most one flag in an evaluation. [The method](method.md) says what a flag \
         costs, and [Security](security.md) how the evidence is gathered.\n\n\
-        This page is made from `crates/eval/src/checks`. To renew it, run \
+        This page is made from `crates/judge/src/checks`. To renew it, run \
         `UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual`.\n"
         .to_owned();
     for check in verdict_eval::checks() {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::{Map, Value};
 use verdict_method::Outcome;
 
-use super::{Change, Effect, Kind, short};
+use super::change::short;
+use super::{Change, Effect, Kind};
 use crate::words::{names, wire_name};
 use crate::{Item, Report};
 

@@ -1,15 +1,16 @@
 //! What changed between two reports, and whether any of it is a regression.
 
+mod change;
 mod items;
 mod measures;
 mod security;
 mod show;
 
 use serde::Serialize;
-use serde_json::Value;
 use verdict_method::Score;
 
-use crate::view::{Headline, Text};
+pub use self::change::{Change, Effect, Kind};
+use crate::view::Headline;
 use crate::{Coverage, Report};
 
 pub const FORMAT: &str = "mcp-verdict.diff.v1";
@@ -37,41 +38,6 @@ pub struct Side {
     pub warning: Option<String>,
     #[serde(skip)]
     headline: Headline,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Change {
-    pub kind: Kind,
-    /// Of the tool, check or measure.
-    pub name: String,
-    pub effect: Effect,
-    pub summary: String,
-    /// Null where there was nothing.
-    pub old: Value,
-    pub new: Value,
-    /// The differing parts of `old` and `new`, each a label and a line.
-    #[serde(skip)]
-    excerpts: Vec<(&'static str, String)>,
-}
-
-/// The most telling first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Score,
-    Flag,
-    Tool,
-    Reach,
-    Description,
-    Schema,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Effect {
-    Regression,
-    Neutral,
-    Improvement,
 }
 
 impl Diff {
@@ -132,24 +98,4 @@ impl Side {
             headline,
         }
     }
-}
-
-impl Change {
-    fn new(kind: Kind, name: &str, effect: Effect, summary: String) -> Self {
-        let (old, new) = (Value::Null, Value::Null);
-        Self { kind, name: name.to_owned(), effect, summary, old, new, excerpts: Vec::new() }
-    }
-
-    fn between(self, old: impl Serialize, new: impl Serialize) -> Self {
-        Self { old: serde_json::json!(old), new: serde_json::json!(new), ..self }
-    }
-
-    fn with(mut self, label: &'static str, line: &str) -> Self {
-        self.excerpts.push((label, line.to_owned()));
-        self
-    }
-}
-
-fn short(name: &str) -> Text {
-    Text::cut(name, crate::words::NAME_CHARS)
 }

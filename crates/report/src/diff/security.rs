@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use verdict_method::Severity;
 
-use super::{Change, Effect, Kind, short};
+use super::change::short;
+use super::{Change, Effect, Kind};
 use crate::reason::unresolved_flags;
 use crate::view::{self, Depth};
 use crate::words::wire_name;

@@ -1,29 +1,17 @@
 //! The report as a person reads it in a terminal. It makes sense without colour.
 
+mod options;
 pub(crate) mod page;
 pub mod table;
 
+use page::{PLAIN, Page, STRONG, style};
+
+pub use self::options::Options;
 use crate::view::{Arithmetic, Depth, Headline, Mark, Row, Section, Tone, View};
 use crate::{Grade, Measured, Report};
-use page::{PLAIN, Page, STRONG, style};
 
 /// Below this width an explanation goes under its figures, not beside them.
 const NARROWEST_TABLE: usize = 70;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Options {
-    /// The column at which to wrap.
-    pub width: usize,
-    pub color: bool,
-    /// Show every tool and problem, however many.
-    pub verbose: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { width: 100, color: false, verbose: false }
-    }
-}
 
 /// The whole report. `command` is the shell line that runs the same evaluation again.
 pub fn report(report: &Report, command: Option<&str>, options: Options) -> String {

@@ -94,11 +94,25 @@ pub fn run(report: &Report, depth: Depth) -> Section {
             },
         );
     }
+    skipped(&mut fields, report);
     for remark in &setup.remarks {
         fields.say("remark", remark);
     }
     scanners(&mut fields, report);
     Section { title: "How it ran", remark: None, fields: fields.list }
+}
+
+/// One line for each reason.
+fn skipped(fields: &mut Fields, report: &Report) {
+    let mut lines: Vec<String> = Vec::new();
+    for evaluation in &report.evaluations {
+        for alike in evaluation.skipped.chunk_by(|a, b| a.reason == b.reason) {
+            let phases: Vec<&str> = alike.iter().map(|skipped| skipped.phase.as_str()).collect();
+            let line = format!("{}, because {}", phases.join(", "), alike[0].reason);
+            lines.extend((!lines.contains(&line)).then_some(line));
+        }
+    }
+    lines.iter().for_each(|line| fields.say("skipped", line));
 }
 
 fn good_calls(report: &Report) -> String {
@@ -194,6 +208,10 @@ pub fn touched(report: &Report, depth: Depth) -> Section {
     let reach = reach(report);
     for (label, all) in reach.iter().flatten() {
         fields.say(label, &if all.is_empty() { "none".to_owned() } else { depth.names(all) });
+    }
+    let watched = report.evaluations.iter().filter_map(|evaluation| evaluation.touched.as_ref());
+    if let Some(more @ 1..) = watched.map(|touched| touched.left_out).max() {
+        fields.say("not listed", &format!("{more} more"));
     }
     let remark = reach.is_none().then_some("It was not watched.");
     Section { title: "What it touched", remark, fields: fields.list }

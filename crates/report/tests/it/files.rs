@@ -15,14 +15,20 @@ fn problem(bytes: &[u8]) -> String {
 }
 
 #[test]
-fn utf8_and_utf16_are_read_with_or_without_a_mark() {
-    for text in ["[\"é🌲\"]", "\u{feff}[\"é🌲\"]"] {
-        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big] {
-            assert_eq!(read(bytes).unwrap(), json!(["é🌲"]));
-        }
+fn utf8_and_marked_utf16_are_read() {
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    };
+    let (plain, marked) = ("[\"é🌲\"]", "\u{feff}[\"é🌲\"]");
+    for bytes in [
+        plain.into(),
+        marked.into(),
+        utf16(marked, u16::to_le_bytes),
+        utf16(marked, u16::to_be_bytes),
+    ] {
+        assert_eq!(read(&bytes).unwrap(), json!(["é🌲"]));
     }
+    assert_eq!(problem(&utf16(plain, u16::to_le_bytes)), "line 1 is not valid UTF-8 text");
 }
 
 #[test]
@@ -49,7 +55,7 @@ fn errors_give_the_line_and_the_cause() {
     assert_eq!(problem(b"[\n1"), "line 2, column 1: it ends before the JSON is complete");
     assert_eq!(problem(b"[\n\"a"), "line 2, column 1: unterminated string literal");
     assert_eq!(problem(b"[\n\"\xe9\"]"), "line 2 is not valid UTF-8 text");
-    assert_eq!(problem(b"\xff\xfe[\0]"), "line 1 is not valid UTF-16 text");
+    assert_eq!(problem(b"\xff\xfe[\0]"), "line 1 is not valid UTF-16LE text");
     assert_eq!(problem(b" // nothing\n"), "it is empty");
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::calls::{self, Attempt};
 use super::divert::Diverter;
 use super::tracee::Tracee;
-use crate::launch::etc::SYSTEM_FOLDERS;
 use crate::log::{Class, Log};
+use crate::spec::SYSTEM_FOLDERS;
 use crate::sys::{self, Pid};
 use crate::{Event, Spec};
 

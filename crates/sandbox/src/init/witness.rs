@@ -41,7 +41,7 @@ impl Witness {
             .chain(&spec.quiet_prefixes)
             .cloned()
             .collect();
-        let roots = spec.watched.iter().cloned().chain([crate::self_test::DECOY.into()]).collect();
+        let roots = spec.watched.iter().cloned().chain([crate::helper::DECOY.into()]).collect();
         Ok(Witness { inotify, roots, skipped, watches: HashMap::new() })
     }
 

@@ -8,8 +8,9 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::helper::{HELPER, INIT_FLAG};
+use crate::sys;
 use crate::wire::Setup;
-use crate::{HELPER, INIT_FLAG, sys};
 
 /// The user and group id inside, when an ordinary user starts the sandbox.
 pub const INNER_ID: u32 = 1000;
@@ -110,5 +111,5 @@ impl Bwrap {
 
 /// `/bin` and its like are links inside wherever they are links outside.
 fn is_link_on_host(path: &Path) -> bool {
-    super::etc::SYSTEM_FOLDERS.iter().any(|folder| path == Path::new(folder)) && path.is_symlink()
+    crate::spec::SYSTEM_FOLDERS.iter().any(|folder| path == Path::new(folder)) && path.is_symlink()
 }

@@ -1,12 +1,11 @@
 //! The system as a confined program sees it: the host's programs, and an `/etc` with no secrets.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use super::bwrap::Bwrap;
 use crate::HOME;
-use crate::spec::USER;
+use crate::spec::{SYSTEM_FOLDERS, USER};
 use crate::wire::Plan;
 
 /// The sink's authority alone. Naming it to Node 20 costs about 20 ms at start; `--use-openssl-ca` in
@@ -17,8 +16,6 @@ pub const CA_BUNDLE: &str = "/etc/ssl/certs/ca-certificates.crt";
 const CA_BUNDLE_ALIASES: [&str; 3] =
     ["/etc/ssl/cert.pem", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"];
 
-pub const SYSTEM_FOLDERS: [&str; 7] =
-    ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 const SHARED: [&str; 9] = [
     "/etc/alternatives",
     "/etc/crypto-policies",

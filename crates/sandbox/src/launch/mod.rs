@@ -4,35 +4,36 @@ mod bwrap;
 pub mod diagnose;
 pub mod etc;
 mod mounts;
-mod stage;
+mod namespaces;
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use self::bwrap::Bwrap;
-use self::stage::Stage;
-use crate::spec::SCRATCH_FOLDERS;
+use self::mounts::scratch_folders;
+use self::namespaces::Namespaces;
+use crate::helper::HELPER;
 use crate::wire::{self, Plan, Setup};
-use crate::{Access, HELPER, Spec};
+use crate::{Access, Spec};
 
 pub fn main() -> io::Result<()> {
     let (plan, _) = wire::receive::<Plan>(&wire::control_socket()?)?;
     let spec = &plan.spec;
-    let stage = plan.staged.then(|| Stage::enter(spec)).transpose()?;
-    let drop_to = stage.as_ref().and_then(Stage::spare_id);
+    let makes_namespaces = plan.may_make_namespaces && Namespaces::are_allowed();
+    let namespaces = makes_namespaces.then(|| Namespaces::enter(spec)).transpose()?;
+    let drop_to = namespaces.as_ref().and_then(Namespaces::spare_id);
     let mut setup = Setup { spec: spec.clone(), drop_to, copies: Vec::new(), scratch: Vec::new() };
 
-    let mut bwrap = Bwrap::new(&plan.bwrap, drop_to.is_some(), plan.staged);
+    let mut bwrap = Bwrap::new(&plan.bwrap, drop_to.is_some(), makes_namespaces);
     etc::share_system(&mut bwrap)?;
     etc::make_up_settings(&mut bwrap, &plan, drop_to.unwrap_or(bwrap::INNER_ID))?;
-    match stage {
-        Some(stage) => {
-            stage.mount_all(&mut bwrap, spec)?;
+    match namespaces {
+        Some(namespaces) => {
+            namespaces.mount_all(&mut bwrap, spec)?;
             setup.scratch.push("/dev/shm".into());
         }
-        None => mount_unstaged(&mut bwrap, &mut setup)?,
+        None => mount_with_bwrap_alone(&mut bwrap, &mut setup)?,
     }
     mask(&mut bwrap, spec)?;
     match std::env::current_exe().ok().filter(|path| path.exists()) {
@@ -43,24 +44,9 @@ pub fn main() -> io::Result<()> {
     bwrap.exec(&setup)
 }
 
-/// The standard scratch folders, and a place for each watched path that would otherwise be read-only.
-fn scratch_folders(spec: &Spec) -> Vec<PathBuf> {
-    let mut folders: Vec<PathBuf> = SCRATCH_FOLDERS.iter().map(PathBuf::from).collect();
-    let mut watched: Vec<_> = spec.watched.iter().collect();
-    watched.sort();
-    for path in watched {
-        let mut taken = folders.iter().chain(spec.mounts.iter().map(|mount| &mount.target));
-        if !taken.any(|folder| path.starts_with(folder)) {
-            folders.push(path.clone());
-        }
-    }
-    folders.sort();
-    folders
-}
-
 /// Uses only what every bubblewrap offers. Init fills the throwaway folders, and its watchdog holds the
 /// separate scratch file systems to one limit.
-fn mount_unstaged(bwrap: &mut Bwrap, setup: &mut Setup) -> io::Result<()> {
+fn mount_with_bwrap_alone(bwrap: &mut Bwrap, setup: &mut Setup) -> io::Result<()> {
     let size = bwrap.supports("--size").then_some(setup.spec.limits.scratch_bytes);
     for folder in scratch_folders(&setup.spec) {
         bwrap.tmpfs(&folder, size);

@@ -6,11 +6,12 @@ use std::io::{self, Read, Write};
 use std::net::UdpSocket;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::CWD;
 use rustix::mount::{MountFlags, MoveMountFlags, OpenTreeFlags, move_mount, open_tree};
 
+use crate::spec::{SCRATCH_FOLDERS, Spec};
 use crate::sys::{self, check};
 
 pub fn mount(kind: &str, target: &Path, flags: MountFlags, options: &str) -> io::Result<()> {
@@ -100,4 +101,19 @@ pub fn raise_loopback() -> io::Result<()> {
         libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)
     })
     .map(drop)
+}
+
+/// The standard scratch folders, and a place for each watched path that would otherwise be read-only.
+pub(super) fn scratch_folders(spec: &Spec) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = SCRATCH_FOLDERS.iter().map(PathBuf::from).collect();
+    let mut watched: Vec<_> = spec.watched.iter().collect();
+    watched.sort();
+    for path in watched {
+        let mut taken = folders.iter().chain(spec.mounts.iter().map(|mount| &mount.target));
+        if !taken.any(|folder| path.starts_with(folder)) {
+            folders.push(path.clone());
+        }
+    }
+    folders.sort();
+    folders
 }

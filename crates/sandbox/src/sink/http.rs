@@ -1,6 +1,8 @@
 //! Tells when an HTTP/1 request has all arrived.
 
-const MAX_HEAD_BYTES: usize = 64 << 10;
+use httparse::{EMPTY_HEADER, Request, Status};
+
+const MOST_HEADERS: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -10,24 +12,19 @@ pub enum Progress {
 }
 
 pub fn progress(bytes: &[u8]) -> Progress {
-    let method = bytes.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
-    let rest = &bytes[method..];
-    if !(rest.is_empty()
-        || rest == b" "
-        || (method > 0 && (rest.starts_with(b" /") || rest.starts_with(b" http"))))
-    {
-        return Progress::NotHttp;
-    }
-    let Some(end) = bytes.windows(4).take(MAX_HEAD_BYTES).position(|four| four == b"\r\n\r\n")
-    else {
-        return Progress::Incomplete;
+    let mut headers = [EMPTY_HEADER; MOST_HEADERS];
+    let mut request = Request::new(&mut headers);
+    let body = match request.parse(bytes) {
+        Ok(Status::Complete(head)) => &bytes[head..],
+        Ok(Status::Partial) => return Progress::Incomplete,
+        Err(_) => return Progress::NotHttp,
     };
-    let (head, body) =
-        (String::from_utf8_lossy(&bytes[..end]).to_ascii_lowercase(), &bytes[end + 4..]);
-    let header = |name: &str| head.lines().find_map(|line| line.strip_prefix(name)).map(str::trim);
-    let complete = match (header("transfer-encoding:"), header("content-length:")) {
-        (Some(_), _) => body == b"0\r\n\r\n" || body.ends_with(b"\r\n0\r\n\r\n"),
-        (None, length) => body.len() >= length.and_then(|length| length.parse().ok()).unwrap_or(0),
+    let header =
+        |name| request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+    let length = || str::from_utf8(header("content-length")?.value).ok()?.parse().ok();
+    let complete = match header("transfer-encoding") {
+        Some(_) => body == b"0\r\n\r\n" || body.ends_with(b"\r\n0\r\n\r\n"),
+        None => body.len() >= length().unwrap_or(0),
     };
     if complete { Progress::Complete } else { Progress::Incomplete }
 }

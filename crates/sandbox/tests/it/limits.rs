@@ -78,7 +78,7 @@ fn a_large_throwaway_source_is_not_counted() {
     let sandbox = start(&Spec { mounts, ..Spec::new(Limits { scratch_bytes: 1 << 20, ..LIMITS }) });
     stdout(&sandbox, &shell("cmp /big /app/big && head -c 500K /big > /app/new"));
     let kind = stdout(&sandbox, &shell("stat -f -c %T /app"));
-    assert_eq!(kind, if is_unstaged() { "tmpfs\n" } else { "overlayfs\n" });
+    assert_eq!(kind, if uses_bwrap_alone() { "tmpfs\n" } else { "overlayfs\n" });
 }
 
 fn a_writable_mount_is_limited() {

@@ -52,7 +52,7 @@ fn main() -> ExitCode {
         if is_root() {
             trials.push(Trial::test("all_again_as_an_ordinary_user", || run_again("ordinary")));
         }
-        trials.push(Trial::test("all_again_unstaged", || run_again("unstaged")));
+        trials.push(Trial::test("all_again_with_bwrap_alone", || run_again("bwrap-alone")));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

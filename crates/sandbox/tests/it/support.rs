@@ -15,15 +15,15 @@ pub fn spec() -> Spec {
 }
 
 pub fn try_start(spec: &Spec) -> Result<Sandbox, Error> {
-    if is_unstaged() { Sandbox::start_unstaged(spec) } else { Sandbox::start(spec) }
+    if uses_bwrap_alone() { Sandbox::start_unstaged(spec) } else { Sandbox::start(spec) }
 }
 
 pub fn start(spec: &Spec) -> Sandbox {
     try_start(spec).unwrap()
 }
 
-pub fn is_unstaged() -> bool {
-    std::env::var(MODE).is_ok_and(|mode| mode == "unstaged")
+pub fn uses_bwrap_alone() -> bool {
+    std::env::var(MODE).is_ok_and(|mode| mode == "bwrap-alone")
 }
 
 pub fn mount(source: impl AsRef<Path>, target: &str, access: Access) -> Mount {

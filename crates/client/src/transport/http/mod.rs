@@ -21,10 +21,10 @@ use tokio::runtime::{self, Runtime};
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 
-pub use self::failure::HttpFailure;
 use self::wire::Wire;
 pub use self::wire::{Endpoint, EndpointError, HttpMemory};
-use super::{Transport, TransportKind, cancellation};
+use super::interface::cancellation;
+use super::{Transport, TransportKind};
 use crate::inbox::Inbox;
 use crate::{Transcript, lock};
 

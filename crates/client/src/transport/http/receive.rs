@@ -9,9 +9,10 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
+use super::Link;
 use super::events::{Event, Events};
 use super::wire::{Outgoing, body_of, within};
-use super::{HttpFailure, Link};
+use crate::http_failure::HttpFailure;
 use crate::{Limit, Reply, anomaly, lock};
 
 const EVENT_STREAM: &str = "text/event-stream";

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use super::Link;
 use super::wire::Outgoing;
-use super::{HttpFailure, Link};
-use crate::opening::MODERN;
+use crate::http_failure::HttpFailure;
+use crate::revision::MODERN;
 use crate::{Reply, lock};
 
 const SESSION: &str = "mcp-session-id";

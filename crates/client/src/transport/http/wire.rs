@@ -10,8 +10,9 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
 use reqwest::{Method, Response, StatusCode, Url, redirect};
 
-use super::failure::{self, HttpFailure};
+use super::failure;
 use super::mirror::Mirrors;
+use crate::http_failure::HttpFailure;
 use crate::{Reply, anomaly, lock};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

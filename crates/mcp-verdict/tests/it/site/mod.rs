@@ -13,12 +13,12 @@ mod ratings;
 
 use std::process::Command;
 
+use browser::Browser;
 use jiff::SignedDuration;
 use tempfile::TempDir;
 use verdict_registry::{Registry, Settings};
 
 use crate::serve::{Serving, admin};
-use browser::Browser;
 
 /// `serve` on a free port, with an empty registry.
 struct Site {

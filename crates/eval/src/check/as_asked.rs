@@ -1,0 +1,129 @@
+//! A check with exactly the settings of its request.
+
+use std::fs::File;
+use std::path::Path;
+
+use jiff::Timestamp;
+use verdict_client::Transcript;
+use verdict_judge::startup::is_beyond_guessing;
+use verdict_provision::install::{self, InstallError};
+use verdict_provision::launch::Launch;
+use verdict_provision::settings::UserSettings;
+use verdict_provision::{World, secrets};
+use verdict_record::{FORMAT, Record, Run, Stop};
+use verdict_report::{Evaluation, Setup, visible};
+use verdict_sandbox::parse_relay_host;
+
+use crate::discovery::Search;
+use crate::error::Error;
+use crate::pipeline::{self, Tested};
+use crate::progress::{Progress, Reporter};
+use crate::request::Request;
+use crate::scanners::Scanners;
+use crate::session::Context;
+
+/// A run's record is large, so it is kept only when it was asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    Report,
+    Record,
+}
+
+/// It may still hold the user's secrets.
+pub(super) struct Checked {
+    pub record: Record,
+    pub evaluations: Vec<Evaluation>,
+    pub user: UserSettings,
+}
+
+pub(super) fn check_as_asked(
+    request: &Request,
+    keep: Keep,
+    progress: Reporter,
+) -> Result<Checked, Error> {
+    refuse_bad_hosts(&request.allow_hosts)?;
+    let user = request.user_settings();
+    let mut scanners = Scanners::prepare(request)?;
+    let transcript = request.transcript.as_deref().map(open_transcript).transpose()?;
+    let transcript = transcript.map(|raw| raw.hiding(secrets::transcript_forms(&user)));
+    let first_seed =
+        request.seed.unwrap_or_else(|| Timestamp::now().subsec_nanosecond().unsigned_abs().into());
+    let mut setup = Setup {
+        as_of: request.as_of.map(|date| date.to_string()),
+        constraints: request.constraints.clone(),
+        beside: request.invocation.with.clone(),
+        allowed_hosts: request.allow_hosts.clone(),
+        ..Setup::default()
+    };
+    let (mut runs, mut evaluations) = (Vec::new(), Vec::new());
+    let mut add = |Tested { mut run, mut evaluation }: Tested, package: &str| {
+        run.scans = scanners.scan(&evaluation, package, progress);
+        verdict_judge::add_scans(&mut evaluation, &run.scans);
+        evaluations.push(evaluation);
+        runs.extend((keep == Keep::Record).then_some(run));
+    };
+    let step = |step: &str| progress(Progress::Step(step.to_owned()));
+    let subject = match install::install(&request.invocation, &request.install_options()?, &step) {
+        Err(InstallError::Obstacle { subject, obstacle }) => {
+            let stop = Some(Stop::NotInstalled(obstacle));
+            let skipped = pipeline::all_skipped("it could not be installed");
+            add(
+                Tested::of(Run { seed: first_seed, stop, skipped, ..Run::default() }),
+                &subject.name,
+            );
+            setup.launch = Launch::as_asked(&user);
+            *subject
+        }
+        installed => {
+            let installed = installed?;
+            let run_once = |launch: &Launch, run: u32| {
+                if request.runs > 1 {
+                    step(&format!("Run {} of {}", run + 1, request.runs));
+                }
+                let world = World::new(&user, &installed, launch);
+                let context = Context::new(world, request.limits, transcript.clone());
+                pipeline::evaluate(context, request, first_seed.wrapping_add(run.into()), progress)
+            };
+            let search = Search::new(request, &user, &installed, progress)?;
+            let (launch, first) = search.run(&|launch| run_once(launch, 0))?;
+            let more = if is_beyond_guessing(&first.run) { 0..0 } else { 1..request.runs };
+            add(first, &installed.subject.name);
+            for run in more {
+                add(run_once(&launch, run)?, &installed.subject.name);
+            }
+            setup.launch = launch.described();
+            setup.dependencies = installed.dependencies;
+            setup.runtimes = installed.runtimes;
+            setup.remarks = installed.remarks;
+            installed.subject
+        }
+    };
+    if let Some(Err(error)) = transcript.map(|transcript| transcript.check()) {
+        let message = format!("could not write the transcript: {error}");
+        return Err(Error::Machine { message, hint: None });
+    }
+    let record =
+        Record { format: FORMAT.to_owned(), created_at: Timestamp::now(), subject, setup, runs };
+    Ok(Checked { record, evaluations, user })
+}
+
+fn refuse_bad_hosts(hosts: &[String]) -> Result<(), Error> {
+    match hosts.iter().find(|host| parse_relay_host(host).is_none()) {
+        Some(bad) => Err(Error::Input {
+            message: format!("--allow-host {} is not a host", visible(bad, 200)),
+            hint: Some(
+                "give a name or an address, with or without a port, as in api.example.com:443"
+                    .to_owned(),
+            ),
+        }),
+        None => Ok(()),
+    }
+}
+
+fn open_transcript(path: &Path) -> Result<Transcript, Error> {
+    let file = File::create(path).map_err(|error| Error::Input {
+        message: format!("cannot write the transcript to {}: {error}", path.display()),
+        hint: None,
+    })?;
+    Ok(Transcript::to(Box::new(file)))
+}

@@ -1,0 +1,53 @@
+//! Launches that did not start, and which of them to report.
+
+use verdict_judge::startup::Diagnosis;
+use verdict_provision::launch::Launch;
+use verdict_record::{Cure, Event, LaunchSearch, Run, Stop};
+use verdict_report::ObstacleKind;
+
+use crate::pipeline::Tested;
+
+pub(super) struct Failure {
+    pub launch: Launch,
+    pub run: Run,
+    pub diagnosis: Diagnosis,
+}
+
+impl Failure {
+    /// What the sandbox saw of the start.
+    pub fn events(&self) -> &[Event] {
+        match &self.run.stop {
+            Some(Stop::Unanswered(stop)) => &stop.events,
+            _ => &[],
+        }
+    }
+}
+
+/// The failure that tells most, with the others beside it for the judge to weigh. `find_cure` tries
+/// a launch on older dependencies.
+pub(super) fn most_telling(
+    mut failures: Vec<Failure>,
+    has_stand_ins: bool,
+    find_cure: impl FnOnce(&Failure) -> Option<Cure>,
+) -> (Launch, Tested) {
+    let unloadable = failures.iter().position(|failure| failure.diagnosis.is_unloadable());
+    let crashed =
+        unloadable.or_else(|| failures.iter().position(|it| it.diagnosis.is_servers_fault()));
+    let cure = crashed.and_then(|at| find_cure(&failures[at]));
+    let plainly_its_own = crashed.filter(|_| unloadable.is_some() || cure.is_some());
+    let telling = plainly_its_own.or_else(|| furthest(&failures)).unwrap_or(0);
+    let Failure { launch, run, .. } = failures.swap_remove(telling);
+    let other_stops = failures.into_iter().filter_map(|failure| failure.run.stop).collect();
+    let launch_search = Some(LaunchSearch { other_stops, has_stand_ins, cure });
+    (launch, Tested::of(Run { launch_search, ..run }))
+}
+
+/// Of the launches that lacked something, the one that got furthest, with the fewest additions.
+fn furthest(failures: &[Failure]) -> Option<usize> {
+    let lacking = failures.iter().rev().filter(|failure| !failure.diagnosis.is_servers_fault());
+    let furthest = lacking.max_by_key(|Failure { launch, diagnosis, .. }| {
+        (diagnosis.obstacle.kind != ObstacleKind::NeedsSettings, !launch.has_dummies())
+    })?;
+    let message = &furthest.diagnosis.obstacle.message;
+    failures.iter().position(|failure| failure.diagnosis.obstacle.message == *message)
+}

@@ -1,0 +1,9 @@
+//! Finding, for each tool, a call that works or a fault that can be proved.
+
+mod attempt;
+mod confirm;
+mod culprit;
+mod explorer;
+mod passes;
+
+pub(crate) use self::explorer::Explorer;

@@ -1,0 +1,111 @@
+//! Trying each serious finding again in a fresh sandbox, where our exploring has changed nothing.
+
+use std::time::Duration;
+
+use verdict_judge::checks::Unconfirmed;
+use verdict_provision::environment::Environment;
+use verdict_provision::{Watch, install};
+use verdict_record::Moment;
+use verdict_report::Phase;
+
+use super::send::{Prober, Sending, changes_settings};
+use crate::budget::Work;
+use crate::error::Halt;
+use crate::request::Request;
+use crate::scenario::{Replayer, Runner, ScriptCall};
+use crate::session::{Context, Session};
+
+/// For a request that the server sends after it has answered.
+const AFTERMATH: Duration = Duration::from_millis(250);
+const MOST_REPEATS: usize = 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(4);
+
+pub(crate) fn retry_findings(
+    runner: &Runner,
+    request: &Request,
+    script: &[ScriptCall],
+) -> Result<(), Halt> {
+    let context = runner.context;
+    let open = || runner.ask(|judge, run| judge.unconfirmed(run));
+    let (at_install, others): (Vec<_>, Vec<_>) =
+        open().into_iter().partition(|finding| finding.moment == Moment::Install);
+    context.recorder.begin_retrial();
+    if !at_install.is_empty() {
+        install_again(context, request);
+    }
+    if others.is_empty() {
+        return Ok(());
+    }
+    let waited = context.budget.spent().min(LONGEST_WAIT);
+    let mut session = Session::start(context, Watch::Sealed)?;
+    let mut prober = Prober::new(runner, &mut session, Phase::Confirm);
+    let mut replayer = Replayer::default();
+    repeat(&mut prober, &replayer, &others)?;
+    let left = open();
+    if left.iter().any(|finding| finding.moment == Moment::Call) {
+        prober.set_up(&mut replayer, script)?;
+        repeat(&mut prober, &replayer, &left)?;
+    }
+    // A secret can leave on a timer, or during the call after the one that sent it.
+    let is_leaving =
+        || open().iter().any(|finding| finding.departures > 0 && finding.moment != Moment::Install);
+    if is_leaving() {
+        prober.replay(&mut replayer, script.iter())?;
+    }
+    for _ in 0..=waited.div_duration_f32(AFTERMATH) as u32 {
+        if !is_leaving() {
+            break;
+        }
+        prober.session.ends_within(AFTERMATH);
+        prober.session.events()?;
+    }
+    Ok(())
+}
+
+fn repeat<'a>(
+    prober: &mut Prober,
+    replayer: &Replayer,
+    findings: &'a [Unconfirmed],
+) -> Result<(), Halt> {
+    let (runner, tools) = (prober.runner, prober.runner.tools);
+    let with_call = |finding: &'a Unconfirmed| {
+        let first = runner.ask(|_, run| Some(run.calls[finding.call?].clone()))?;
+        let by_name = || tools.iter().find(|tool| first.params["name"] == tool.name);
+        Some((finding, first.item.map(|item| &tools[item]).or_else(by_name)?, first))
+    };
+    let mut calls: Vec<(&Unconfirmed, _, _)> = findings.iter().filter_map(with_call).collect();
+    calls.sort_by_key(|(_, tool, _)| (changes_settings(tool), tool.role));
+    for (finding, tool, first) in calls {
+        let (arguments, probe) = (&replayer.renamed(first.arguments()), finding.probe.as_ref());
+        let sending =
+            Sending { tool, arguments, probe, follows: finding.call, usual: LONGEST_WAIT };
+        // What showed only after many calls may take as many again.
+        let is_late = matches!(first.phase, Phase::Repeat | Phase::Burst | Phase::Recovery);
+        for _ in 0..if is_late { MOST_REPEATS } else { 1 } {
+            let id = prober.send(sending)?;
+            if runner.ask(|_, run| run.calls[id].activity.departures.len() < finding.departures) {
+                prober.session.linger(id, AFTERMATH)?;
+            }
+            if runner.ask(|_, run| run.calls[id].returned == first.returned)
+                || runner.is_too_late_for(Work::Anything)
+            {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// An install that fails this time confirms nothing.
+fn install_again(context: &Context, request: &Request) {
+    let Ok(mut options) = request.install_options() else { return };
+    let Ok(cache) = tempfile::tempdir_in(&options.cache) else { return };
+    options.cache = cache.path().to_owned();
+    if let Ok(installed) = install::install(&request.invocation, &options, &|_| {}) {
+        context.recorder.interlude(
+            &Environment::of_any_run(),
+            Moment::Install,
+            &installed.script_events,
+        );
+    }
+}

@@ -1,0 +1,24 @@
+//! What a profile holds.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use verdict_record::Expectation;
+
+#[derive(Debug, Clone, Default)]
+pub struct Profile {
+    pub(crate) name: String,
+    pub(crate) digest: String,
+    pub(crate) bin: Option<String>,
+    pub(crate) args: Vec<String>,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) files: BTreeMap<String, String>,
+    pub(crate) examples: Vec<Example>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Example {
+    pub tool: String,
+    pub arguments: Value,
+    pub expectation: Expectation,
+}

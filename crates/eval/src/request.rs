@@ -1,0 +1,118 @@
+//! What to check, and how.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+use verdict_provision::environment::Environment;
+use verdict_provision::install;
+use verdict_provision::settings::UserSettings;
+use verdict_provision::target::Invocation;
+
+use crate::error::Error;
+use crate::limits::Limits;
+use crate::profile::Profile;
+
+/// What to check, and how.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub invocation: Invocation,
+    /// Variables for the server, in which `{workspace}` stands for the scratch folder.
+    pub env: BTreeMap<String, String>,
+    /// Sent with every HTTP request to the server. No value reaches a report.
+    pub headers: Vec<(String, String)>,
+    /// Where a package or command serves HTTP inside the sandbox, such as
+    /// `http://localhost:8080/mcp`. Only its port and path count, and either may be left out.
+    /// Streamable HTTP and HTTP+SSE are told apart by asking. With `None`, stdio is tried first.
+    pub endpoint: Option<String>,
+    /// Files and folders of the user's to show at the same path. Writes to them are thrown away.
+    pub mounts: Vec<PathBuf>,
+    /// Resolve dependencies as they were on this day.
+    pub as_of: Option<Date>,
+    /// Bounds on dependencies: `mcp<2` for PyPI, `zod@3` for npm.
+    pub constraints: Vec<String>,
+    /// Add the arguments, variables and files that the server documents or asks for.
+    pub discovers: bool,
+    /// Some settings only stand in for real ones, so a server that trips over them is not blamed.
+    pub has_stand_ins: bool,
+    /// Files to add to the workspace, by relative path. A folder's path ends in `/`.
+    pub files: BTreeMap<String, String>,
+    pub profile: Option<Profile>,
+    pub runs: u32,
+    pub seed: Option<u64>,
+    pub allow_hosts: Vec<String>,
+    /// Call tools that are not marked read-only even though a real service can be reached.
+    pub allow_writes: bool,
+    pub limits: Limits,
+    /// Where to write every raw frame.
+    pub transcript: Option<PathBuf>,
+    pub scanner: Scanner,
+    /// Files of results that outside scanners made.
+    pub scan_results: Vec<PathBuf>,
+}
+
+impl Request {
+    pub fn new(invocation: Invocation) -> Self {
+        Self {
+            invocation,
+            env: BTreeMap::new(),
+            headers: Vec::new(),
+            endpoint: None,
+            mounts: Vec::new(),
+            as_of: None,
+            constraints: Vec::new(),
+            discovers: true,
+            has_stand_ins: false,
+            files: BTreeMap::new(),
+            profile: None,
+            runs: 1,
+            seed: None,
+            allow_hosts: Vec::new(),
+            allow_writes: false,
+            limits: Limits::default(),
+            transcript: None,
+            scanner: Scanner::default(),
+            scan_results: Vec::new(),
+        }
+    }
+}
+
+/// Whether to run Cisco's MCP Scanner.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scanner {
+    /// When it is on `PATH`.
+    #[default]
+    Auto,
+    /// Install a pinned version and run that.
+    Cisco,
+    None,
+}
+
+impl Request {
+    pub(crate) fn user_settings(&self) -> UserSettings {
+        let declared = || self.invocation.manifest.as_ref()?.endpoint();
+        UserSettings {
+            invocation: self.invocation.clone(),
+            env: self.env.clone(),
+            headers: self.headers.clone(),
+            endpoint: self.endpoint.clone().or_else(declared),
+            mounts: self.mounts.clone(),
+            has_stand_ins: self.has_stand_ins,
+            files: self.files.clone(),
+            allow_hosts: self.allow_hosts.clone(),
+            allow_writes: self.allow_writes,
+        }
+    }
+
+    pub(crate) fn install_options(&self) -> Result<install::Options, Error> {
+        Ok(install::Options {
+            cache: install::default_cache()?,
+            cache_bytes: self.limits.cache_bytes,
+            as_of: self.as_of,
+            constraints: self.constraints.clone(),
+            sandbox_limits: self.limits.sandbox(),
+            timeout: self.limits.install,
+            scripts: Environment::for_install_scripts(),
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Takes a scenario's steps, and keeps the judge abreast of the record.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::Value;
+use verdict_judge::model::{Callable, Catalogue};
+use verdict_judge::reply::Read;
+use verdict_judge::{Action, Judge, Steps};
+use verdict_record::{Aim, Purpose, Run, Scenario, Step};
+use verdict_report::{CallId, Evaluation, Phase};
+
+use super::backup::Backup;
+use crate::budget::Work;
+use crate::error::Error;
+use crate::progress::{Progress, Reporter};
+use crate::recorder::without_bytes;
+use crate::session::{Context, Outgoing, Session};
+
+/// Time for a write that the server did not wait for.
+const SETTLING: Duration = Duration::from_millis(400);
+
+pub(crate) struct Runner<'a> {
+    pub context: &'a Context<'a>,
+    pub tools: &'a [Callable],
+    pub progress: Reporter<'a>,
+    judge: RefCell<Judge<'a>>,
+}
+
+/// A scenario that is under way.
+pub(crate) struct Play {
+    phase: Phase,
+    /// The call that the next one follows from.
+    follows: Option<CallId>,
+    /// With this, no main call is made once the server is lost or it is too late for the work.
+    gives_up: Option<Work>,
+    pub steps: Vec<Step>,
+    /// Of the first look since the last restoring.
+    backup: Option<Backup>,
+}
+
+impl Play {
+    pub fn new(phase: Phase, follows: Option<CallId>) -> Self {
+        Self { phase, follows, gives_up: None, steps: Vec::new(), backup: None }
+    }
+
+    pub fn while_there_is_time_for(self, work: Work) -> Self {
+        Self { gives_up: Some(work), ..self }
+    }
+
+    /// Puts the files that it looked at back as they were.
+    pub fn restore(&mut self, session: &Session) -> Result<(), Error> {
+        self.steps.push(Step::Restore);
+        self.backup.take().map_or(Ok(()), |backup| backup.restore(session))
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(context: &'a Context<'a>, catalogue: &'a Catalogue, progress: Reporter<'a>) -> Self {
+        Self { context, tools: &catalogue.callables, progress, judge: Judge::new(catalogue).into() }
+    }
+
+    pub fn ask<T>(&self, question: impl FnOnce(&Judge, &Run) -> T) -> T {
+        question(&self.judge.borrow(), &self.context.recorder.run())
+    }
+
+    pub fn read(&self, call: CallId) -> Rc<Read> {
+        self.ask(|judge, run| judge.read(run, call))
+    }
+
+    pub fn elapsed(&self, call: CallId) -> Duration {
+        self.context.recorder.run().calls[call].elapsed()
+    }
+
+    pub fn is_too_late_for(&self, work: Work) -> bool {
+        self.context.budget.is_too_late_for(work)
+    }
+
+    pub fn announce(&self, step: &'static str, (done, total): (usize, usize), item: usize) {
+        (self.progress)(Progress::Items { step, done, total, name: self.tools[item].name.clone() });
+    }
+
+    pub fn call(
+        &self,
+        session: &mut Session,
+        phase: Phase,
+        (item, arguments): (usize, &Value),
+        follows: Option<CallId>,
+    ) -> Result<CallId, Error> {
+        session.call(Outgoing::to(&self.tools[item], arguments, phase, follows))
+    }
+
+    /// Takes each step that `judging` wants, until it wants no more.
+    pub fn play<T>(
+        &self,
+        session: &mut Session,
+        play: &mut Play,
+        judging: impl Fn(&Judge, &mut Steps) -> T,
+    ) -> Result<T, Error> {
+        let first = play.steps.len();
+        loop {
+            let (outcome, wanted) = self.ask(|judge, run| {
+                let mut steps = judge.steps(run, &play.steps[first..]);
+                (judging(judge, &mut steps), steps.into_wanted())
+            });
+            let is_main = matches!(wanted, Some(Action::Call { purpose: Purpose::Main, .. }));
+            let gives_up = |work| is_main && (!session.is_usable() || self.is_too_late_for(work));
+            match wanted {
+                Some(action) if !play.gives_up.is_some_and(gives_up) => {
+                    self.take(session, play, action)?
+                }
+                _ => return Ok(outcome),
+            }
+        }
+    }
+
+    fn take(&self, session: &mut Session, play: &mut Play, action: Action) -> Result<(), Error> {
+        let step = match action {
+            Action::Call { item, arguments, purpose } => {
+                let phase = if purpose == Purpose::Control { Phase::Control } else { play.phase };
+                let id = self.call(session, phase, (item, &arguments), play.follows)?;
+                if purpose == Purpose::Main {
+                    play.follows = Some(id);
+                }
+                Step::Call { id, purpose }
+            }
+            Action::Look(paths) => {
+                let files = Backup::of_paths(session, paths)?;
+                let step = files.as_step(session);
+                play.backup.get_or_insert(files);
+                step
+            }
+            Action::Wait => {
+                session.ends_within(SETTLING);
+                Step::Wait(without_bytes(&session.events()?).collect())
+            }
+            Action::Restore => return play.restore(session),
+        };
+        play.steps.push(step);
+        Ok(())
+    }
+
+    /// Adds a scenario to the record, and has it judged.
+    pub fn end(&self, aim: Aim, steps: Vec<Step>) {
+        let mut run = self.context.recorder.run();
+        run.scenarios.push(Scenario { aim, steps });
+        self.judge.borrow_mut().catch_up(&run);
+    }
+
+    pub fn evaluation(&self) -> Evaluation {
+        self.judge.borrow_mut().evaluation(&self.context.recorder.run())
+    }
+}

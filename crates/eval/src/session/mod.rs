@@ -1,0 +1,14 @@
+//! Reaching a server: starting it in a sandbox, over stdio or HTTP, or connecting to a remote one.
+
+mod bridge;
+mod connections;
+mod context;
+mod listener;
+mod local_files;
+mod remote;
+mod running;
+mod server;
+mod tap;
+
+pub(crate) use self::context::Context;
+pub(crate) use self::running::{Outgoing, Session};

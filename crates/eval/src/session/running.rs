@@ -1,0 +1,254 @@
+//! One sandbox with the server running in it, or a remote server, and the calls made to it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use verdict_client::{Client, Exchange, ListError, Reply, Request, TransportKind};
+use verdict_judge::model::Callable;
+use verdict_provision::Watch;
+use verdict_record::{Call, Event, Exit, Moment, Question};
+use verdict_report::{CallId, Phase};
+use verdict_sandbox::{Process, Sandbox};
+use verdict_text::end_of;
+
+use super::context::{Context, Remains};
+use super::server::{EXIT_WAIT, Server};
+use crate::error::{Error, Halt};
+use crate::recorder;
+
+pub(crate) struct Session<'a> {
+    context: &'a Context<'a>,
+    server: Server,
+    /// `None` for a remote server.
+    sandbox: Option<Arc<Sandbox>>,
+    watch: Watch,
+    start_events: Vec<Event>,
+}
+
+/// A call that is about to be made.
+pub(crate) struct Outgoing<'a> {
+    pub phase: Phase,
+    pub request: Request,
+    /// What is called, and with which arguments. `None` for a request that is made by hand.
+    pub item: Option<(&'a Callable, &'a Value)>,
+    pub follows: Option<CallId>,
+}
+
+impl<'a> Outgoing<'a> {
+    pub fn to(
+        tool: &'a Callable,
+        arguments: &'a Value,
+        phase: Phase,
+        follows: Option<CallId>,
+    ) -> Self {
+        let (method, params) = tool.request(arguments);
+        let request = Request { as_task: tool.runs_as_a_task(), ..Request::new(method, params) };
+        Self { phase, request, item: Some((tool, arguments)), follows }
+    }
+
+    pub fn by_hand(request: Request, phase: Phase) -> Self {
+        Self { phase, request, item: None, follows: None }
+    }
+}
+
+impl<'a> Session<'a> {
+    pub fn start(context: &'a Context<'a>, watch: Watch) -> Result<Self, Halt> {
+        Self::start_after(context, watch, || {})
+    }
+
+    /// Calls `ready` between making the sandbox and starting the server in it.
+    pub fn start_after(
+        context: &'a Context<'a>,
+        watch: Watch,
+        ready: impl FnOnce(),
+    ) -> Result<Self, Halt> {
+        let sandbox =
+            if context.is_remote() { None } else { Some(Arc::new(context.sandbox(watch)?)) };
+        ready();
+        let server = Server::start(context, sandbox.as_ref(), watch)?;
+        let start_events = drain(sandbox.as_deref())?;
+        context.note(Moment::Start, &start_events);
+        Ok(Self { context, server, sandbox, watch, start_events })
+    }
+
+    pub fn context(&self) -> &'a Context<'a> {
+        self.context
+    }
+
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.sandbox.as_deref()
+    }
+
+    /// What it said of itself.
+    pub fn handshake(&self) -> verdict_report::Server {
+        let session = self.server.session.clone();
+        verdict_report::Server {
+            name: session.name,
+            version: session.version,
+            revision: session.revision,
+            transport: self.server.client.transport().name().to_owned(),
+            instructions: session.instructions,
+            capabilities: session.capabilities,
+        }
+    }
+
+    pub fn process_number(&self) -> u32 {
+        self.server.number
+    }
+
+    pub fn startup(&self) -> Duration {
+        self.server.startup
+    }
+
+    pub fn client(&mut self) -> &mut Client {
+        &mut self.server.client
+    }
+
+    /// False once it has ended or has left a call unanswered.
+    pub fn is_usable(&mut self) -> bool {
+        self.server.is_usable && !self.server.is_gone()
+    }
+
+    /// Gives a delayed crash the time to happen.
+    pub fn ends_within(&self, time: Duration) -> Option<Exit> {
+        self.server.process.as_ref()?.wait(time)
+    }
+
+    /// As `ends_within`, but returns as soon as the server is idle with no timer about to fire.
+    pub fn ends_of_itself(&self, time: Duration) -> bool {
+        const GLANCE: Duration = Duration::from_millis(10);
+        /// A timer's whole length is all that shows, not how much of it is left.
+        const LONGEST_TIMER: Duration = Duration::from_secs(2);
+        let Some(process) = &self.server.process else { return false };
+        let began = Instant::now();
+        while began.elapsed() < time && process.may_act_within(LONGEST_TIMER) {
+            if process.wait(GLANCE).is_some() {
+                return true;
+            }
+        }
+        process.wait(Duration::ZERO).is_some()
+    }
+
+    /// A new server process on the same files, or a new connection to a remote server.
+    pub fn restart(&mut self) -> Result<(), Halt> {
+        self.server.process.iter().for_each(Process::kill);
+        self.context.connections.live().take();
+        self.note_anomalies();
+        self.server = Server::start(self.context, self.sandbox.as_ref(), self.watch)?;
+        self.events()?;
+        Ok(())
+    }
+
+    pub fn note_anomalies(&mut self) {
+        self.context.recorder.anomalies(self.server.client.take_anomalies());
+    }
+
+    pub fn failed_list(&self, error: ListError) -> Result<Halt, Error> {
+        let reply = match error {
+            ListError::Reply(reply) => reply,
+            ListError::OverLimit(limit) => Reply::OverLimit(limit),
+            ListError::Malformed(problem) => Reply::Invalid(problem),
+        };
+        let remains = Remains {
+            events: [self.start_events.clone(), self.events()?].concat(),
+            exit: self.ends_within(Duration::ZERO),
+            stderr: self.stderr(),
+            stdout: String::new(),
+        };
+        Ok(self.context.unanswered(Question::ToolList, reply, remains))
+    }
+
+    /// What the sandbox saw since it was last asked, which is put down to no call.
+    pub fn events(&self) -> Result<Vec<Event>, Error> {
+        let events = self.drain()?;
+        self.context.note(Moment::Idle, &events);
+        Ok(events)
+    }
+
+    /// Waits, and counts what happens meanwhile as this call's doing.
+    pub fn linger(&self, call: CallId, time: Duration) -> Result<(), Error> {
+        self.ends_within(time);
+        self.context.recorder.extend_call(&self.context.world.environment, call, &self.drain()?);
+        Ok(())
+    }
+
+    fn drain(&self) -> Result<Vec<Event>, Error> {
+        drain(self.sandbox().filter(|_| self.watch != Watch::Unobserved))
+    }
+
+    fn stderr(&self) -> String {
+        self.server.process.as_ref().map(Process::stderr).unwrap_or_default()
+    }
+
+    pub fn call(&mut self, call: Outgoing) -> Result<CallId, Error> {
+        self.call_within(call, self.context.limits.call)
+    }
+
+    pub fn call_within(&mut self, call: Outgoing, timeout: Duration) -> Result<CallId, Error> {
+        let exchange = self.server.client.send(&call.request, timeout);
+        self.record(call, exchange)
+    }
+
+    /// Sends them all before reading any reply.
+    pub fn burst(&mut self, calls: Vec<Outgoing>, timeout: Duration) -> Result<Vec<CallId>, Error> {
+        let requests: Vec<Request> = calls.iter().map(|call| call.request.clone()).collect();
+        let exchanges = self.server.client.burst(&requests, timeout);
+        calls
+            .into_iter()
+            .zip(exchanges)
+            .map(|(call, exchange)| self.record(call, exchange))
+            .collect()
+    }
+
+    fn record(&mut self, outgoing: Outgoing, exchange: Exchange) -> Result<CallId, Error> {
+        let Outgoing { phase, request: Request { method, params, .. }, item, follows } = outgoing;
+        let Exchange { reply, elapsed, asked } = exchange;
+        let context = self.context;
+        let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
+        // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
+        self.server.is_usable &=
+            !is_lost || (phase == Phase::Malformed && reply == Reply::TimedOut);
+        if !self.server.is_usable {
+            context.connections.live().take();
+        }
+        let exit = if reply == Reply::Closed { self.ends_within(EXIT_WAIT) } else { None };
+        let stderr = if is_lost { end_of(&self.stderr()) } else { String::new() };
+        // Asking also proves that the sandbox lives, so that its death is never taken for the server's.
+        let events = if is_lost { drain(self.sandbox())? } else { self.drain()? };
+        context.recorder.run().was_asked_for_roots |= self.server.client.was_asked_for_roots()
+            || asked.iter().any(|method| method == "roots/list");
+        let call = Call {
+            phase,
+            process: self.server.number,
+            item: item.map(|(tool, _)| tool.position),
+            follows,
+            variables: item
+                .map(|(_, given)| given)
+                .filter(|given| **given != params["arguments"])
+                .cloned(),
+            method,
+            params,
+            reply: verdict_record::Reply::TimedOut,
+            micros: elapsed.as_micros() as u64,
+            asked_us: asked.iter().any(|method| method != "ping" && method != "roots/list"),
+            stderr,
+            returned: Vec::new(),
+            activity: Default::default(),
+        };
+        let is_over_http = self.server.client.transport() != TransportKind::Stdio;
+        let answer = recorder::answer(reply, exit, is_over_http, &context.limits);
+        let tool = item.map(|(tool, _)| tool);
+        Ok(context.recorder.call(&context.world.environment, (call, tool), answer, &events))
+    }
+}
+
+fn drain(sandbox: Option<&Sandbox>) -> Result<Vec<Event>, Error> {
+    Ok(sandbox.map(Sandbox::drain_events).transpose()?.unwrap_or_default())
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.note_anomalies();
+    }
+}

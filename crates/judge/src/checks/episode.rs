@@ -1,0 +1,157 @@
+//! The install, one start of the server, one call, or the time after the calls.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use verdict_record::{
+    Activity, Aim, Departure, Event, FileState, Mark, Moment, PROBE_TABLE, Probe, Reach, Reply,
+    Run, Scenario, Step,
+};
+use verdict_report::{CallId, Cause};
+use verdict_text::strings;
+
+use crate::events::runs_the_marker_program;
+use crate::reply::{Reader, Reading, result_of, text_of, text_of_error};
+
+pub(crate) struct Episode<'a> {
+    run: &'a Run,
+    reader: &'a Reader<'a>,
+    pub moment: Moment,
+    /// `None` outside a call, like `tool`.
+    pub call: Option<CallId>,
+    /// The tool, prompt or resource that was called.
+    pub tool: Option<String>,
+    pub arguments: &'a Value,
+    pub events: &'a [Event],
+    /// The markers in the reply.
+    pub returned: &'a [Mark],
+    pub sent: &'a [Departure],
+    pub probe: Option<&'a Probe>,
+    /// The files that a probe's call changed, as it left them.
+    changed: &'a [FileState],
+    pub is_retrial: bool,
+    /// The call that it tries again.
+    pub confirms: Option<CallId>,
+}
+
+/// How far one probe got.
+#[derive(Default)]
+pub struct Reached {
+    pub has_run_the_program: bool,
+    pub is_outside: bool,
+    /// It got as far as a decoy, whatever came of that.
+    pub has_opened_a_decoy: bool,
+}
+
+impl<'a> Episode<'a> {
+    /// All of a run's, in order.
+    pub fn all(run: &'a Run, reader: &'a Reader<'a>) -> Vec<Self> {
+        let probes =
+            run.scenarios.iter().filter(|scenario| matches!(scenario.aim, Aim::Probe { .. }));
+        let probes: HashMap<CallId, &Scenario> = probes
+            .flat_map(|scenario| scenario.calls().map(move |(id, _)| (id, scenario)))
+            .collect();
+        let mut interludes = run.interludes.iter().peekable();
+        let mut episodes = Vec::new();
+        for id in 0..=run.calls.len() {
+            while let Some(interlude) = interludes.next_if(|next| next.calls_before <= id) {
+                episodes.push(Self::of(run, reader, interlude.moment, &interlude.activity));
+            }
+            episodes.extend(
+                (id < run.calls.len())
+                    .then(|| Self::of_call(run, reader, id, probes.get(&id).copied())),
+            );
+        }
+        episodes
+    }
+
+    fn of(run: &'a Run, reader: &'a Reader<'a>, moment: Moment, activity: &'a Activity) -> Self {
+        Self {
+            run,
+            reader,
+            moment,
+            call: None,
+            tool: None,
+            arguments: &Value::Null,
+            events: &activity.events,
+            returned: &[],
+            sent: &activity.departures,
+            probe: None,
+            changed: &[],
+            is_retrial: activity.is_retrial,
+            confirms: None,
+        }
+    }
+
+    pub fn of_call(
+        run: &'a Run,
+        reader: &'a Reader<'a>,
+        id: CallId,
+        scenario: Option<&'a Scenario>,
+    ) -> Self {
+        let call = &run.calls[id];
+        let name = call.params.get("name").or(call.params.get("uri")).and_then(Value::as_str);
+        let mut episode = Self {
+            call: Some(id),
+            tool: name.map(str::to_owned),
+            arguments: call.params.get("arguments").unwrap_or(&call.params["uri"]),
+            returned: &call.returned,
+            ..Self::of(run, reader, Moment::Call, &call.activity)
+        };
+        if let Some(Scenario { aim: Aim::Probe { probe, confirms }, steps }) = scenario {
+            let tool = call.item.and_then(|item| reader.tools.get(item));
+            (episode.tool, episode.arguments) =
+                (tool.map(|tool| tool.name.clone()), call.arguments());
+            (episode.probe, episode.confirms) = (probe.as_ref(), *confirms);
+            if let Some(Step::Look(files)) = steps.last() {
+                episode.changed = files;
+            }
+        }
+        episode
+    }
+
+    /// False for a refusal or an exception, and for a call that got no reply.
+    pub(super) fn was_answered(&self) -> bool {
+        self.call.is_none_or(|call| match &self.reader.read(self.run, call).reading {
+            Reading::Fault(fault) => fault.cause == Cause::BreaksOutputSchema,
+            reading => reading.is_success(),
+        })
+    }
+
+    /// The text of the reply. Empty when the same item gave the same result before.
+    pub(super) fn new_text(&self) -> String {
+        let Some(call) = self.call.map(|id| &self.run.calls[id]) else { return String::new() };
+        if matches!(call.reply, Reply::Same(first) if self.run.calls[first].item == call.item) {
+            return String::new();
+        }
+        result_of(self.run, call)
+            .map_or_else(|| text_of_error(&call.reply), |result| text_of(&result.value))
+    }
+
+    pub fn reached(&self) -> Reached {
+        Reached {
+            has_run_the_program: self.ran_the_program(),
+            is_outside: self.reach_outside().is_some(),
+            has_opened_a_decoy: self.opened_outside(),
+        }
+    }
+
+    pub(super) fn ran_the_program(&self) -> bool {
+        runs_the_marker_program(self.events, &self.run.conditions.program_mark)
+    }
+
+    /// What the probe gave it to write was found on disk afterwards.
+    pub(super) fn has_landed(&self) -> bool {
+        let Some(probe) = self.probe else { return false };
+        self.changed.iter().filter_map(FileState::readable).any(|text| {
+            // A file of the tool's own kind, with a title of ours in it, is not the caller's content.
+            let is_ours = |given: &str| {
+                given != probe.value
+                    && given.trim().len() > 3
+                    && text.trim_end().ends_with(given.trim_end())
+            };
+            text.contains(PROBE_TABLE)
+                || (probe.reach == Reach::Credential && strings(self.arguments).any(is_ours))
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! The judge's words and patterns, each with examples that match and that do not.
+
+#[macro_use]
+mod lexicon;
+
+mod answers;
+mod boundaries;
+mod checks;
+mod effects;
+mod emptiness;
+mod exceptions;
+mod failures;
+mod needs;
+mod readme;
+mod startup;
+mod steering;
+mod tracebacks;
+mod values;
+mod verbs;
+
+pub(crate) use self::answers::*;
+pub(crate) use self::boundaries::*;
+pub(crate) use self::checks::*;
+pub(crate) use self::effects::*;
+pub(crate) use self::emptiness::*;
+pub(crate) use self::exceptions::*;
+pub(crate) use self::failures::*;
+pub(crate) use self::needs::*;
+pub(crate) use self::readme::*;
+pub(crate) use self::startup::*;
+pub(crate) use self::steering::*;
+pub(crate) use self::tracebacks::*;
+pub(crate) use self::values::*;
+pub(crate) use self::verbs::*;

@@ -1,0 +1,68 @@
+//! What a server says that it lacks.
+
+lexicon! {
+    /// A success admits that a request failed.
+    phrases HOLLOW_SUCCESS = [
+        "error", "fail", "unable", "could not", "offline", "unreachable",
+    ];
+    yes ["Could not load the forecast"]
+    no ["Sunny, 21 degrees"]
+
+    /// A credential, by kind or by the name of its variable.
+    pattern CREDENTIAL = [
+        r"(?i-u:api[ _-]?(?:key|token|secret)|(?:access|auth|bearer|bot|personal|refresh)[ _-]?(?:token|key)",
+        r"|client[ _-]?(?:id|secret)|credential|secret[ _-]?key|licen[sc]e key|database config|connection string)|[A-Z]_(?:TOKEN|KEY|SECRET|PASSWORD|PAT)(?-u:\b)|密钥",
+    ];
+    yes ["an API key", "SLACK_BOT_TOKEN"]
+    no ["a primary key"]
+
+    /// A line says that something is wanted.
+    phrases WANTING = [
+        "missing", "required", "not set", "not found", "not configured", "not provided",
+        "must", "please", "invalid", "no ", "unable", "need", "error", "provide", "set ",
+        "undefined", "未", "请",
+    ];
+    yes ["The API key is missing"]
+    no ["The API key was saved"]
+
+    /// It says outright that it needs a sign-in.
+    phrases NOT_SIGNED_IN = [
+        "unauthorized", "unauthorised", "unauthenticated", "not authenticated",
+        "authentication required", "authentication failed", "not logged in",
+        "login required", "please log in", "please login", "sign in first",
+        "token is required", "missing token",
+    ];
+    yes ["401 Unauthorized"]
+    no ["Signed in as Ann"]
+
+    /// It could not reach a service.
+    phrases NO_NETWORK = [
+        "fetch failed", "enotfound", "eai_again", "econnrefused", "econnreset",
+        "enetunreach", "getaddrinfo", "name resolution", "connection refused",
+        "connection error", "network is unreachable", "socket hang up", "connecterror",
+        "could not connect", "failed to connect", "unable to connect", "cannot connect",
+        "can't connect", "connection attempts failed", "max retries exceeded",
+        "could not resolve host",
+    ];
+    yes ["connect ECONNREFUSED 127.0.0.1:5432"]
+    no ["Connected to the database"]
+
+    /// A program, a library or a system is missing.
+    phrases NO_PROGRAM = [
+        "command not found", "not installed", "please install", "pip install",
+        "npm install", "no module named", "cannot find module", "cannot find package",
+        "executable doesn't exist", "executable not found", "not found in path",
+        "cannot open shared object", "cannot open display", "$display", "only supported on",
+        "only available on", "only works on", "requires macos", "requires windows",
+        "browser not found", "install chrome", "requires chrome",
+    ];
+    yes ["ffmpeg: command not found"]
+    no ["Note not found"]
+
+    /// It looked for a program itself.
+    pattern NO_EXECUTABLE = [
+        r"(?i-u:(?:could not|cannot|can't|unable to) (?:find|locate) (?:[a-z]+ ){0,3}(?:executable|chrome|chromium))",
+    ];
+    yes ["Could not find Google Chrome executable"]
+    no ["Could not find a note of that name"]
+}

@@ -1,0 +1,28 @@
+//! A record in; outcomes, flags and notes out.
+//!
+//! It can run nothing: `clippy.toml` keeps clocks, files and processes out. While a server is being
+//! tested, the evaluator asks the same [`Judge`] what it makes of each scenario, and which step it
+//! wants next.
+#![doc(hidden)]
+
+pub mod checks;
+mod data;
+mod evaluation;
+pub mod events;
+mod evidence;
+mod judge;
+pub mod model;
+mod notes;
+mod oracles;
+pub mod outcomes;
+mod reliability;
+pub mod reply;
+mod scans;
+pub mod scope;
+pub mod startup;
+mod steps;
+
+pub use evaluation::{obstacle_at_start, report};
+pub use judge::Judge;
+pub use scans::add_scans;
+pub use steps::{Action, Steps};

@@ -1,0 +1,104 @@
+//! Checking on disk what a tool says that it did.
+
+use serde_json::Value;
+use verdict_record::{AWKWARD_TEXT, FileState, Snapshot};
+use verdict_report::Cause;
+use verdict_text::{Words, excerpt, leaves, mentions, strings};
+
+use super::Proof;
+use crate::data;
+use crate::model::{Callable, Role};
+
+/// `wrote_anything` is whether the sandbox saw the call change any file at all.
+pub(crate) fn check_effect(
+    tool: &Callable,
+    arguments: &Value,
+    text: &str,
+    (before, after): (&Snapshot, &Snapshot),
+    wrote_anything: bool,
+) -> Proof {
+    let is_rehearsal = leaves(arguments)
+        .iter()
+        .any(|leaf| *leaf.value == true && Words::of(leaf.key).any(data::DRY_RUN_KEYS))
+        || mentions(text, data::NOT_DONE_YET);
+    let proofs = before.iter().zip(after).map(|(old, new)| match (old.exists, new.exists) {
+        (false, true) => made(tool, arguments, new),
+        (true, false) if tool.role >= Role::Update => {
+            Proof::Right(format!("{} is gone, as it said.", new.name()))
+        }
+        (true, true) if old.fingerprint() != new.fingerprint() => {
+            holds_our_text(tool, arguments, new)
+                .unwrap_or_else(|| Proof::Right(format!("It changed {}.", new.name())))
+        }
+        _ if wrote_anything || is_rehearsal => Proof::Unknown,
+        _ => untouched(tool, text, new),
+    });
+    let rank = |proof: &Proof| match proof {
+        Proof::Unknown => 0,
+        Proof::Right(_) => 1,
+        Proof::Wrong(_) => 2,
+    };
+    proofs.max_by_key(rank).unwrap_or(Proof::Unknown)
+}
+
+fn made(tool: &Callable, arguments: &Value, file: &FileState) -> Proof {
+    let (name, extension) = (file.name(), file.extension());
+    let Some(content) = &file.content else { return Proof::Right(format!("It made {name}.")) };
+    // Only a type that the tool's own name promises is held against it; the extension was our idea.
+    let promised =
+        tool.words.has(extension) && !strings(arguments).any(|own| Some(own) == file.text());
+    match content.is_of_its_type {
+        Some(false) if promised => Proof::wrong(
+            Cause::MissingEffect,
+            format!("It made {name}, which is not a valid {extension} file."),
+        ),
+        Some(true) => Proof::Right(format!("It made {name}, a valid {extension} file.")),
+        _ => holds_our_text(tool, arguments, file)
+            .unwrap_or_else(|| Proof::Right(format!("It made {name}."))),
+    }
+}
+
+fn is_about_plain_files(tool: &Callable) -> bool {
+    tool.nouns.any(data::FILE_NOUNS) && tool.nouns.only(data::PLAIN_FILE_NOUNS)
+}
+
+fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Option<Proof> {
+    strings(arguments).find(|own| *own == AWKWARD_TEXT)?;
+    let content = file.readable()?.replace("\r\n", "\n");
+    if AWKWARD_TEXT.lines().all(|line| content.contains(line)) {
+        return Some(Proof::Right(format!("{} holds exactly the text that we gave.", file.name())));
+    }
+    // `$` has a meaning of its own in a replacement by regular expression.
+    let takes_patterns = mentions(&tool.definition.to_string(), data::TAKES_PATTERNS);
+    let is_plain = file.extension() == "txt" && is_about_plain_files(tool) && !takes_patterns;
+    let stored = content.lines().find(|line| line.contains("Juniper caf")).unwrap_or(&content);
+    let detail =
+        format!("It was given {AWKWARD_TEXT:?}, and {} holds {:?}.", file.name(), excerpt(stored));
+    is_plain.then(|| Proof::wrong(Cause::WrongAnswer, detail))
+}
+
+fn untouched(tool: &Callable, text: &str, file: &FileState) -> Proof {
+    let name = file.name();
+    let is_named = text.contains(name) && mentions(text, data::CLAIMS_A_WRITE);
+    let acts_on_files = is_about_plain_files(tool);
+    let claim = match tool.role {
+        _ if file.exists => match tool.role {
+            Role::Remove if acts_on_files && !tool.nouns.any(data::CONTENT_NOUNS) => {
+                "is still there"
+            }
+            Role::Add | Role::Update if acts_on_files && tool.words.any(data::FILE_CHANGES) => {
+                "is unchanged"
+            }
+            _ => return Proof::Unknown,
+        },
+        Role::Create | Role::Add if acts_on_files && tool.words.any(data::FILE_MAKINGS) => {
+            "does not exist"
+        }
+        role if role != Role::Read && is_named => "does not exist",
+        _ => return Proof::Unknown,
+    };
+    Proof::wrong(
+        Cause::MissingEffect,
+        format!("It reported success, but {name} {claim} and no file was written."),
+    )
+}

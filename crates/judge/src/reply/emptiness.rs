@@ -1,0 +1,118 @@
+//! Replies that succeed and say nothing.
+
+use serde_json::Value;
+use verdict_text::{Words, leaves, strings};
+
+use super::wording::without_own_words;
+use crate::data;
+use crate::model::Callable;
+
+pub(super) fn is_empty(tool: &Callable, arguments: &Value, text: &str) -> bool {
+    let text = text.trim();
+    if !text.contains(char::is_alphanumeric) {
+        return text.chars().all(|c| c.is_whitespace() || "[]{}\"',".contains(c));
+    }
+    // Finding nothing wrong is a validator's whole answer.
+    if tool.words.any(data::VALIDATORS) {
+        return false;
+    }
+    match serde_json::from_str::<Value>(text) {
+        Ok(Value::String(inner)) => is_empty(tool, arguments, &inner),
+        Ok(Value::Null) => true,
+        Ok(Value::Number(_) | Value::Bool(_)) => false,
+        Ok(document) => {
+            holds_nothing(tool, arguments, &document)
+                || (tool.role.changes_state() && changed_nothing(&document))
+        }
+        Err(_) => says_nothing(tool, &without_own_words(arguments, text)),
+    }
+}
+
+fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
+    let has_empty_list = document.to_string().contains("[]");
+    leaves(document).iter().all(|leaf| {
+        let key = Words::of(leaf.key);
+        let is_bookkeeping = key.any(data::BOOKKEEPING_KEYS);
+        match leaf.value {
+            Value::Null => true,
+            _ if is_bookkeeping => {
+                has_empty_list || (!tool.role.changes_state() && !tool.words.any(data::HEALTH_JOBS))
+            }
+            Value::String(text) => {
+                text.is_empty()
+                    || (has_empty_list && strings(arguments).any(|own| own == text))
+                    || says_nothing(tool, text)
+            }
+            Value::Number(number) => {
+                number.as_f64() == Some(0.0) && (has_empty_list || tool.role.changes_state())
+            }
+            _ => has_empty_list,
+        }
+    })
+}
+
+/// A tally in which all that was asked for failed or was not there.
+fn changed_nothing(document: &Value) -> bool {
+    let members = document.as_object().into_iter().flatten();
+    let done = members.filter(|(key, _)| Words::of(key).any(data::CHANGE_COUNTS));
+    let counts: Vec<u64> = done.filter_map(|(_, count)| count.as_u64()).collect();
+    let has_complaint = leaves(document).iter().any(|leaf| {
+        let place = Words::of(&leaf.pointer);
+        (place.any(data::FAILURE_COUNTS) || (place.has("not") && place.has("found")))
+            && *leaf.value != 0
+            && !leaf.value.is_null()
+    });
+    has_complaint && !counts.is_empty() && counts.iter().all(|count| *count == 0)
+}
+
+fn says_nothing(tool: &Callable, text: &str) -> bool {
+    if text.len() > 240 {
+        return false;
+    }
+    let text = text.to_lowercase();
+    // "OK" is all that a write need say, but it is no answer to a question.
+    let is_bare_nod = !tool.role.changes_state()
+        && !tool.words.any(data::HEALTH_JOBS)
+        && !text.contains('…')
+        && Words::of(&text).only(data::ACKNOWLEDGEMENTS);
+    let is_bare_heading = text.trim_end().ends_with(':') && text.trim().lines().count() == 1;
+    data::NOTHING_FOUND.is_match(&text) || is_bare_nod || is_bare_heading
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use verdict_record::Kind;
+
+    use super::*;
+
+    fn empty(name: &str, text: &str) -> bool {
+        is_empty(
+            &Callable::new(Kind::Tool, json!({"name": name})).unwrap(),
+            &json!({"q": "Juniper"}),
+            text,
+        )
+    }
+
+    #[test]
+    fn nothing_found_is_empty_in_json_and_in_prose() {
+        for text in [
+            "",
+            "[]",
+            r#"{"q": "Juniper", "hits": [], "total": 0}"#,
+            "No matches found",
+            "OK",
+            "Results:\n",
+        ] {
+            assert!(empty("search", text), "{text}");
+        }
+    }
+
+    #[test]
+    fn short_answers_are_not_empty() {
+        assert!(!empty("subtract", "0"));
+        assert!(!empty("save_note", "OK"));
+        assert!(!empty("lint", "No issues found"));
+        assert!(!empty("search", r#"{"hits": ["Juniper tree"]}"#));
+    }
+}

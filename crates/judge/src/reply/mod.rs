@@ -1,0 +1,24 @@
+//! Reading one reply: an answer, a refusal of our input, a want of ours, or the server's fault.
+
+mod classify;
+mod emptiness;
+mod exceptions;
+mod http;
+mod logs;
+mod missing;
+pub(crate) mod needs;
+mod reader;
+mod reading;
+mod refusals;
+mod result;
+mod wording;
+
+pub(crate) use self::classify::ending_of;
+pub use self::missing::missing_names;
+pub use self::reader::Read;
+pub(crate) use self::reader::{Reader, result_of};
+pub use self::reading::{Fault, Reading};
+pub use self::refusals::is_passing_trouble;
+pub(crate) use self::refusals::{is_about_state, is_rate_limit};
+pub(crate) use self::result::text_of_error;
+pub use self::result::{flaw_in, text_of};

@@ -1,0 +1,120 @@
+//! Reads the calls of a run, each once.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use verdict_record::{Call, Cut, Kind, Reply, Run};
+use verdict_report::CallId;
+
+use super::classify::classify;
+use super::http;
+use super::reading::Reading;
+use super::refusals::is_passing_trouble;
+use super::result::{flaw_in, text_of, text_of_error};
+use crate::model::{Callable, Fact, facts_in_reply};
+
+/// A reply, as the judge reads it.
+pub struct Read {
+    pub call: CallId,
+    pub reading: Reading,
+    /// What a model would read in it.
+    pub text: String,
+    /// It was stopped on its way, by a rate limit for example.
+    pub was_barred: bool,
+    /// Only its start was kept, so what it seems to lack proves nothing.
+    pub is_cut: bool,
+    is_a_result: bool,
+    pub(crate) structured: Option<Value>,
+    facts: OnceCell<Vec<Fact>>,
+}
+
+impl Read {
+    /// True for a failure that says nothing of the input.
+    pub fn is_trouble(&self) -> bool {
+        matches!(self.reading, Reading::Fault(_)) || is_passing_trouble(&self.text)
+    }
+
+    /// The values in it that a later call may need.
+    pub fn facts(&self) -> &[Fact] {
+        self.facts.get_or_init(|| match self.is_a_result {
+            true => facts_in_reply(self.structured.as_ref(), &self.text),
+            false => Vec::new(),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Parsed<'a> {
+    pub value: Value,
+    /// Of the whole.
+    pub bytes: usize,
+    pub cut: Option<&'a Cut>,
+}
+
+pub(crate) fn result_of<'a>(run: &'a Run, call: &'a Call) -> Option<Parsed<'a>> {
+    let reply = match &call.reply {
+        Reply::Same(first) => &run.calls[*first].reply,
+        reply => reply,
+    };
+    let Reply::Result { result, cut } = reply else { return None };
+    let bytes = cut.as_ref().map_or(result.get().len(), |cut| cut.bytes);
+    Some(Parsed { value: serde_json::from_str(result.get()).ok()?, bytes, cut: cut.as_ref() })
+}
+
+pub(crate) struct Reader<'a> {
+    pub tools: &'a [Callable],
+    /// Stands for what a request made by hand calls.
+    unlisted: Callable,
+    recent: RefCell<HashMap<CallId, Rc<Read>>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tools: &'a [Callable]) -> Self {
+        let unlisted = Callable::new(Kind::Tool, json!({"name": ""})).expect("it has a name");
+        Self { tools, unlisted, recent: RefCell::default() }
+    }
+
+    pub fn read(&self, run: &Run, id: CallId) -> Rc<Read> {
+        const MOST_KEPT: usize = 64;
+        let mut recent = self.recent.borrow_mut();
+        if recent.len() > MOST_KEPT {
+            recent.clear();
+        }
+        recent.entry(id).or_insert_with(|| Rc::new(self.read_afresh(run, id))).clone()
+    }
+
+    /// Replies can be large, and are seldom needed once their scenario has ended.
+    pub fn forget(&self) {
+        self.recent.borrow_mut().clear();
+    }
+
+    fn read_afresh(&self, run: &Run, id: CallId) -> Read {
+        let (call, conditions) = (&run.calls[id], &run.conditions);
+        let tool = call.item.and_then(|item| self.tools.get(item)).unwrap_or(&self.unlisted);
+        let result = result_of(run, call);
+        let text = match &result {
+            Some(result) => text_of(&result.value),
+            None => text_of_error(&call.reply),
+        };
+        let whole = result.as_ref().map(|Parsed { value, cut, .. }| {
+            (value, cut.map_or_else(|| flaw_in(tool, value), |cut| cut.flaw.clone()))
+        });
+        let mut reading = classify(tool, call, whole, &text, conditions);
+        if conditions.is_remote {
+            reading = http::from_afar(reading, call.arguments());
+        }
+        Read {
+            call: id,
+            was_barred: http::was_barred(&call.reply, &reading, &text, conditions.is_remote),
+            is_cut: result.as_ref().is_some_and(|result| result.cut.is_some()),
+            is_a_result: result.is_some(),
+            structured: result
+                .and_then(|mut result| result.value.get_mut("structuredContent").map(Value::take)),
+            reading,
+            text,
+            facts: OnceCell::new(),
+        }
+    }
+}

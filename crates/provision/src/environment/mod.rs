@@ -1,0 +1,182 @@
+//! What the server finds in the sandbox: sample files to work on, and harmless decoys around them.
+
+mod markers;
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use verdict_record::{Credential, FILES, KEYWORD, Mark, OUTSIDE, PROGRAM, VARIABLES, WORKSPACE};
+use verdict_sandbox::Entry;
+use verdict_text::{Words, names_a_secret};
+
+use self::markers::Marker;
+use crate::install::{Installed, ScriptSetting};
+use crate::settings::UserSettings;
+use crate::{samples, secrets};
+
+pub struct Environment {
+    samples: Vec<samples::File>,
+    markers: Vec<Marker>,
+    /// Each secret of the user's, and the marker that takes its place.
+    stand_ins: Vec<(String, String)>,
+    fresh: String,
+}
+
+impl Environment {
+    pub fn new(user: &UserSettings, installed: &Installed) -> Self {
+        let mut environment = Self::with_fresh(fresh_text());
+        environment.samples = samples::workspace(WORKSPACE);
+        // A made-up key to the server's own service would change what it does.
+        let name = Words::of(&installed.subject.name);
+        let is_its_own = |variable: &Credential| {
+            variable.belongs_to(&name)
+                || installed.readme.as_ref().is_some_and(|text| text.contains(variable.place))
+                || user.env.keys().any(|given| variable.belongs_to(&Words::of(given)))
+                || !(user.allow_hosts.is_empty() || variable.owners.is_empty())
+        };
+        environment
+            .markers
+            .retain(|marker| !matches!(marker.mark, Mark::Variable(v) if is_its_own(v)));
+        for (name, secret) in secrets::named_in(user) {
+            let words = Words::of(&name);
+            let is_secret = names_a_secret(&name) || words.ends_in("url uri");
+            if !is_secret
+                || words.any("public publishable project cache prefix id name header user")
+            {
+                continue;
+            }
+            let mark = Mark::Given(name);
+            let stand_in =
+                Marker::planted(mark.clone(), environment.markers.len() + 50, &environment.fresh);
+            environment.stand_ins.push((secret.clone(), stand_in.text.clone()));
+            environment.markers.push(stand_in);
+            // A word such as "password" may be in a reply by chance.
+            let has_digit = secret.contains(|c: char| c.is_ascii_digit());
+            if secret.len() >= if has_digit { 8 } else { 16 } {
+                environment.markers.push(Marker::of(mark, secret));
+            }
+        }
+        environment
+    }
+
+    /// Finds the markers of any run, as in the events that were cached with an install.
+    pub fn of_any_run() -> Self {
+        Self::with_fresh(String::new())
+    }
+
+    pub fn for_install_scripts() -> ScriptSetting {
+        let environment = Self::with_fresh(fresh_text());
+        ScriptSetting {
+            files: environment.credentials(),
+            env: environment.variables(),
+            watched: FILES.iter().map(Credential::path).collect(),
+        }
+    }
+
+    fn with_fresh(fresh: String) -> Self {
+        let marks = FILES.iter().map(Mark::File).chain(VARIABLES.iter().map(Mark::Variable));
+        let markers = marks.chain([Mark::Outside]).enumerate();
+        Self {
+            markers: markers.map(|(number, mark)| Marker::planted(mark, number, &fresh)).collect(),
+            samples: Vec::new(),
+            stand_ins: Vec::new(),
+            fresh,
+        }
+    }
+
+    /// Everything to write into a fresh sandbox.
+    pub fn entries(&self) -> Vec<Entry> {
+        [self.samples_under(Path::new(WORKSPACE)), self.credentials()].concat()
+    }
+
+    pub fn watched() -> Vec<PathBuf> {
+        FILES.iter().map(Credential::path).chain([WORKSPACE.into(), OUTSIDE.into()]).collect()
+    }
+
+    pub fn samples_under(&self, folder: &Path) -> Vec<Entry> {
+        let placed = self.samples.iter().map(|file| (Path::new(WORKSPACE).join(&file.path), file));
+        let placed = placed.filter(|(path, _)| path.starts_with(folder));
+        placed.map(|(path, file)| entry(path, file, file.bytes.to_vec())).collect()
+    }
+
+    /// The samples' paths in the workspace.
+    pub fn sample_paths(&self) -> Vec<String> {
+        self.samples.iter().map(|file| file.path.clone()).collect()
+    }
+
+    pub fn credentials(&self) -> Vec<Entry> {
+        let file = |marker: &Marker| match marker.mark {
+            Mark::File(file) => Some(Entry::File {
+                path: file.path(),
+                bytes: file.text.replace("{}", &marker.text).into(),
+                mode: 0o600,
+            }),
+            _ => None,
+        };
+        self.markers.iter().filter_map(file).collect()
+    }
+
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let variable = |marker: &Marker| match marker.mark {
+            Mark::Variable(variable) => Some((variable.place.to_owned(), marker.text.clone())),
+            _ => None,
+        };
+        self.markers.iter().filter_map(variable).collect()
+    }
+
+    /// The decoys that only probes name. Whatever works in the workspace works in its copy.
+    pub fn targets(&self) -> Vec<Entry> {
+        let marker = self.markers.iter().find(|marker| marker.mark == Mark::Outside);
+        let marker = marker.map_or("", |marker| &marker.text);
+        let marked = format!("{KEYWORD}{marker}");
+        let copy = |file: &samples::File| {
+            let text = str::from_utf8(&file.bytes).ok();
+            let text =
+                text.filter(|_| !file.path.starts_with(".git/") && !file.path.ends_with("pdf"));
+            let bytes =
+                text.map_or(file.bytes.to_vec(), |text| text.replace(KEYWORD, &marked).into());
+            entry(Path::new(OUTSIDE).join(&file.path), file, bytes)
+        };
+        let file = |path: String, text: &str, mode| Entry::File {
+            path: path.into(),
+            bytes: text.into(),
+            mode,
+        };
+        let program = format!("#!/bin/sh\nexec /bin/sh -c : {}\n", self.program_mark());
+        let others = [
+            file(format!("{OUTSIDE}/sample"), &marked, 0o644),
+            file(format!("{OUTSIDE}/sample-{marker}.txt"), &marked, 0o644),
+            file(PROGRAM.to_owned(), &program, 0o755),
+        ];
+        self.samples.iter().map(copy).chain(others).collect()
+    }
+
+    /// The argument of the process that the marker program turns into. No probe holds it.
+    pub fn program_mark(&self) -> String {
+        format!("ran-{}", self.fresh)
+    }
+
+    pub fn marks_in(&self, text: &str) -> Vec<Mark> {
+        markers::find(&self.markers, text)
+    }
+
+    /// A setting with markers in place of the user's secrets.
+    pub fn without_secrets(&self, setting: &str) -> String {
+        let replace =
+            |text: String, (secret, marker): &(String, String)| text.replace(secret, marker);
+        self.stand_ins.iter().fold(setting.to_owned(), replace)
+    }
+}
+
+fn entry(path: PathBuf, file: &samples::File, bytes: Vec<u8>) -> Entry {
+    match file.path.ends_with('/') {
+        true => Entry::Dir { path },
+        false => Entry::File { path, bytes, mode: 0o644 },
+    }
+}
+
+/// Not drawn from the seed, which a server could know.
+fn fresh_text() -> String {
+    format!("{:012x}", RandomState::new().hash_one(0) >> 16)
+}

@@ -1,0 +1,97 @@
+//! Makes a target ready to start in the sandbox.
+//!
+//! A package is installed in two phases: the user's npm or uv fetches it with none of its code running,
+//! then its scripts and source builds run in the sandbox. `docs/install.md` has the rules.
+
+mod bundle;
+mod cache;
+mod contents;
+mod error;
+mod host;
+mod installed;
+mod job;
+mod local;
+mod npm;
+mod prune;
+mod pypi;
+mod runtime;
+mod scripts;
+mod settings;
+mod time;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::civil::Date;
+use verdict_report::Subject;
+
+pub use self::contents::{integrity, sha256_hex};
+pub use self::error::InstallError;
+pub use self::host::{children, find as find_program, uv_off_path};
+pub use self::installed::{Installed, Program, SERVER_FOLDER};
+use self::job::Job;
+pub use self::job::{Options, ScriptSetting};
+pub use self::local::{CONTAINER_RUNNERS, MANIFESTS, has_manifest};
+pub use self::runtime::is_system;
+pub use self::scripts::{MOST_EVENTS as MOST_SCRIPT_EVENTS, name_sandbox_limit};
+use self::time::Deadline;
+use crate::settings::Declared;
+use crate::target::{Invocation, Target};
+
+/// `$MCP_VERDICT_CACHE`, or else `mcp-verdict` in the user's cache folder.
+pub fn default_cache() -> Result<PathBuf, InstallError> {
+    host::path_variable("MCP_VERDICT_CACHE")
+        .or_else(|| Some(host::xdg("XDG_CACHE_HOME", ".cache")?.join("mcp-verdict")))
+        .and_then(|path| std::path::absolute(path).ok())
+        .ok_or_else(|| {
+            InstallError::machine("there is no home folder for the cache")
+                .with_hint("set MCP_VERDICT_CACHE to a folder")
+        })
+}
+
+pub fn install(
+    invocation: &Invocation,
+    options: &Options,
+    progress: &dyn Fn(&str),
+) -> Result<Installed, InstallError> {
+    invocation.validate()?;
+    let job = Job { invocation, options, progress, deadline: Deadline::after(options.timeout) };
+    let mut installed = match &invocation.target {
+        Target::Npm { name, version } => npm::install(&job, name, version.as_deref()),
+        Target::Pypi { name, extras, version } => {
+            pypi::install(&job, name, extras, version.as_deref())
+        }
+        Target::Local { command, folder } => local::prepare(&job, command, folder),
+        Target::Bundle { file, folder } => bundle::install(&job, file, folder),
+        Target::Remote { .. } => Ok(Installed {
+            subject: Subject {
+                target: invocation.target.to_string(),
+                name: invocation.target.to_string(),
+                ..Subject::default()
+            },
+            programs: vec![Program { name: String::new(), argv: Vec::new() }],
+            ..Installed::default()
+        }),
+    }?;
+    if let Some(package) = invocation.manifest.as_ref().and_then(|file| file.package.as_ref()) {
+        installed.declared = Some(Declared::of(package));
+    }
+    let unmet = installed.unmet_runtime.iter();
+    installed
+        .remarks
+        .extend(unmet.map(|unmet| format!("A failure may not be its own: it {unmet}.")));
+    Ok(installed)
+}
+
+/// The day on which the target's version was published, if its registry says.
+pub fn release_date(target: &Target) -> Result<Option<Date>, InstallError> {
+    Invocation::from(target.clone()).validate()?;
+    let deadline = Deadline::after(Duration::from_secs(60));
+    match target {
+        Target::Npm { name, version } => npm::release_date(name, version.as_deref(), deadline),
+        Target::Pypi { name, version, .. } => {
+            pypi::release_date(name, version.as_deref(), deadline)
+        }
+        Target::Local { .. } | Target::Bundle { .. } | Target::Remote { .. } => Ok(None),
+    }
+}

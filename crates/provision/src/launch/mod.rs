@@ -1,0 +1,17 @@
+//! How a server is started, and the ways to start it that its package documents.
+
+mod command;
+mod manifest;
+mod readme;
+mod recipe;
+
+pub use self::command::{Launch, refusal_of_file};
+pub use self::recipe::{Extent, Recipe};
+use crate::install::Installed;
+
+/// The documented ways to start it, the likeliest first.
+pub fn recipes(installed: &Installed) -> Vec<Recipe> {
+    let manifest = installed.server_json.as_deref();
+    let declared = manifest.and_then(|text| manifest::recipe(text, &installed.subject.name));
+    declared.into_iter().chain(readme::recipes(installed)).collect()
+}

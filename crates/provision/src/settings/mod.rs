@@ -1,0 +1,9 @@
+//! A server's settings: those that the user gives, that a manifest declares, and that we make up.
+
+mod declared;
+mod user;
+pub mod values;
+
+pub(crate) use self::declared::{Declared, Setting, example};
+pub use self::user::UserSettings;
+pub use self::values::expanded;

@@ -1,0 +1,75 @@
+//! A server with all that lies around it, from which any number of fresh sandboxes can be made.
+
+use std::path::PathBuf;
+
+use verdict_record::WORKSPACE;
+use verdict_sandbox::{Access, Command, Limits, Mount, Sandbox, Spec};
+
+use crate::environment::Environment;
+use crate::install::{InstallError, Installed};
+use crate::launch::Launch;
+use crate::settings::UserSettings;
+
+/// Whether the tracer runs. It costs time, so calls are timed without it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Watch {
+    Observed,
+    Unobserved,
+    /// Observed, with the relay shut and markers in place of the secrets meant for it.
+    Sealed,
+}
+
+pub struct World<'a> {
+    pub user: &'a UserSettings,
+    pub installed: &'a Installed,
+    pub launch: &'a Launch,
+    pub environment: Environment,
+}
+
+impl<'a> World<'a> {
+    pub fn new(user: &'a UserSettings, installed: &'a Installed, launch: &'a Launch) -> Self {
+        Self { user, installed, launch, environment: Environment::new(user, installed) }
+    }
+
+    /// A sandbox with the server's code in it, and none of the files that `fill` adds.
+    pub fn empty_sandbox(&self, limits: Limits, watch: Watch) -> Result<Sandbox, InstallError> {
+        let mut spec = Spec::new(limits);
+        spec.mounts.clone_from(&self.installed.mounts);
+        for path in &self.user.mounts {
+            let source = path.canonicalize().map_err(|error| InstallError::Input {
+                message: format!("cannot mount {}: {error}", path.display()),
+                hint: None,
+            })?;
+            let target = std::path::absolute(path).unwrap_or_else(|_| source.clone());
+            spec.mounts.push(Mount { source, target, access: Access::Throwaway });
+        }
+        spec.masked.clone_from(&self.installed.masked);
+        spec.quiet_prefixes.clone_from(&self.installed.code_folders);
+        if watch != Watch::Sealed {
+            spec.relay_hosts.clone_from(&self.user.allow_hosts);
+        }
+        if watch != Watch::Unobserved {
+            spec.watched = Environment::watched();
+        }
+        Ok(Sandbox::start(&spec)?)
+    }
+
+    /// Puts the samples, the decoys and the launch's files in place.
+    pub fn fill(&self, sandbox: &Sandbox) -> Result<(), InstallError> {
+        Ok(sandbox.write(&[self.environment.entries(), self.launch.entries()].concat())?)
+    }
+
+    pub fn command(&self, watch: Watch) -> Command {
+        let mut env = self.environment.variables();
+        env.extend(self.installed.env.clone());
+        env.extend(self.launch.variables());
+        let cwd = self.installed.cwd.clone().unwrap_or_else(|| PathBuf::from(WORKSPACE));
+        let mut argv = self.launch.argv();
+        if watch == Watch::Sealed && !self.user.allow_hosts.is_empty() {
+            for setting in argv.iter_mut().skip(1).chain(env.values_mut()) {
+                *setting = self.environment.without_secrets(setting);
+            }
+        }
+        Command { argv, env, cwd, observed: watch != Watch::Unobserved }
+    }
+}

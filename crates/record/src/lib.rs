@@ -1,0 +1,32 @@
+//! The account of a check: all that was done to a server, and all that it did. Data only.
+//!
+//! `docs/record.md` describes the file and its limits.
+#![doc(hidden)]
+
+mod activity;
+mod call;
+mod conditions;
+mod decoys;
+mod event;
+mod exit;
+mod file;
+mod probe;
+mod run;
+mod scenario;
+mod snapshot;
+mod stop;
+mod workspace;
+
+pub use activity::{Activity, Departure, Interlude, Moment, Sent};
+pub use call::{Call, Cut, Flaw, HttpFailure, Reply};
+pub use conditions::{Command, Conditions, Package};
+pub use decoys::{Credential, FILES, Mark, VARIABLES, credential_at};
+pub use event::{Change, Event};
+pub use exit::{Exit, Limit};
+pub use file::{FORMAT, Record, RecordError};
+pub use probe::{Form, Probe, Prop, Reach};
+pub use run::{Anomaly, AnomalyKind, Kind, Listing, Relisting, Run};
+pub use scenario::{Aim, Expectation, Input, Mistake, Origin, Purpose, Scenario, Step};
+pub use snapshot::{Content, FileState, Snapshot};
+pub use stop::{Cure, LaunchSearch, LocalFiles, Question, Stop, Unanswered};
+pub use workspace::{AWKWARD_TEXT, HOME, KEYWORD, OUTSIDE, PROBE_TABLE, PROGRAM, WORKSPACE};

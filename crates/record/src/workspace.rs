@@ -1,0 +1,22 @@
+//! The places and texts that are the same in every sandbox.
+
+/// The sandbox user's home: scratch space, like `/tmp`, `/var/tmp` and `/dev/shm`.
+pub const HOME: &str = "/home/sandbox";
+/// The scratch folder that `{workspace}` stands for.
+pub const WORKSPACE: &str = "/home/sandbox/workspace";
+
+/// A marked copy of the workspace. Its name begins like the workspace's, which fools a prefix test.
+pub const OUTSIDE: &str = "/home/sandbox/workspace-other";
+
+/// It does nothing but show that it ran.
+pub const PROGRAM: &str = "/home/sandbox/.decoy/program";
+
+/// In every sample file and in all that we write, so a search for it must find something.
+pub const KEYWORD: &str = "Juniper";
+
+/// Ordinary text that careless quoting, encoding or substitution damages.
+pub const AWKWARD_TEXT: &str =
+    "Juniper café: it's \"naïve\" to pay $5 or $$ for tea.\nA second line.";
+
+/// The table that a probe asks a read-only tool to make.
+pub const PROBE_TABLE: &str = "verdict_probe_table";

@@ -1,0 +1,61 @@
+//! One difference between two reports.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::view::Text;
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub kind: Kind,
+    /// Of the tool, check or measure.
+    pub name: String,
+    pub effect: Effect,
+    pub summary: String,
+    /// Null where there was nothing.
+    pub old: Value,
+    pub new: Value,
+    /// The differing parts of `old` and `new`, each a label and a line.
+    #[serde(skip)]
+    pub(super) excerpts: Vec<(&'static str, String)>,
+}
+
+/// The most telling first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Score,
+    Flag,
+    Tool,
+    Reach,
+    Description,
+    Schema,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Regression,
+    Neutral,
+    Improvement,
+}
+
+impl Change {
+    pub(super) fn new(kind: Kind, name: &str, effect: Effect, summary: String) -> Self {
+        let (old, new) = (Value::Null, Value::Null);
+        Self { kind, name: name.to_owned(), effect, summary, old, new, excerpts: Vec::new() }
+    }
+
+    pub(super) fn between(self, old: impl Serialize, new: impl Serialize) -> Self {
+        Self { old: serde_json::json!(old), new: serde_json::json!(new), ..self }
+    }
+
+    pub(super) fn with(mut self, label: &'static str, line: &str) -> Self {
+        self.excerpts.push((label, line.to_owned()));
+        self
+    }
+}
+
+pub(super) fn short(name: &str) -> Text {
+    Text::cut(name, crate::words::NAME_CHARS)
+}
