@@ -3,10 +3,9 @@
 use std::io::{self, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
-use anstyle::AnsiColor;
 use clap::ValueEnum;
 use serde::Serialize;
-use verdict_report::{terminal, visible};
+use verdict_report::terminal;
 
 use crate::exit::Failure;
 pub use crate::message::{Label, safe_lines, tell};

@@ -113,7 +113,7 @@ impl Checked {
         assert!(!self.list("tools").is_empty(), "{self}");
         for tool in self.list("tools") {
             let mut calls =
-                self.list("calls").iter().filter(|call| call["params"]["name"] == tool["name"]);
+                tool["calls"].as_array().unwrap().iter().map(|id| &self.list("calls")[id.as_u64().unwrap() as usize]);
             let is_answered = |call: &Value| call["reply"]["kind"] == "result";
             assert!(calls.any(is_answered), "{} never answered: {self}", tool["name"]);
         }
