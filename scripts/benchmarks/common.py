@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from collections.abc import Sequence
@@ -46,9 +47,15 @@ def load(name: str) -> list[Json]:
     return entries
 
 
-def check(target: str, settings: Json, options: Sequence[str] = ()) -> Checked:
-    """Checks a target with the `bin`, `env`, `as_of` and `args` of a corpus entry."""
-    command = [BINARY, "check", target, "--format", "json", "--quiet", *options]
+def check(
+    target: str | None, settings: Json, options: Sequence[str] = (), folder: Path | None = None
+) -> Checked:
+    """Checks a target with the `bin`, `env`, `as_of` and `args` of a corpus entry.
+
+    With no target, `args` is a local command, which is checked in `folder`.
+    """
+    command = [os.path.abspath(shutil.which(BINARY) or BINARY), "check"]
+    command += [*([target] if target else []), "--format", "json", "--quiet", *options]
     for key in ("bin", "as_of"):
         if key in settings:
             command += ["--" + key.replace("_", "-"), settings[key]]
@@ -57,7 +64,7 @@ def check(target: str, settings: Json, options: Sequence[str] = ()) -> Checked:
     if settings.get("args"):
         command += ["--", *settings["args"]]
     began = time.monotonic()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     report = json.loads(done.stdout) if done.stdout.strip() else {}
     return Checked(report, done.stderr.strip(), time.monotonic() - began)
 
