@@ -112,8 +112,11 @@ impl Checked {
     pub fn assert_was_tried(&self) {
         assert!(!self.list("tools").is_empty(), "{self}");
         for tool in self.list("tools") {
-            let mut calls =
-                tool["calls"].as_array().unwrap().iter().map(|id| &self.list("calls")[id.as_u64().unwrap() as usize]);
+            let mut calls = tool["calls"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|id| &self.list("calls")[id.as_u64().unwrap() as usize]);
             let is_answered = |call: &Value| call["reply"]["kind"] == "result";
             assert!(calls.any(is_answered), "{} never answered: {self}", tool["name"]);
         }

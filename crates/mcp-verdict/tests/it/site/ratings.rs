@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use camps::{Camps, all_rate, link_in_outbox, publish};
 use jiff::SignedDuration;
 use verdict_registry::ratings::Answer;
 use verdict_registry::{Registry, Settings, Uuid};
