@@ -38,6 +38,17 @@ fn an_example_tests_what_no_guess_could_in_any_encoding() {
 }
 
 #[test]
+fn many_examples_do_not_spare_a_server_the_burst_or_the_malformed_calls() {
+    let example = |n| format!("[[example]]\ntool = 'add'\narguments = {{ a = {n}, b = 1 }}\n");
+    let checked = with_profile((1..=12).map(example).collect::<String>());
+    let examples = checked.list("calls").iter().filter(|call| call["is_example"] == true);
+    assert_eq!(examples.count(), 12, "{checked}");
+    let attempts = &checked.evaluation()["attempts"];
+    assert_eq!(attempts["burst"]["good"], 8, "{checked}");
+    assert_eq!(attempts["recovery"]["good"], 5, "{checked}");
+}
+
+#[test]
 fn an_unmet_expectation_is_a_wrong_answer() {
     let checked = with_profile(format!("{SEATS}equals = \"Seat 15D\"\n"));
     assert_eq!(checked.tools("broken"), ["decode"], "{checked}");
