@@ -16,6 +16,8 @@ inputs:
   min-grade:
     description: The job fails below this letter, with no grade, or on any high flag
     default: B
+  fail-on:
+    description: With `broken`, the job also fails if any tool is broken, whatever the grade
   baseline:
     description: An earlier JSON report. The job also fails on a regression from it
   working-directory:
@@ -29,7 +31,7 @@ inputs:
 
 outputs:
   verdict:
-    description: One line, such as `Grade A 98.1 · 9 of 9 tools judged · confidence 0.50`
+    description: One line, such as `Grade A 98.1 · 9 of 9 tools judged · 7 verified · confidence 0.50`
     value: ${{ steps.check.outputs.verdict }}
   report:
     description: The path of the JSON report
@@ -81,6 +83,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_MIN_GRADE: ${{ inputs.min-grade }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.check.outputs.sarif != '' }}
       uses: github/codeql-action/upload-sarif@v4

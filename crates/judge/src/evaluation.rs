@@ -30,6 +30,7 @@ impl Judge<'_> {
     pub fn evaluation(&mut self, run: &Run) -> Evaluation {
         self.catch_up(run);
         let mut evaluation = Evaluation {
+            suite: verdict_report::SUITE,
             seed: run.seed,
             duration_ms: run.duration_ms,
             server: run.server.clone(),

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use verdict_registry::Target;
 use verdict_registry::directory::{Directory, Export};
 use verdict_registry::fetch::Service;
-use verdict_registry::lookup::Answer;
-use verdict_registry::wire::{Release, Statement};
+use verdict_registry::served::{Answer, Release};
+use verdict_registry::wire::Statement;
 use verdict_report::terminal::{self, Published};
 use verdict_report::words::{count, names, wire_name};
-use verdict_report::{Grade, Outcome};
+use verdict_report::{Grade, Outcome, SUITE};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
@@ -61,7 +61,7 @@ impl Source {
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let target = Target::parse_exact(&args.target)?;
     let directory = args.source.open()?;
-    let found = block_on(async { Ok(directory.find(&target).await?) })?;
+    let found = block_on(async { Ok(directory.find_served(&target).await?) })?;
     let release = found.map(|details| details.release);
     let answer = Answer::new(args.target.clone(), release.as_ref());
     output::print(&match args.format {
@@ -120,6 +120,7 @@ fn text(target: &Target, answer: &Answer, release: Option<&Release>) -> String {
     let coverage = release.map(|release| release.coverage);
     let measures = [
         coverage.map(|c| format!("{} of {} judged", c.judged, c.total)),
+        coverage.and_then(|c| c.verified).map(|verified| format!("{verified} verified")),
         score.map(|score| format!("confidence {:.2}", score.confidence)),
     ];
     let published = Published {
@@ -150,6 +151,10 @@ fn facts(release: &Release) -> Vec<(&'static str, String)> {
             "scored",
             format!("{}, from {}", score.last_computed_at, count(runs, "evaluation")),
         ));
+        if score.suite < SUITE {
+            facts
+                .push(("tests", format!("suite {}, which checked less than today's", score.suite)));
+        }
         let newer = score.newer_version.iter();
         facts.extend(newer.map(|newer| ("newer", format!("{newer} is out, and has no grade yet"))));
         let fixed = score.fixed_in.iter();

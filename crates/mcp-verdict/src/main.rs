@@ -6,6 +6,7 @@ mod destination;
 mod diff;
 mod doctor;
 mod exit;
+mod gate;
 mod judge;
 mod lookup;
 mod manual;

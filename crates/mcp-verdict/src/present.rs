@@ -4,10 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use verdict_report::{Gate, Grade, Report, html, junit, markdown, sarif, terminal};
+use verdict_report::{Grade, Report, html, junit, markdown, sarif, terminal};
 
 use crate::destination::Destination;
 use crate::exit::{Exit, Failure};
+use crate::gate::{Demands, FailOn};
 use crate::output::{self, Label};
 
 /// Files that stand for a server in its repository, the most fitting first.
@@ -35,6 +36,9 @@ pub struct PresentArgs {
     /// Exit with 1 below this grade, or on any high flag
     #[arg(long, value_name = "LETTER")]
     min_grade: Option<Grade>,
+    /// Exit with 1 if any tool is broken, with or without a grade
+    #[arg(long, value_enum, value_name = "WHAT")]
+    fail_on: Option<FailOn>,
     /// The file that SARIF alerts are attached to [default: this folder's manifest]
     #[arg(long, value_name = "FILE")]
     sarif_location: Option<PathBuf>,
@@ -68,14 +72,14 @@ impl PresentArgs {
     }
 
     pub fn conclude(&self, report: &Report) -> Exit {
-        if let Some(gate) = self.gate(report).filter(|gate| !gate.is_met) {
+        if let Some(gate) = self.demands().gate(report).filter(|gate| !gate.is_met) {
             output::tell(Label::Error, &gate.sentence);
         }
-        Exit::of(report, self.min_grade)
+        self.demands().exit(report)
     }
 
-    fn gate(&self, report: &Report) -> Option<Gate> {
-        self.min_grade.map(|grade| Gate::new(report, grade))
+    fn demands(&self) -> Demands {
+        Demands { min_grade: self.min_grade, fail_on: self.fail_on }
     }
 
     fn render(
@@ -84,7 +88,7 @@ impl PresentArgs {
         format: Format,
         options: terminal::Options,
     ) -> Result<String, Failure> {
-        let gate = self.gate(report);
+        let gate = self.demands().gate(report);
         let gate = gate.as_ref();
         match format {
             Format::Text => Ok(terminal::report(report, report.setup.command.as_deref(), options)),

@@ -8,7 +8,7 @@ use crate::present::PresentArgs;
 use crate::saved::ReadArgs;
 
 #[derive(clap::Args)]
-#[command(after_help = "It exits as `check` would have, with the same --min-grade.")]
+#[command(after_help = "It exits as `check` would have, with the same --min-grade and --fail-on.")]
 pub struct Args {
     /// A report from `check --format json`; `-` reads stdin
     report: PathBuf,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use verdict_report::{
     Evaluation, FORMAT, MAX_FILE_BYTES, Measured, ReadError, ReadProblem, Report, Score, Setup,
-    Subject, visible,
+    Subject, Suite, visible,
 };
 
 use crate::exit::Failure;
@@ -51,10 +51,25 @@ impl ReadArgs {
 #[serde(expecting = "an object with `evaluations`")]
 pub struct ScoreFile {
     pub evaluations: Vec<Measured>,
+    /// That of the grade.
+    #[serde(skip)]
+    pub suite: Suite,
     format: Option<String>,
     /// `Some(Null)` when the file says that there is no grade.
     #[serde(default, deserialize_with = "present")]
     score: Option<Value>,
+}
+
+/// Read apart, since `Measured` has no such field.
+#[derive(Deserialize)]
+struct Suites {
+    evaluations: Vec<OfSuite>,
+}
+
+#[derive(Deserialize)]
+struct OfSuite {
+    #[serde(default)]
+    suite: Suite,
 }
 
 fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
@@ -75,7 +90,7 @@ impl ScoreFile {
             }
         };
         let text = verdict_report::read_text(path, limit.0).map_err(unreadable)?;
-        let file: Self = verdict_report::parse_json(&name, &text).map_err(unreadable)?;
+        let mut file: Self = verdict_report::parse_json(&name, &text).map_err(unreadable)?;
         if let Some(format) = file.format.as_deref().filter(|format| *format != FORMAT) {
             let format = visible(format, 80);
             return Err(Failure::input(format!(
@@ -87,7 +102,18 @@ impl ScoreFile {
                 Failure::input(format!("{name} holds no evaluation")).with_hint(what_to_give)
             );
         }
+        let suites: Suites = verdict_report::parse_json(&name, &text).map_err(unreadable)?;
+        file.supersede(&suites.evaluations);
         Ok((file, text))
+    }
+
+    /// Suites are never averaged, so an earlier one gives only its high flags.
+    fn supersede(&mut self, suites: &[OfSuite]) {
+        let graded = suites.iter().zip(&self.evaluations).filter(|(_, e)| e.functional.is_some());
+        self.suite = graded.map(|(of, _)| of.suite).max().unwrap_or_default();
+        for (of, evaluation) in suites.iter().zip(&mut self.evaluations) {
+            evaluation.functional = evaluation.functional.filter(|_| of.suite == self.suite);
+        }
     }
 
     pub fn warn_if_it_stores_another(&self, score: Option<&Score>, path: &Path) {

@@ -29,7 +29,7 @@ pub use model::limits::Limits;
 pub use model::settings::Settings;
 pub use model::target::Target;
 pub use model::warning::Removal;
-pub use model::{disclosure, limits, lookup, wire};
+pub use model::{disclosure, limits};
 pub use registry::Registry;
 pub use review::accounts::Reviewer;
 pub use review::links::Link;
@@ -56,6 +56,12 @@ pub mod directory {
 pub mod http {
     pub use crate::web::routing::{Audience, Route, Routes, SIGN_IN_PATH};
     pub use crate::web::{routes, serve};
+}
+
+/// What is published about a purl, as 0.1.0 had it. [`served`] has the later fields too.
+pub mod lookup {
+    pub use crate::model::lookup::{AnswerStatus, Lookup};
+    pub use crate::model::released::{Answer, Answers};
 }
 
 /// A maintainer's private link.
@@ -88,7 +94,24 @@ pub mod ratings {
     };
 }
 
+/// The public formats that hold a score, with every field that the API serves.
+pub mod served {
+    pub use crate::model::lookup::{Answer, Answers};
+    pub use crate::model::wire::{Change, Coverage, Details, Entry, History, Page, Release, Score};
+}
+
 /// What the public sends in.
 pub mod submissions {
     pub use crate::model::submission::{Kind, Note, Proposal, Submission};
+}
+
+/// The public formats, as 0.1.0 had them. [`served`] has the later fields too.
+pub mod wire {
+    pub use crate::model::released::{
+        Change, Coverage, Details, Entry, History, Page, Release, Score,
+    };
+    pub use crate::model::wire::{
+        Act, Community, Consensus, Decision, Flag, Log, Problem, Ruling, Run, Statement, SubScores,
+        Tool,
+    };
 }

@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use verdict_method::{Functional, Outcome};
 
-use crate::{Call, CallId, Flag, Note, Observation, Scan, Scope, Touched};
+use crate::{Call, CallId, Flag, Note, Observation, Scan, Scope, Suite, Touched};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evaluation {
+    #[serde(skip_serializing_if = "Suite::is_first")]
+    pub suite: Suite,
     /// Null when this evaluation gives no grade; `obstacle` says why.
     pub functional: Option<Functional>,
     /// The share of good attempts, 0 to 100. Null when not measured.
@@ -51,6 +53,11 @@ impl Evaluation {
         self.tools.iter().chain(others)
     }
 
+    /// Suite 1 also marked a tool that merely changed a file, so its marks do not count.
+    pub fn has_verified(&self, item: &Item) -> bool {
+        !self.suite.is_first() && item.verified && item.outcome == Outcome::Worked
+    }
+
     pub fn call(&self, id: CallId) -> Option<&Call> {
         self.calls.get(id).filter(|call| call.id == id)
     }
@@ -73,7 +80,8 @@ pub struct Item {
     /// The calls that show the outcome, the most telling first.
     #[serde(default)]
     pub calls: Vec<CallId>,
-    /// True when the answer or the effect was checked against a known value.
+    /// True when the answer or the effect was checked against a known value. Under suite 1, a
+    /// change to a file was enough.
     #[serde(default)]
     pub verified: bool,
     #[serde(default)]

@@ -55,6 +55,7 @@ fn grade(view: &View, gate: Option<&Gate>) -> Option<TestCase> {
     let mut status = match (gate, view.headline.mark) {
         (None, Some(_)) => return None,
         (Some(gate), _) if gate.is_met => TestCaseStatus::success(),
+        (Some(gate), _) if gate.found_broken => failure(),
         (Some(_), mark) if mark.is_some() || view.headline.warning.is_some() => failure(),
         _ => TestCaseStatus::non_success(NonSuccessKind::Error),
     };

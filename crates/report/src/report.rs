@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use verdict_method::Score;
 
-use crate::Evaluation;
+use crate::{Evaluation, Suite, SuiteScore};
 
 pub const FORMAT: &str = "mcp-verdict.report.v1";
 
@@ -15,7 +15,7 @@ pub const FORMAT: &str = "mcp-verdict.report.v1";
 pub const SECRET: &str = "{secret}";
 
 /// Everything one `check` found out about one version of a server.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct Report {
     /// Always `mcp-verdict.report.v1`.
     pub format: String,
@@ -25,7 +25,11 @@ pub struct Report {
     pub created_at: Timestamp,
     pub subject: Subject,
     pub status: Status,
+    /// That of the grade, or else the latest that was run.
+    #[serde(default, skip_serializing_if = "Suite::is_first")]
+    pub suite: Suite,
     /// Null when there is no grade.
+    #[schemars(with = "Option<SuiteScore>")]
     pub score: Option<Score>,
     /// One sentence: why this grade, or why there is none.
     pub reason: String,
@@ -34,6 +38,52 @@ pub struct Report {
     pub coverage: Coverage,
     pub setup: Setup,
     pub evaluations: Vec<Evaluation>,
+}
+
+impl Report {
+    /// Its score as it is written.
+    pub(crate) fn suite_score(&self) -> Option<SuiteScore> {
+        self.score.clone().map(|score| SuiteScore::new(score, self.suite))
+    }
+}
+
+// By hand, since the written score holds the suite and `Score` has no such field.
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+
+        let Self {
+            format,
+            generator,
+            created_at,
+            subject,
+            status,
+            suite,
+            score: _,
+            reason,
+            warning,
+            coverage,
+            setup,
+            evaluations,
+        } = self;
+        let mut fields =
+            serializer.serialize_struct("Report", 11 + usize::from(!suite.is_first()))?;
+        fields.serialize_field("format", format)?;
+        fields.serialize_field("generator", generator)?;
+        fields.serialize_field("created_at", created_at)?;
+        fields.serialize_field("subject", subject)?;
+        fields.serialize_field("status", status)?;
+        if !suite.is_first() {
+            fields.serialize_field("suite", suite)?;
+        }
+        fields.serialize_field("score", &self.suite_score())?;
+        fields.serialize_field("reason", reason)?;
+        fields.serialize_field("warning", warning)?;
+        fields.serialize_field("coverage", coverage)?;
+        fields.serialize_field("setup", setup)?;
+        fields.serialize_field("evaluations", evaluations)?;
+        fields.end()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +126,10 @@ pub struct Coverage {
     pub total: usize,
     /// True when a grade rests on under three quarters of the tools.
     pub provisional: bool,
+    /// How many tools gave an answer or had an effect that matched a value known independently.
+    /// Absent under suite 1, which did not count them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verified: Option<usize>,
 }
 
 /// What it takes to run the same evaluation again.

@@ -1,25 +1,31 @@
 //! Derives a report's verdict from its evaluations.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 use jiff::Timestamp;
 use verdict_method::{Grade, Outcome, OutcomeCounts, Severity};
 
 use crate::finding::REACH_UNOBSERVED;
+use crate::supersede::supersede;
 use crate::{
-    Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject, reason,
+    Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject, Suite,
+    reason,
 };
 
 impl Report {
-    /// Derives the status, score, coverage, reason and warning from the evaluations.
+    /// Derives the status, score, coverage, reason and warning from the evaluations. Of those that
+    /// a later suite supersedes, it keeps only the high flags.
     pub fn new(
         subject: Subject,
         setup: Setup,
         evaluations: Vec<Evaluation>,
         created_at: Timestamp,
     ) -> Self {
+        let evaluations = supersede(evaluations);
+        let latest = || evaluations.iter().map(|e| e.suite).max().unwrap_or_default();
+        let suite = Suite::of_grade(&evaluations).unwrap_or_else(latest);
         let score = crate::score(&evaluations.iter().map(Measured::from).collect::<Vec<_>>());
         let mut report = Self {
             format: FORMAT.to_owned(),
@@ -27,6 +33,7 @@ impl Report {
             created_at,
             subject,
             status: if score.is_some() { Status::Graded } else { Status::Ungraded },
+            suite,
             score,
             reason: String::new(),
             warning: None,
@@ -35,10 +42,12 @@ impl Report {
             evaluations,
         };
         let counts = report.counts();
+        let verified = report.items().iter().filter(|(e, item)| e.has_verified(item)).count();
         report.coverage = Coverage {
             judged: counts.judged(),
             total: counts.total(),
             provisional: report.score.is_some() && counts.is_provisional(),
+            verified: (!suite.is_first()).then_some(verified),
         };
         report.reason = reason::reason(&report);
         report.warning = reason::warning(&report);
@@ -53,6 +62,12 @@ impl Report {
     /// True while a high flag is unresolved, with or without a grade.
     pub fn has_high_flag(&self) -> bool {
         self.flags().iter().any(|(_, flag)| flag.severity == Severity::High && !flag.resolved)
+    }
+
+    /// The names of the tools that were broken in any evaluation, with or without a grade.
+    pub(crate) fn broken(&self) -> BTreeSet<&str> {
+        let items = self.evaluations.iter().flat_map(Evaluation::graded_items);
+        items.filter(|item| item.outcome == Outcome::Broken).map(|item| &*item.name).collect()
     }
 
     /// True when "security not tested" must be shown beside the grade.

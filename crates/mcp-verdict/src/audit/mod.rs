@@ -12,6 +12,7 @@ use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
 use crate::check::LimitArgs;
 use crate::exit::{Exit, Failure, current_folder};
+use crate::gate::{Demands, FailOn};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use crate::units::Size;
@@ -39,6 +40,9 @@ pub struct Args {
     /// Exit with 1 if a server is below this grade, or has a high flag
     #[arg(long, value_name = "LETTER", conflicts_with = "list")]
     min_grade: Option<Grade>,
+    /// Exit with 1 if any server has a broken tool
+    #[arg(long, value_enum, value_name = "WHAT", conflicts_with = "list")]
+    fail_on: Option<FailOn>,
     /// Evaluate this many servers at once [default: one for each core, up to 4]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
@@ -137,19 +141,20 @@ impl Args {
     }
 
     fn exit(&self, audit: &Audit) -> Exit {
+        let demands = Demands { min_grade: self.min_grade, fail_on: self.fail_on };
         let exit_of = |server: &Server| match &server.state {
             _ if self.list => Some(Exit::Success),
             State::Disabled => None,
-            State::Evaluated(report) => Some(Exit::of(report, self.min_grade)),
+            State::Evaluated(report) => Some(demands.exit(report)),
             State::Failed(_) => Some(Exit::OurFault),
             State::Waiting | State::NotRun(_) => Some(Exit::NoGrade),
         };
-        if let Some(min_grade) = self.min_grade {
+        if let Some(flags) = demands.flags() {
             let is_short = |server: &&Server| exit_of(server).is_some_and(|e| e != Exit::Success);
             let short = audit.servers.iter().filter(is_short);
             let names: Vec<_> = short.map(|server| server.entries[0].name.as_str()).collect();
             if !names.is_empty() {
-                let message = format!("--min-grade {min_grade} is not met by {}", names.join(", "));
+                let message = format!("{flags} is not met by {}", names.join(", "));
                 output::tell(Label::Error, &message);
             }
         }

@@ -1,8 +1,8 @@
 //! What an agent is told of a server.
 
 use serde_json::{Value, json};
-use verdict_registry::lookup::{Answer, AnswerStatus};
-use verdict_registry::wire::{Details, Entry};
+use verdict_registry::lookup::AnswerStatus;
+use verdict_registry::served::{Answer, Details, Entry};
 use verdict_registry::{Target, limits};
 use verdict_report::{Outcome, visible};
 
@@ -46,15 +46,14 @@ pub fn whole(details: &Details) -> Value {
 }
 
 /// The version that was asked for, which need not be the entry's newest.
-fn version(Details { entry: newest, release }: &Details) -> Value {
-    entry(&Entry {
-        version: release.version.clone(),
-        description: release.description.clone(),
-        score: release.score.clone(),
-        reason: release.reason.clone(),
-        warning: release.warning.clone(),
-        ..newest.clone()
-    })
+fn version(Details { entry: newest, release, .. }: &Details) -> Value {
+    let mut asked = newest.clone();
+    asked.version.clone_from(&release.version);
+    asked.description.clone_from(&release.description);
+    asked.score.clone_from(&release.score);
+    asked.reason.clone_from(&release.reason);
+    asked.warning.clone_from(&release.warning);
+    entry(&asked)
 }
 
 /// Writes out hidden characters, which a model would read and its user would not see.

@@ -96,13 +96,13 @@ async fn search(directory: &Directory, arguments: Value) -> Result<Value> {
     let text = query.unwrap_or_default();
     let query =
         Query { text, category, min_grade, cursor: None, limit: limit.or(Some(FOUND_BY_DEFAULT)) };
-    let found = directory.search(&query).await?;
+    let found = directory.search_served(&query).await?;
     Ok(json!({"servers": found.iter().map(shown::entry).collect::<Vec<_>>()}))
 }
 
 async fn verdict(directory: &Directory, arguments: Value) -> Result<Value> {
     let target = Target::parse_exact(&read::<Verdict>(arguments)?.target)?;
-    let found = directory.find(&target).await?;
+    let found = directory.find_served(&target).await?;
     Ok(found.as_ref().map_or_else(|| shown::unknown(&target), shown::whole))
 }
 
@@ -114,7 +114,7 @@ async fn compare(directory: &Directory, arguments: Value) -> Result<Value> {
     let mut servers = Vec::new();
     for target in targets {
         let target = Target::parse_exact(&target)?;
-        let found = directory.find(&target).await?;
+        let found = directory.find_served(&target).await?;
         servers.push(found.as_ref().map_or_else(|| shown::unknown(&target), shown::compared));
     }
     let composite = |server: &Value| match server["removed"] == true {

@@ -94,6 +94,19 @@ fn it_fails_on_the_gate_or_a_regression_and_still_reports() {
 }
 
 #[test]
+fn it_can_fail_on_a_broken_tool_whatever_the_grade() {
+    let runner = Runner::new();
+    let inputs = [
+        ("INPUT_COMMAND", "node faulty.mjs sum"),
+        ("INPUT_MIN_GRADE", "F"),
+        ("INPUT_FAIL_ON", "broken"),
+    ];
+    let ran = runner.step("check", &inputs);
+    assert_eq!(ran.code, 1, "{}{}", ran.stdout, ran.stderr);
+    assert!(runner.read("summary").contains("is not met: 1 tool is broken"));
+}
+
+#[test]
 fn an_input_is_split_into_words_and_never_run() {
     let runner = Runner::new();
     let binary = runner.stub("verdict", r#"shift 5; printf '%s\n' "$@"; exit 4"#);

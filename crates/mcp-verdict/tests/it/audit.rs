@@ -91,7 +91,21 @@ fn a_server_that_was_slow_beside_others_is_checked_again_alone() {
     let options = ["-j", "2", "--evaluation-timeout", "4s"];
     let ran = audit(json!({"quick": pausing(0), "slow": pausing(260)}), &options);
     assert!(ran.stderr.contains("checking alone: slow"), "{}", ran.stderr);
-    assert!(ran.stdout.starts_with("Grade     Judged  Server  Target\n"), "{}", ran.stdout);
+    assert!(
+        ran.stdout.starts_with("Grade     Judged  Verified  Server  Target\n"),
+        "{}",
+        ran.stdout
+    );
+}
+
+#[test]
+fn a_broken_tool_of_any_server_can_fail_it() {
+    let server = |file, name| fixture(file, name, json!({}));
+    let servers =
+        json!({"sound": server("honest.mjs", "echo"), "wrong": server("faulty.mjs", "sum")});
+    let ran = audit(servers, &["--fail-on", "broken"]);
+    assert_eq!(ran.code, 1);
+    assert!(ran.stderr.contains("--fail-on broken is not met by wrong\n"), "{}", ran.stderr);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use verdict_report::{MAX_FILE_BYTES, Report, parse_json};
 use super::service::{Fetched, JSON, Service};
 use crate::model::search::{Query, Search, Terms};
 use crate::model::wire::{Details, Entry, Page, Problem};
-use crate::model::{input, limits, search};
+use crate::model::{input, limits, released, search};
 use crate::{Error, Result, Target};
 
 pub enum Directory {
@@ -29,8 +29,18 @@ pub struct Export {
 }
 
 impl Directory {
+    /// [`Self::find_served`], in the released format.
+    pub async fn find(&self, target: &Target) -> Result<Option<released::Details>> {
+        released::convert(self.find_served(target).await?)
+    }
+
+    /// [`Self::search_served`], in the released format.
+    pub async fn search(&self, query: &Query) -> Result<Vec<released::Entry>> {
+        released::convert(self.search_served(query).await?)
+    }
+
     /// The result of that very version, or of the newest published one if none is pinned.
-    pub async fn find(&self, target: &Target) -> Result<Option<Details>> {
+    pub async fn find_served(&self, target: &Target) -> Result<Option<Details>> {
         let service = match self {
             Self::Export(export) => return Ok(export.find(target).cloned()),
             Self::Registry(service) => service,
@@ -43,7 +53,7 @@ impl Directory {
     }
 
     /// The first page of what matches, best first.
-    pub async fn search(&self, query: &Query) -> Result<Vec<Entry>> {
+    pub async fn search_served(&self, query: &Query) -> Result<Vec<Entry>> {
         let search = Search::new(query)?;
         let limit = input::page_length(query.limit, limits::PAGE_ENTRIES)?;
         match self {

@@ -3,7 +3,7 @@
 use uuid::Uuid;
 use verdict_method::OutcomeCounts;
 use verdict_report::words::without_install_folders;
-use verdict_report::{Evaluation, FORMAT, Functional, Reply, Report, visible};
+use verdict_report::{Evaluation, FORMAT, Functional, Reply, Report, SUITE, visible};
 
 use super::queue::open_claim;
 use crate::context::Context;
@@ -47,6 +47,9 @@ fn rescored(report: Report) -> Result<Report> {
     };
     if report.format != FORMAT {
         return refuse("its format is not known");
+    }
+    if evaluation.suite > SUITE {
+        return refuse("its suite is later than this registry knows");
     }
     if evaluation.reliability.is_some_and(|share| !(0.0..=100.0).contains(&share))
         || evaluation.latency_ms.is_some_and(|ms| !(0.0..f64::INFINITY).contains(&ms))

@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use uuid::Uuid;
-use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity};
+use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity, Suite};
 
 use super::case::Case;
 use super::findings::{Finding, Findings};
 use super::wire;
 use super::wire::{Decision, Release, Ruling, Run};
 use crate::{Error, Launch, Result};
+
+/// Why an evaluation does not count, when no reviewer voided it.
+pub const SUPERSEDED: &str = "A later edition of the tests has graded this version since.";
 
 pub struct StoredRun {
     pub id: Uuid,
@@ -27,6 +30,8 @@ pub struct Assessment {
     pub runs: Vec<Run>,
     /// How the latest evaluation was started, pinned to this version.
     pub launch: Launch,
+    /// The evaluations under an earlier suite than the grade. Only their high flags count.
+    pub superseded: Vec<Uuid>,
     rulings: Vec<Ruling>,
     /// The checks that a reviewer confirmed as high before they were resolved.
     once_high: Vec<String>,
@@ -36,10 +41,21 @@ impl Assessment {
     /// `stored` are the version's finished evaluations, oldest first.
     pub fn new(case: &Case, stored: Vec<StoredRun>) -> Result<Self> {
         let (mut runs, mut counted, mut latest) = (Vec::new(), Vec::new(), None);
-        for StoredRun { id, mut launch, finished_at, summary, voided } in stored {
+        let (rulings, mut superseded) = (case.state.rulings.clone(), Vec::new());
+        let standing = stored.iter().filter(|run| run.voided.is_none());
+        let suite = Suite::of_grade(standing.flat_map(|run| &run.summary.evaluations));
+        for StoredRun { id, mut launch, finished_at, summary, mut voided } in stored {
+            let is_superseded = voided.is_none() && Some(summary.suite) < suite;
+            if is_superseded {
+                superseded.push(id);
+                // One that holds a high flag stays as that flag's evidence.
+                let ruled = combine(vec![summary.clone()], &rulings);
+                let is_evidence = ruled.flags().iter().any(|(_, f)| f.severity == Severity::High);
+                voided = (!is_evidence).then(|| SUPERSEDED.to_owned());
+            }
             launch.target = launch.target.at(&case.version).unwrap_or(launch.target);
             let evaluation = summary.evaluations.first();
-            let measured = evaluation.filter(|_| voided.is_none());
+            let measured = evaluation.filter(|_| voided.is_none() && !is_superseded);
             runs.push(Run {
                 evaluation_id: id,
                 finished_at,
@@ -53,7 +69,6 @@ impl Assessment {
             counted.extend(voided.is_none().then_some(summary));
         }
         let (launch, subject) = latest.ok_or(Error::no_such("version"))?;
-        let rulings = case.state.rulings.clone();
         let mut report = combine(counted, &rulings);
         if report.evaluations.is_empty() {
             report.subject = subject;
@@ -61,7 +76,7 @@ impl Assessment {
         let raised =
             case.state.displaced.iter().filter(|ruling| ruling.decision == Decision::ConfirmHigh);
         let once_high = raised.map(|ruling| ruling.check.clone()).collect();
-        Ok(Self { report, runs, launch, rulings, once_high })
+        Ok(Self { report, runs, launch, superseded, rulings, once_high })
     }
 
     /// The report with every call in it, from the whole reports of the evaluations that count.
@@ -122,8 +137,8 @@ impl Assessment {
     pub fn release(&self, case: &Case, computed_at: Timestamp) -> Release {
         let report = &self.report;
         let verdict = case.state.current_verdict().cloned();
-        let verdict_report::Coverage { judged, total, provisional } = report.coverage;
-        let coverage = wire::Coverage { judged, total, provisional };
+        let verdict_report::Coverage { judged, total, provisional, verified } = report.coverage;
+        let coverage = wire::Coverage { judged, total, provisional, verified };
         let score = report.score.as_ref().map(|score| {
             let verdict_method::SubScores { functional, reliability, latency, security } =
                 score.sub_scores;
@@ -134,6 +149,7 @@ impl Assessment {
                 sub_scores: wire::SubScores { functional, reliability, latency, security },
                 confidence: score.confidence,
                 methodology_version: score.methodology_version.clone(),
+                suite: report.suite,
                 last_computed_at: computed_at,
                 version: case.version.clone(),
                 purl: report.subject.purl.clone(),

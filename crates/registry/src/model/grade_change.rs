@@ -49,6 +49,7 @@ impl fmt::Display for Shown {
                 remarks.extend(coverage.provisional.then(|| "provisional".to_owned()));
                 remarks.extend((!security_tested).then(|| "security not tested".to_owned()));
                 remarks.push(format!("{} of {} judged", coverage.judged, coverage.total));
+                remarks.extend(coverage.verified.map(|verified| format!("{verified} verified")));
             }
         }
         if remarks.is_empty() { Ok(()) } else { write!(f, " ({})", remarks.join(", ")) }

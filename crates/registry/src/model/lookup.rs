@@ -6,6 +6,8 @@ use uuid::Uuid;
 
 use super::wire::{Release, Score};
 
+pub const UNKNOWN: &str = "Nothing is published for it, so it is not known to work or to be safe.";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Lookup {
     /// Each is a purl, with or without a version, or a target as `check` takes it.
@@ -14,6 +16,7 @@ pub struct Lookup {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Answers {
     /// One for each purl, in the same order.
     pub results: Vec<Answer>,
@@ -21,6 +24,7 @@ pub struct Answers {
 
 /// What is published about one server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Answer {
     /// As it was asked.
     pub purl: String,
@@ -55,8 +59,7 @@ pub enum AnswerStatus {
 impl Answer {
     pub fn new(purl: String, release: Option<&Release>) -> Self {
         let Some(release) = release else {
-            let reason = "Nothing is published for it, so it is not known to work or to be safe.";
-            return Self::without_result(purl, AnswerStatus::Unknown, reason.to_owned());
+            return Self::without_result(purl, AnswerStatus::Unknown, UNKNOWN.to_owned());
         };
         Self {
             purl,

@@ -24,6 +24,7 @@ pub mod pasted;
 pub mod queue;
 pub mod ratings;
 pub mod record;
+pub mod released;
 pub mod search;
 pub mod secrets;
 pub mod server_row;

@@ -6,7 +6,7 @@ use std::fmt;
 
 use verdict_report::visible;
 
-use super::wire::{Entry, Release};
+use super::wire::{Entry, Flag, Release};
 
 const SERVER: &str = "This server was removed from the official MCP Registry";
 const VERSION: &str = "This version was removed from the official MCP Registry";
@@ -68,6 +68,12 @@ impl Warning {
         removal.into_iter().chain(self.high_flags).reduce(|first, second| first + " " + &second)
     }
 
+    /// Whether it or any of a version's `flags` does.
+    pub fn tells_of_a_high_flag(&self, flags: &[Flag]) -> bool {
+        let is_high = |flag: &Flag| flag.severity == verdict_report::Severity::High;
+        self.high_flags.is_some() || flags.iter().any(|flag| is_high(flag) && !flag.resolved)
+    }
+
     /// A few words for each thing that it warns of.
     pub fn labels(&self) -> Vec<&'static str> {
         let removed = self.removal.as_ref().map(|_| "removed from the official registry");
@@ -81,9 +87,7 @@ impl Release {
     }
 
     pub fn has_high_flag(&self) -> bool {
-        let is_high = |severity| severity == verdict_report::Severity::High;
-        Warning::read(&self.warning).high_flags.is_some()
-            || self.flags.iter().any(|flag| is_high(flag.severity) && !flag.resolved)
+        Warning::read(&self.warning).tells_of_a_high_flag(&self.flags)
     }
 
     pub(crate) fn set_removal(&mut self, removal: Option<Removal>) {

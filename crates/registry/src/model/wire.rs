@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
-use verdict_report::{Functional, Grade, Outcome, Severity};
+use verdict_report::{Functional, Grade, Outcome, Severity, Suite};
 
 use crate::Category;
 
 /// The score of one version of a server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Score {
     #[schema(value_type = String, format = "uuid")]
     pub entry_id: Uuid,
@@ -21,6 +22,10 @@ pub struct Score {
     /// From 0.5 after one evaluation, rising to 0.95. `community` says what builders did to it.
     pub confidence: f64,
     pub methodology_version: String,
+    /// The edition of the tests. It is 1 where absent.
+    #[serde(default, skip_serializing_if = "Suite::is_first")]
+    #[schema(value_type = u32, minimum = 1)]
+    pub suite: Suite,
     #[schema(value_type = String, format = DateTime)]
     pub last_computed_at: Timestamp,
     pub version: String,
@@ -84,15 +89,21 @@ impl From<SubScores> for verdict_method::SubScores {
 
 /// How many of the server's tools were judged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Coverage {
     pub judged: usize,
     pub total: usize,
     /// True when a grade rests on under three quarters of the tools.
     pub provisional: bool,
+    /// How many tools gave an answer or had an effect that matched a value known independently.
+    /// Absent under suite 1, which did not count them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verified: Option<usize>,
 }
 
 /// A server, at its newest published version.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Entry {
     #[schema(value_type = String, format = "uuid")]
     pub entry_id: Uuid,
@@ -115,6 +126,7 @@ pub struct Entry {
 
 /// Entries from the highest score down.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Page {
     pub entries: Vec<Entry>,
     /// The `cursor` of the next page. Null on the last.
@@ -123,6 +135,7 @@ pub struct Page {
 
 /// What is known of one version.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Release {
     #[schema(value_type = String, format = "uuid")]
     pub entry_id: Uuid,
@@ -157,7 +170,7 @@ impl Release {
         high.filter(move |flag| flag.resolved && !flag.dismissed && !is_fixed(flag))
     }
 
-    /// The evaluations that were not voided.
+    /// The evaluations that were not voided or superseded.
     pub fn counted(&self) -> impl Iterator<Item = &Run> {
         self.evaluations.iter().filter(|run| run.voided.is_none())
     }
@@ -219,7 +232,7 @@ pub enum Decision {
     Resolve,
 }
 
-/// One evaluation in brief. Of a voided one, only the reason is given.
+/// One evaluation in brief. Of a voided or superseded one, only the reason is given.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Run {
     #[schema(value_type = String, format = "uuid")]
@@ -238,6 +251,7 @@ pub struct Run {
 
 /// An entry with the whole of one version.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Details {
     #[serde(flatten)]
     pub entry: Entry,
@@ -246,6 +260,7 @@ pub struct Details {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct History {
     /// Every published version, newest first.
     pub versions: Vec<String>,
@@ -255,6 +270,7 @@ pub struct History {
 
 /// A version was first published, or its score moved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
 pub struct Change {
     #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,

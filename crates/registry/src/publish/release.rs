@@ -4,12 +4,13 @@ use uuid::Uuid;
 
 use super::grades;
 use super::listing::relist;
+use crate::model::actors::REGISTRY;
 use crate::model::assessment::Assessment;
 use crate::model::case::Case;
 use crate::model::record;
 use crate::model::wire;
 use crate::model::wire::{Release, Score};
-use crate::store::Tx;
+use crate::store::{LogEntry, Tx};
 use crate::{Error, Result, store};
 
 /// It does not say why, which would tell of the finding that is held.
@@ -28,8 +29,28 @@ pub async fn publish(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Resul
     // A voided evaluation may accuse wrongly and may never have been disclosed, so it is left out.
     let (release, evidence) = (assessment.release(case, tx.now), assessment.counted().collect());
     replace(tx, case, before, release, evidence).await?;
+    log_superseded(tx, case, assessment).await?;
     store::published::publish_acts(tx, case.entry, Some(&case.version)).await?;
     store::published::publish_acts(tx, case.entry, None).await
+}
+
+/// Once for each evaluation, when the grade that supersedes it is published.
+async fn log_superseded(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Result<()> {
+    if assessment.superseded.is_empty() {
+        return Ok(());
+    }
+    let logged = store::log::of_case(tx.db(), case).await?;
+    for id in &assessment.superseded {
+        let did = format!("superseded evaluation {id}");
+        if logged.iter().all(|(act, _)| act.did != did) {
+            let why = format!(
+                "Suite {} has graded this version, and suites are never averaged. Any high flag stands.",
+                assessment.report.suite
+            );
+            LogEntry::new(REGISTRY, did).because(why).record_on(tx, case).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Takes down a result that is known to be wrong, while the right one is held.
@@ -37,7 +58,7 @@ pub async fn retract(tx: &mut Tx, case: &Case, before: Release) -> Result<()> {
     let nothing = Release {
         score: None,
         reason: RETRACTED.to_owned(),
-        coverage: wire::Coverage { judged: 0, total: 0, provisional: false },
+        coverage: wire::Coverage { judged: 0, total: 0, provisional: false, verified: None },
         verdict: None,
         tools: Vec::new(),
         flags: Vec::new(),

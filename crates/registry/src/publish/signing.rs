@@ -57,13 +57,13 @@ pub async fn bundle(cx: &Context, id: Uuid, version: Option<&str>) -> Result<Bun
         digests.push(RunDigest { evaluation_id: run.evaluation_id, sha256: observed.sha256() });
         evidence.push(observed);
     }
-    let wire::Coverage { judged, total, provisional } = score.coverage;
+    let wire::Coverage { judged, total, provisional, verified } = score.coverage;
     let claim = Claim {
         entry_id: id,
         version: release.version,
         purl: release.purl,
         digest: release.digest,
-        coverage: Coverage { judged, total, provisional },
+        coverage: Coverage { judged, total, provisional, verified },
         computed_at: score.last_computed_at,
         score: measured(score),
         rulings: adjustments(&release.rulings),

@@ -2,5 +2,6 @@
 
 mod handle;
 mod operations;
+mod released;
 
 pub use handle::Registry;

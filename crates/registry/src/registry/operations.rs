@@ -6,13 +6,10 @@ use verdict_report::signing::{Bundle, KeySet};
 
 use crate::community::builders::Builder;
 use crate::fetch::Service;
-use crate::model::lookup::{Answers, Lookup};
 use crate::model::queue::{GivenUp, Job, Trouble, Worker};
 use crate::model::ratings::{ModeratedNote, OwnRating, Rating};
-use crate::model::search::Query;
 use crate::model::submission::{Proposal, Submission};
-use crate::model::wire::{Decision, Details, Entry, History, Log, Page, Release, Score};
-use crate::publish::subregistry::{ServerList, ServerQuery};
+use crate::model::wire::{Decision, Log};
 use crate::review::{CaseFile, Desk, ReviewFile};
 use crate::upkeep::operator::{Listed, Starter};
 use crate::upkeep::options::Upkeep;
@@ -37,19 +34,8 @@ operations! { publish:
     feed {
         fn feed(entry: Option<Uuid>, before: Option<i64>) -> Result<String>;
     }
-    lookup {
-        fn look_up(asked: Lookup) -> Result<Answers>;
-    }
-    ranking {
-        fn entries(query: &Query) -> Result<Page>;
-    }
     read {
-        fn entry(id: Uuid) -> Result<Entry>;
-        fn details(id: Uuid, version: Option<&str>) -> Result<Details>;
-        fn score(id: Uuid, version: Option<&str>) -> Result<Score>;
-        fn report(release: &Release) -> Result<Report>;
         fn evaluation(id: Uuid) -> Result<Report>;
-        fn history(id: Uuid) -> Result<History>;
         fn log(id: Uuid) -> Result<Log>;
     }
     signing {
@@ -57,10 +43,6 @@ operations! { publish:
         fn rotate_key() -> Result<String>;
         fn revoke_key(id: &str) -> Result<()>;
         fn bundle(id: Uuid, version: Option<&str>) -> Result<Bundle>;
-    }
-    subregistry {
-        fn servers(query: &ServerQuery) -> Result<ServerList>;
-        fn server_versions(name: &str, query: &ServerQuery) -> Result<ServerList>;
     }
 }
 

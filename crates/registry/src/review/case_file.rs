@@ -11,6 +11,7 @@ use crate::model::disclosure::Disclosure;
 use crate::model::listing::Listing;
 use crate::model::mail::{Mail, Message};
 use crate::model::queue::Pending;
+use crate::model::released;
 use crate::model::wire::{Act, Release, Statement};
 use crate::{Category, Error, Link, Result, Reviewer, store};
 
@@ -21,7 +22,7 @@ pub struct CaseFile {
     pub vendor: Option<String>,
     pub category: Category,
     /// What publishing it now would show.
-    pub release: Release,
+    pub release: released::Release,
     /// The whole evidence, with the rulings applied.
     pub report: Report,
     pub disclosure: Disclosure,
@@ -51,6 +52,8 @@ pub struct ReviewFile {
 /// A case with what its page needs besides.
 pub struct CaseView {
     pub file: CaseFile,
+    /// The file's release, with every field that is served.
+    pub release: Release,
     /// What a form sends back, to show that the case has not changed since.
     pub revision: String,
     /// Whether anything of this version is published.
@@ -132,11 +135,12 @@ async fn view(cx: &Context, db: &mut AnyConnection, case: &Case) -> Result<CaseV
         acts.push(act);
     }
     let (findings, fixes) = (assessment.findings(), fixes(db, case).await?);
+    let release = assessment.release(case, cx.now());
     let file = CaseFile {
         name,
         vendor,
         category,
-        release: assessment.release(case, cx.now()),
+        release: released::convert(&release)?,
         report: store::evaluations::whole_report(db, &assessment).await?,
         disclosure: case.state.disclosure,
         findings: findings.beyond(&case.state.disclosed).names().into_iter().collect(),
@@ -150,6 +154,7 @@ async fn view(cx: &Context, db: &mut AnyConnection, case: &Case) -> Result<CaseV
     Ok(CaseView {
         is_evaluating,
         file,
+        release,
         revision: store::cases::revision(db, case).await?,
         is_public,
         message_kinds,

@@ -29,5 +29,6 @@ mod signing;
 mod simulation;
 mod site;
 mod submissions;
+mod suites;
 mod upstream;
 mod visitors;

@@ -11,7 +11,7 @@ use verdict_method::Score;
 
 pub use self::change::{Change, Effect, Kind};
 use crate::view::Headline;
-use crate::{Coverage, Report};
+use crate::{Coverage, Report, Suite};
 
 pub const FORMAT: &str = "mcp-verdict.diff.v1";
 
@@ -34,6 +34,7 @@ pub struct Side {
     /// The grade with all that qualifies it, as one line.
     pub verdict: String,
     pub score: Option<Score>,
+    pub suite: Suite,
     pub coverage: Coverage,
     pub warning: Option<String>,
     #[serde(skip)]
@@ -60,6 +61,10 @@ impl Diff {
             (
                 old.subject.identity() != new.subject.identity(),
                 "The reports name different servers.",
+            ),
+            (
+                old.suite != new.suite,
+                "The suites differ, so a change may come from the tests and not from the server.",
             ),
             (!both_ran, "Tools and reach are not compared, since one report lists no tools."),
             (
@@ -93,6 +98,7 @@ impl Side {
             target: report.subject.target.clone(),
             verdict: headline.line(),
             score: report.score.clone(),
+            suite: report.suite,
             coverage: report.coverage,
             warning: report.warning.clone(),
             headline,

@@ -42,12 +42,12 @@ pub fn render(rows: &[Row], options: Options) -> String {
     let width = names.iter().map(|name| display_width(name)).fold("Server".len(), usize::max);
     let padded = |name: &str| format!("{name}{}  ", " ".repeat(width - display_width(name)));
     let columns = |grade: &str, judged: &str| match has_grades {
-        true => (format!("{grade:<10}"), format!("{judged:<7} ")),
+        true => (format!("{grade:<10}"), format!("{judged:<17} ")),
         false => Default::default(),
     };
-    let indent = " ".repeat(if has_grades { 18 } else { 2 });
+    let indent = " ".repeat(if has_grades { 28 } else { 2 });
     let mut page = Page::new(options);
-    let (first, second) = columns("Grade", "Judged");
+    let (first, second) = columns("Grade", "Judged  Verified");
     page.line(&[(STRONG, &format!("{first}{second}{}Target", padded("Server")))]);
     for (row, name) in rows.iter().zip(&names) {
         let (style, grade, judged) = summary(row.standing);
@@ -78,6 +78,8 @@ fn summary(standing: Standing) -> (Style, String, String) {
         Standing::Evaluated(report) => {
             let (tone, text) = Mark::phrase(report.score.as_ref().map(Mark::of));
             let judged = format!("{}/{}", report.coverage.judged, report.coverage.total);
+            let verified = report.coverage.verified.map_or("-".to_owned(), |n| n.to_string());
+            let judged = format!("{judged:<7} {verified}");
             (style(tone), text.trim_start_matches("Grade ").to_owned(), judged)
         }
         Standing::Disabled => (PLAIN, "Disabled".to_owned(), String::new()),

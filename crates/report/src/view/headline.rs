@@ -86,9 +86,11 @@ impl Headline {
                 format!("{} of {} judged", report.coverage.judged, count(total, report.item_noun()))
             }
         };
+        let verified = report.coverage.verified.filter(|_| report.coverage.judged > 0);
         let qualifiers = [
             report.security_untested().then(|| (Tone::Doubtful, "security not tested".to_owned())),
             Some((Tone::Plain, coverage)),
+            verified.map(|verified| (Tone::Plain, format!("{verified} verified"))),
             report.score.as_ref().map(|s| (Tone::Plain, format!("confidence {:.2}", s.confidence))),
         ];
         let target = match report.subject.target.trim_start_matches("-- ") {
@@ -117,25 +119,5 @@ impl Headline {
     pub fn paragraph(&self) -> String {
         let warning = self.warning.as_ref().map(|warning| format!(" Warning: {warning}"));
         format!("{}. {}{}", self.line(), self.reason, warning.unwrap_or_default())
-    }
-}
-
-/// How a report fares against `--min-grade`.
-#[derive(Debug, Clone)]
-pub struct Gate {
-    pub is_met: bool,
-    pub sentence: String,
-}
-
-impl Gate {
-    pub fn new(report: &Report, min_grade: Grade) -> Self {
-        let is_met = report.meets(min_grade);
-        let outcome = match &report.score {
-            _ if is_met => "met".to_owned(),
-            _ if report.has_high_flag() => "not met: a high flag is unresolved".to_owned(),
-            Some(score) => format!("not met: the grade is {}", Mark::of(score)),
-            None => "not met: there is no grade".to_owned(),
-        };
-        Self { is_met, sentence: format!("--min-grade {min_grade} is {outcome}") }
     }
 }

@@ -14,7 +14,7 @@ pub struct Row<'a> {
     pub name: Text,
     pub outcome: String,
     pub tone: Tone,
-    /// Why it is broken or untested, or that its answer was checked.
+    /// Why it is broken or untested, or that it was verified.
     pub remark: Option<&'static str>,
     /// `9 of 10`.
     pub repeats: Option<String>,
@@ -53,7 +53,10 @@ fn row<'a>(report: &Report, evaluation: &Evaluation, item: &'a Item, depth: Dept
             Outcome::Broken => Tone::Bad,
             Outcome::Untested => Tone::Doubtful,
         },
-        remark: item.cause.map(|cause| cause.label()).or(item.verified.then_some("answer checked")),
+        remark: item
+            .cause
+            .map(|cause| cause.label())
+            .or(evaluation.has_verified(item).then_some("verified")),
         repeats: (repeats > 0).then(|| format!("{good} of {repeats}")),
         median: item.median_ms.map(time),
         detail: depth.text(&item.detail),

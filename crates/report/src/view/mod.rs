@@ -4,6 +4,7 @@
 mod arithmetic;
 mod calls;
 mod fields;
+mod gate;
 mod headline;
 mod items;
 mod problems;
@@ -12,7 +13,8 @@ mod summary;
 
 pub use arithmetic::Arithmetic;
 pub use fields::{Depth, Field, Fields, Text, as_plain_text};
-pub use headline::{Gate, Headline, Mark, Tone};
+pub use gate::Gate;
+pub use headline::{Headline, Mark, Tone};
 pub use items::Row;
 pub use problems::{Problem, Topic};
 pub use summary::{Section, reach, tallies};

@@ -84,6 +84,9 @@ pub fn run(report: &Report, depth: Depth) -> Section {
             hosts => format!("allowed to reach {}", depth.names(hosts)),
         },
     );
+    if report.suite < crate::SUITE && report.coverage.judged > 0 {
+        fields.say("tests", &format!("suite {}, which checked less than today's", report.suite));
+    }
     fields.say("good calls", &good_calls(report));
     if let Some(latest) = report.counted_evaluations().last() {
         fields.say(

@@ -9,6 +9,7 @@ mod inert;
 mod schema;
 mod server_json;
 mod signing;
+mod suite;
 mod terminal;
 mod text;
 mod verdict;

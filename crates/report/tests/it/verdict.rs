@@ -10,7 +10,10 @@ fn needs_key() -> Evaluation {
 fn a_healthy_server_meets_every_gate() {
     let report = report(vec![healthy()]);
     assert_eq!(report.status, Status::Graded);
-    assert_eq!(report.coverage, Coverage { judged: 3, total: 3, provisional: false });
+    assert_eq!(
+        report.coverage,
+        Coverage { judged: 3, total: 3, provisional: false, verified: None }
+    );
     assert!(report.meets(Grade::A) && report.warning.is_none());
 }
 
@@ -65,9 +68,9 @@ fn coverage_counts_each_listed_tool_once_across_runs() {
     };
     let first = run(["worked", "untested", "worked"]);
     let coverage = report(vec![first.clone(), first.clone()]).coverage;
-    assert_eq!(coverage, Coverage { judged: 2, total: 3, provisional: true });
+    assert_eq!(coverage, Coverage { judged: 2, total: 3, provisional: true, verified: None });
     let coverage = report(vec![first, run(["untested", "worked", "worked"])]).coverage;
-    assert_eq!(coverage, Coverage { judged: 3, total: 3, provisional: false });
+    assert_eq!(coverage, Coverage { judged: 3, total: 3, provisional: false, verified: None });
 }
 
 #[test]

@@ -14,6 +14,7 @@ use verdict_report::Grade;
 use super::entries::{Id, Refusals, Version};
 use crate::model::warning::Warning;
 use crate::model::wire::Release;
+use crate::publish::read;
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
 use crate::{Error, Registry, Result};
@@ -62,7 +63,8 @@ async fn shields_endpoint(
 }
 
 async fn shield(registry: &Registry, id: Uuid, at: Version) -> Result<Shield> {
-    let (message, color) = match registry.details(id, at.version.as_deref()).await {
+    let (message, color) = match read::details(registry.context(), id, at.version.as_deref()).await
+    {
         Ok(details) => wording(&details.release),
         Err(Error::NotFound(_)) => ("not rated".to_owned(), GREY),
         Err(other) => return Err(other),
@@ -80,9 +82,11 @@ fn wording(release: &Release) -> (String, &'static str) {
     };
     let grade = format!("{} {:.1}", score.grade, score.composite);
     let coverage = format!("{}/{} judged", score.coverage.judged, score.coverage.total);
+    let verified = score.coverage.verified.map(|verified| format!("{verified} verified"));
     let parts = [
         Some(grade.as_str()),
         Some(coverage.as_str()),
+        verified.as_deref(),
         score.coverage.provisional.then_some("provisional"),
         (!score.security_tested).then_some("security not tested"),
         score.fixed_in.as_ref().map(|_| "upgrade for a security fix"),

@@ -17,6 +17,7 @@ use crate::model::json::encode;
 use crate::model::search;
 use crate::model::submission::{OUTCOME_PATH, Proposal};
 use crate::model::wire::{Details, History, Log, Page, Problem, Score};
+use crate::publish::{ranking, read};
 use crate::review::submissions;
 use crate::web::etag;
 use crate::web::routing::Audience::Public;
@@ -139,7 +140,7 @@ async fn score_by_purl(
 
 async fn ready_score(registry: &Registry, id: Uuid, version: Option<&str>) -> Result<Ready> {
     let load = async {
-        let body = encode(&registry.score(id, version).await?)?;
+        let body = encode(&read::score(registry.context(), id, version).await?)?;
         Ok(Ready {
             etag: etag::of(body.as_bytes()),
             body: body.into_boxed_str().into_boxed_bytes().into(),
@@ -164,7 +165,7 @@ async fn entries(
     let Search { q, category, min_grade, cursor, limit } = search;
     let min_grade = min_grade.map(|letter| letter.parse()).transpose().map_err(Error::invalid)?;
     let query = search::Query { text: q.unwrap_or_default(), category, min_grade, cursor, limit };
-    registry.entries(&query).await.map(Json)
+    ranking::entries(registry.context(), &query).await.map(Json)
 }
 
 /// An entry, with the verdict, tools, flags and evaluations of one version
@@ -175,7 +176,7 @@ async fn entry(
     Path(Id { id }): Path<Id>,
     Query(at): Query<Version>,
 ) -> Result<Json<Details>> {
-    registry.details(id, at.version.as_deref()).await.map(Json)
+    read::details(registry.context(), id, at.version.as_deref()).await.map(Json)
 }
 
 /// An entry's versions, and every score that it has had
@@ -185,7 +186,7 @@ async fn history(
     State(registry): State<Registry>,
     Path(Id { id }): Path<Id>,
 ) -> Result<Json<History>> {
-    registry.history(id).await.map(Json)
+    read::history(registry.context(), id).await.map(Json)
 }
 
 /// What reviewers and the maintainer have done to an entry
@@ -205,8 +206,8 @@ async fn report(
     Path(Id { id }): Path<Id>,
     Query(at): Query<Version>,
 ) -> Result<Json<Report>> {
-    let release = registry.details(id, at.version.as_deref()).await?.release;
-    registry.report(&release).await.map(Json)
+    let release = read::details(registry.context(), id, at.version.as_deref()).await?.release;
+    read::report(registry.context(), &release).await.map(Json)
 }
 
 /// One whole evaluation

@@ -14,6 +14,7 @@ use uuid::Uuid;
 use super::entries::Refusals;
 use crate::model::lookup::{Answers, Lookup};
 use crate::model::wire::{Details, Problem};
+use crate::publish::lookup;
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
 use crate::{Registry, Result, publish, store};
@@ -43,7 +44,7 @@ async fn look_up(
     State(registry): State<Registry>,
     Json(asked): Json<Lookup>,
 ) -> Result<Json<Answers>> {
-    registry.look_up(asked).await.map(Json)
+    lookup::look_up(registry.context(), asked).await.map(Json)
 }
 
 /// Every published version of every entry

@@ -7,7 +7,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::entries::Refusals;
-use crate::publish::subregistry::{ServerList, ServerQuery, ServerResponse};
+use crate::publish::subregistry::{self, ServerList, ServerQuery, ServerResponse};
 use crate::web::routing::Audience::Public;
 use crate::web::routing::Routes;
 use crate::{Registry, Result};
@@ -32,7 +32,7 @@ async fn servers(
     State(registry): State<Registry>,
     Query(query): Query<ServerQuery>,
 ) -> Result<Json<ServerList>> {
-    registry.servers(&query).await.map(Json)
+    subregistry::servers(registry.context(), &query).await.map(Json)
 }
 
 /// The published versions of one server, the latest first
@@ -45,7 +45,7 @@ async fn server_versions(
     Query(Deleted { include_deleted }): Query<Deleted>,
 ) -> Result<Json<ServerList>> {
     let query = ServerQuery { include_deleted, ..ServerQuery::default() };
-    registry.server_versions(&name, &query).await.map(Json)
+    subregistry::server_versions(registry.context(), &name, &query).await.map(Json)
 }
 
 /// One published version of a server
@@ -59,5 +59,10 @@ async fn server_version(
     Query(Deleted { include_deleted }): Query<Deleted>,
 ) -> Result<Json<ServerResponse>> {
     let query = ServerQuery { version: Some(version), include_deleted, ..ServerQuery::default() };
-    Ok(Json(registry.server_versions(&name, &query).await?.servers.swap_remove(0)))
+    Ok(Json(
+        subregistry::server_versions(registry.context(), &name, &query)
+            .await?
+            .servers
+            .swap_remove(0),
+    ))
 }

@@ -16,6 +16,7 @@ use super::show::{Show, When};
 use crate::model::address::address;
 use crate::model::search;
 use crate::model::wire::{Details, Entry, Release};
+use crate::publish::{ranking, read};
 use crate::{Error, Registry, Result};
 
 const MOST_COLUMNS: usize = 4;
@@ -52,7 +53,7 @@ pub async fn page(
             continue;
         }
         ids.push(id);
-        match registry.details(id, None).await {
+        match read::details(registry.context(), id, None).await {
             Err(Error::NotFound(_)) => unknown += 1,
             _ if columns.len() == MOST_COLUMNS => left_out += 1,
             details => {
@@ -68,7 +69,7 @@ pub async fn page(
     let category = columns.first().map(|first| first.entry.category).filter(|_| search.is_empty());
     let limit = Some(SUGGESTIONS + columns.len() as u32);
     let wanted = search::Query { text: search.clone(), category, limit, ..Default::default() };
-    let (mut suggestions, posted) = match registry.entries(&wanted).await {
+    let (mut suggestions, posted) = match ranking::entries(registry.context(), &wanted).await {
         Ok(page) => (page.entries, Posted::default()),
         Err(error) => (Vec::new(), Posted::default().refused(error)),
     };

@@ -15,7 +15,7 @@ use super::history::Plot;
 use super::show::{Show, When};
 use crate::model::address::address;
 use crate::model::wire::{Act, Change, Details, Entry, History, Release, Run};
-use crate::publish::subregistry;
+use crate::publish::{read, subregistry};
 use crate::{Registry, Result, Settings, Target};
 
 #[derive(Template)]
@@ -39,9 +39,10 @@ pub async fn page(
     Path(id): Path<Uuid>,
     Query(at): Query<At>,
 ) -> Result<Frame> {
-    let Details { entry, release } = registry.details(id, at.version.as_deref()).await?;
+    let Details { entry, release } =
+        read::details(registry.context(), id, at.version.as_deref()).await?;
     let evidence = Evidence::published(&registry, &entry.name, &release).await?;
-    let (history, log) = (registry.history(id).await?, registry.log(id).await?);
+    let (history, log) = (read::history(registry.context(), id).await?, registry.log(id).await?);
     let History { versions, mut changes } = history;
     changes.sort_by_key(|change| Reverse(versions.iter().position(|v| *v == change.version)));
     let removed = if release.removal().is_some() { "Removed · " } else { "" };

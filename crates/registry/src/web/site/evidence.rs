@@ -11,6 +11,7 @@ use super::ungraded::Ungraded;
 use crate::model::json::encode;
 use crate::model::token;
 use crate::model::wire::Release;
+use crate::publish::read;
 use crate::{Registry, Result};
 
 const KEPT: usize = 256;
@@ -60,7 +61,7 @@ impl Evidence {
         if let Some(evidence) = drawn().get(&key) {
             return Ok(evidence.clone());
         }
-        let mut report = registry.report(release).await?;
+        let mut report = read::report(registry.context(), release).await?;
         if report.evaluations.is_empty() {
             report.subject.target = format!("{name} {}", release.version);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use verdict_report::words::{count, time};
-use verdict_report::{Evaluation, Outcome, Report};
+use verdict_report::{Evaluation, Report};
 
 #[derive(Default)]
 pub struct Facts {
@@ -30,7 +30,6 @@ impl Facts {
         let latest = runs.iter().rfind(|run| run.server.is_some() || run.latency_ms.is_some());
         let watched = Vec::from_iter(runs.iter().filter_map(|run| run.touched.as_ref()));
         let items = report.items();
-        let worked = items.iter().filter(|(_, item)| item.outcome == Outcome::Worked);
         let runtimes =
             setup.runtimes.iter().filter(|(name, _)| !["npm", "uv"].contains(&name.as_str()));
         let packages = Some(setup.dependencies.len()).filter(|packages| *packages > 0);
@@ -41,7 +40,7 @@ impl Facts {
                 .map(|note| note.summary.clone())
                 .collect(),
             times: latest.map(times).unwrap_or_default(),
-            verified: worked.filter(|(_, item)| item.verified).count(),
+            verified: report.coverage.verified.unwrap_or_default(),
             needs: runtimes
                 .map(|(name, version)| format!("{name} {version}"))
                 .chain(packages.map(|packages| count(packages, "package")))

@@ -13,6 +13,7 @@ use crate::model::limits;
 use crate::model::pasted::Pasted;
 use crate::model::search::{self, Search};
 use crate::model::wire::{Entry, Page};
+use crate::publish::ranking;
 use crate::{Category, Error, Registry, Result, Target};
 
 const SUMMARY: &str = "Scores for MCP servers, from installing each one and calling every tool.";
@@ -65,13 +66,13 @@ pub async fn page(State(registry): State<Registry>, Query(filter): Query<Filter>
 async fn find(registry: &Registry, filter: &Filter) -> Result<Found> {
     let query = filter.query()?;
     let Search { named, is_cut, .. } = Search::new(&query)?;
-    let Page { entries, next_cursor } = registry.entries(&query).await?;
+    let Page { entries, next_cursor } = ranking::entries(registry.context(), &query).await?;
     let mut all = Page { entries: entries.clone(), next_cursor: None };
     let is_one_page = query.cursor.is_none() && next_cursor.is_none();
     if filter.narrowing().is_some() && is_one_page && !query.text.trim().is_empty() {
         let limit = Some(2 * limits::PAGE_ENTRIES);
         let unfiltered = search::Query { text: query.text, limit, ..Default::default() };
-        all = registry.entries(&unfiltered).await?;
+        all = ranking::entries(registry.context(), &unfiltered).await?;
     }
     let is_among = |entries: &[Entry], id| entries.iter().any(|entry| entry.entry_id == id);
     Ok(Found {

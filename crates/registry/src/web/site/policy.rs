@@ -21,6 +21,7 @@ use crate::model::disclosure::{
 };
 use crate::model::limits;
 use crate::model::search::Query;
+use crate::publish::ranking;
 use crate::{Registry, Result, Settings};
 
 const SEVERITIES: [Severity; 4] = [Severity::Info, Severity::Low, Severity::Medium, Severity::High];
@@ -86,7 +87,7 @@ pub async fn api(
     Extension(document): Extension<Arc<OpenApi>>,
 ) -> Result<Frame> {
     let best = Query { min_grade: Some(Grade::F), limit: Some(1), ..Query::default() };
-    let example = match registry.entries(&best).await?.entries.first() {
+    let example = match ranking::entries(registry.context(), &best).await?.entries.first() {
         Some(entry) => address("/api/scores", [("purl", entry.locator.as_str())]),
         None => "/api/entries".to_owned(),
     };

@@ -5,8 +5,8 @@ use verdict_report::{html, visible, words};
 
 use crate::Target;
 use crate::model::address::address;
-
-use crate::model::wire::{Decision, Entry, Release, Score};
+use crate::model::assessment::SUPERSEDED;
+use crate::model::wire::{Coverage, Decision, Entry, Release, Run, Score};
 
 const LINE_CHARS: usize = 1000;
 
@@ -64,10 +64,16 @@ impl Score {
     }
 
     pub(super) fn judged(&self) -> String {
-        match self.coverage.total {
-            0 => "no tools judged".to_owned(),
-            total => format!("{} of {total} judged", self.coverage.judged),
+        let Coverage { judged, total, verified, .. } = self.coverage;
+        match verified {
+            _ if total == 0 => "no tools judged".to_owned(),
+            Some(verified) => format!("{judged} of {total} judged · {verified} verified"),
+            None => format!("{judged} of {total} judged"),
         }
+    }
+
+    pub(super) fn is_of_earlier_suite(&self) -> bool {
+        self.suite < verdict_report::SUITE
     }
 
     pub(super) fn has_tested(&self, term: &str) -> bool {
@@ -103,6 +109,13 @@ impl Release {
     /// The path of another version of the same entry.
     pub(crate) fn sibling(&self, base: &str, version: &str) -> String {
         address(&format!("{base}/{}", self.entry_id), [("version", version)])
+    }
+}
+
+impl Run {
+    /// A word for one that does not count.
+    pub(crate) fn set_aside_as(&self) -> Option<&'static str> {
+        self.voided.as_deref().map(|why| if why == SUPERSEDED { "superseded" } else { "void" })
     }
 }
 

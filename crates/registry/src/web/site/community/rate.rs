@@ -11,6 +11,7 @@ use crate::community::builders::Builder;
 use crate::model::address::address;
 use crate::model::ratings::{OwnRating, Rating, limits};
 use crate::model::wire::{Details, Entry, Release};
+use crate::publish::read;
 use crate::web::site::form::{At, Done, Posted};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::Show;
@@ -87,7 +88,7 @@ async fn render(
     version: Option<&str>,
     posted: Posted,
 ) -> Result<Frame> {
-    let Details { entry, release } = registry.details(id, version).await?;
+    let Details { entry, release } = read::details(registry.context(), id, version).await?;
     let ratings = registry.ratings_by(builder, Some(id)).await?;
     let page = RatePage {
         entry: &entry,

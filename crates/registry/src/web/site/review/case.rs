@@ -140,9 +140,9 @@ fn render(file: &ReviewView, reviewer: &Reviewer, posted: &Posted) -> Frame {
         file,
         view: &file.case,
         case,
-        release: &case.release,
+        release: &file.case.release,
         acts: &case.acts,
-        evidence: Evidence::draw(&case.release, &case.report),
+        evidence: Evidence::draw(&file.case.release, &case.report),
         csrf: reviewer.csrf_token(),
         posted,
     };

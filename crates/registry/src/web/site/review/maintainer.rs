@@ -79,7 +79,7 @@ pub async fn post(
 }
 
 fn render(view: &CaseView, link: &Link, posted: &Posted) -> Frame {
-    let (case, release) = (&view.file, &view.file.release);
+    let (case, release) = (&view.file, &view.release);
     let evidence = Evidence::draw(release, &case.report);
     let page = PrivatePage { link, view, case, release, acts: &case.acts, evidence, posted };
     // A title lands in the browser's history, so it leaves out the grade.
