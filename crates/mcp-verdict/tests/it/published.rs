@@ -30,6 +30,12 @@ fn evaluation(functional: Option<&str>, reliability: u8, severity: &str) -> Valu
     })
 }
 
+fn verified(mut evaluation: Value) -> Value {
+    evaluation["suite"] = json!(2);
+    evaluation["tools"][0]["verified"] = json!(true);
+    evaluation
+}
+
 async fn fill(settings: Settings) {
     let registry = Registry::open(settings).await.unwrap();
     let reviewer = {
@@ -39,7 +45,7 @@ async fn fill(settings: Settings) {
     };
     for (target, result, is_disclosed) in [
         ("npm:notes@1.0.0", evaluation(Some("pass"), 20, "low"), false),
-        ("npm:notes@2.0.0", evaluation(Some("pass"), 95, "info"), false),
+        ("npm:notes@2.0.0", verified(evaluation(Some("pass"), 95, "info")), false),
         ("npm:notes@3.0.0", evaluation(Some("pass"), 95, "high"), false),
         ("pypi:files==1.0", evaluation(Some("pass"), 90, "info"), false),
         ("npm:keyed@1.0.0", evaluation(None, 95, "info"), false),
@@ -128,7 +134,11 @@ fn a_look_up_exits_as_check_would_and_never_passes_the_unknown() {
         "{text}"
     );
     assert!(text.contains(r"some-check (low): Red \u{1b}[31m\u{202e}text"), "{text}");
+    assert!(text.contains("suite 1, which checked less"), "{text}");
+    let text = published.run("lookup npm:notes --export export.ndjson").stdout;
+    assert!(text.contains("1 of 1 judged · 1 verified · confidence"), "{text}");
     let json = published.run("lookup npm:notes --registry URL --format json").stdout;
+    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["score"]["suite"], 2);
     assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["score"]["composite"], 98.1);
 
     published.run("lookup npm:notes --registry URL/elsewhere").assert_refused(4, "it answered 404");
@@ -268,6 +278,7 @@ fn an_agent_is_told_the_same_from_a_registry_and_its_export() {
         servers.iter().map(|server| server.pointer(pointer).cloned()).collect()
     };
     assert_eq!(column(found, "/target"), json!(["npm:notes@2.0.0", "pypi:files==1.0"]));
+    assert_eq!(column(found, "/score/coverage/verified"), json!([1, null]));
     assert_eq!(column(compared, "/score/composite"), json!([96.6, 74.4, null]));
     assert_eq!(column(compared, "/status")[2], "unknown");
     assert_eq!(shell["structuredContent"]["verdict"]["text"], "Do not install it.");
