@@ -112,7 +112,7 @@ impl Failure<'_> {
         has_done_a_job.then(|| {
             obstacle(
                 NeedsSettings,
-                format!("It ran as a command-line program and ended, and did not serve."),
+                "It ran as a command-line program and ended, and did not serve.".to_owned(),
                 "Give the arguments that start its MCP server after `--`, or choose it with --bin.",
             )
         })
