@@ -102,6 +102,14 @@ pub struct Input {
 pub struct Expectation {
     pub contains: Vec<String>,
     pub equals: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<String>,
+    /// The reply must be an error.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_error: bool,
+    /// An earlier example, whose effect this one may count on, was not carried out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_a_basis: bool,
 }
 
 /// Mistakes that a model or a client really makes. Each is still valid JSON-RPC.

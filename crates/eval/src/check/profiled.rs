@@ -9,6 +9,7 @@ use verdict_report::{Evaluation, Outcome, ProfileUse, Severity};
 use verdict_text::excerpt;
 
 use super::as_asked::{Checked, Keep, check_as_asked};
+use super::examples::{MOST_NAMED, unused_examples};
 use crate::error::Error;
 use crate::profile::Profile;
 use crate::progress::{Progress, Reporter};
@@ -73,8 +74,8 @@ pub(super) fn check(
             names(&hidden, MOST_NAMED)
         )];
     } else {
-        remarks
-            .extend(checked.evaluations.first().and_then(|first| stray_examples(profile, first)));
+        let first = checked.evaluations.first();
+        remarks.extend(first.into_iter().flat_map(|first| unused_examples(profile, first)));
     }
     checked.record.setup.remarks.extend(remarks);
     checked.record.setup.profile = Some(ProfileUse {
@@ -86,19 +87,6 @@ pub(super) fn check(
     });
     Ok(Checked { user: profiled.user_settings(), ..checked })
 }
-
-/// A remark on the examples for tools that the server does not have.
-fn stray_examples(profile: &Profile, evaluation: &Evaluation) -> Option<String> {
-    let is_listed = |name: &str| evaluation.tools.iter().any(|tool| tool.name == name);
-    let tools = profile.examples.iter().map(|example| &example.tool);
-    let stray: BTreeSet<_> = tools.filter(|name| !is_listed(name)).collect();
-    (!stray.is_empty() && !evaluation.tools.is_empty()).then(|| {
-        let stray = names(stray, MOST_NAMED);
-        format!("The profile has examples for {stray}, which the server does not list.")
-    })
-}
-
-const MOST_NAMED: usize = 12;
 
 /// The tools and the medium and high flags that show only without the profile.
 fn hidden(without: &Evaluation, with: &Evaluation) -> Vec<String> {

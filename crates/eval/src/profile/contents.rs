@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use verdict_record::Expectation;
 
+use super::saved::Finder;
+
 #[derive(Debug, Clone, Default)]
 pub struct Profile {
     pub(crate) name: String,
@@ -16,9 +18,12 @@ pub struct Profile {
     pub(crate) examples: Vec<Example>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Example {
     pub tool: String,
     pub arguments: Value,
     pub expectation: Expectation,
+    pub saves: BTreeMap<String, Finder>,
+    /// The saved values that its arguments name.
+    pub uses: Vec<String>,
 }

@@ -1,6 +1,6 @@
 //! Reading a profile, with errors that name the line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -11,15 +11,16 @@ use toml::Spanned;
 use verdict_provision::install::integrity;
 use verdict_provision::launch::refusal_of_file;
 use verdict_provision::settings::expanded;
-use verdict_record::Expectation;
 use verdict_report::{ReadProblem, read_text, visible};
 use verdict_text::{as_text, edit_leaves, may_set, pattern};
 
+use super::saved::{Finder, is_a_name, names_in};
 use super::{Example, Profile};
 use crate::error::Error;
 
 const MOST_BYTES: u64 = 1 << 20;
 const MOST_EXAMPLES: usize = 1000;
+const MOST_SAVED: usize = 200;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -44,6 +45,10 @@ struct Call {
     arguments: Option<Spanned<toml::Value>>,
     contains: Option<Spanned<toml::Value>>,
     equals: Option<toml::Value>,
+    absent: Option<Spanned<toml::Value>>,
+    error: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    save: BTreeMap<Spanned<String>, String>,
 }
 
 type Problem = (Range<usize>, String);
@@ -116,15 +121,25 @@ fn parse(text: &str) -> Result<Profile, Problem> {
     if let Some(surplus) = example.get(MOST_EXAMPLES) {
         return Err((surplus.span(), format!("a profile holds at most {MOST_EXAMPLES} examples")));
     }
-    profile.examples = example.into_iter().map(example_of).collect::<Result<_, _>>()?;
+    if let Some(surplus) =
+        example.iter().flat_map(|call| call.get_ref().save.keys()).nth(MOST_SAVED)
+    {
+        return Err((surplus.span(), format!("a profile saves at most {MOST_SAVED} values")));
+    }
+    let mut saved = BTreeSet::new();
+    for call in example {
+        let example = example_of(call, &saved)?;
+        saved.extend(example.saves.keys().cloned());
+        profile.examples.push(example);
+    }
     Ok(profile)
 }
 
-fn example_of(call: Spanned<Call>) -> Result<Example, Problem> {
+/// `saved` holds the names of what earlier examples save.
+fn example_of(call: Spanned<Call>, saved: &BTreeSet<String>) -> Result<Example, Problem> {
     let span = call.span();
-    let Call { tool, arguments, contains, equals } = call.into_inner();
-    let mut example =
-        Example { tool, arguments: serde_json::json!({}), expectation: Expectation::default() };
+    let Call { tool, arguments, contains, equals, absent, error, save } = call.into_inner();
+    let mut example = Example { tool, arguments: serde_json::json!({}), ..Example::default() };
     if let Some(given) = arguments {
         // TOML has no null, so JSON text is taken too.
         let read = match given.get_ref() {
@@ -140,22 +155,51 @@ fn example_of(call: Spanned<Call>) -> Result<Example, Problem> {
             *text = expanded(text);
         }
     });
-    if let Some(given) = contains {
-        example.expectation.contains =
-            match json(given.get_ref()).map_err(|cause| (given.span(), cause))? {
-                Value::Array(parts) => parts.iter().map(|part| expanded(&as_text(part))).collect(),
-                part => vec![expanded(&as_text(&part))],
-            };
-        if example.expectation.contains.iter().any(|part| part.trim().is_empty()) {
-            return Err((
-                given.span(),
-                "`contains` is empty, which any reply would meet".to_owned(),
-            ));
+    example.uses = names_in(&example.arguments).filter(|name| saved.contains(name)).collect();
+    let expectation = &mut example.expectation;
+    expectation.contains = texts("contains", contains)?;
+    expectation.absent = texts("absent", absent)?;
+    match error.as_ref().map(Spanned::get_ref) {
+        Some(toml::Value::Boolean(is_error)) => expectation.is_error = *is_error,
+        Some(_) => {
+            expectation.is_error = true;
+            expectation.contains.extend(texts("error", error)?);
         }
+        None => {}
     }
-    let equals = equals.as_ref().map(json).transpose().map_err(|cause| (span, cause))?;
-    example.expectation.equals = equals.map(|value| expanded(&as_text(&value)));
+    let equals = equals.as_ref().map(json).transpose().map_err(|cause| (span.clone(), cause))?;
+    expectation.equals = equals.map(|value| expanded(&as_text(&value)));
+    let expected = serde_json::json!(expectation);
+    if let Some(name) = names_in(&expected).find(|name| saved.contains(name)) {
+        return Err((span, format!("the saved value `{name}` can stand only in `arguments`")));
+    }
+    for (name, place) in save {
+        let refusal = |cause: &str| (name.span(), cause.to_owned());
+        if expectation.is_error {
+            return Err(refusal("an example that expects an error saves nothing"));
+        }
+        if !is_a_name(name.get_ref()) {
+            return Err(refusal("a saved value's name is one word, and not `workspace`"));
+        }
+        let finder = Finder::parse(&place).ok_or_else(|| {
+            refusal("`save` takes a JSON pointer, or a regular expression with one group")
+        })?;
+        example.saves.insert(name.into_inner(), finder);
+    }
     Ok(example)
+}
+
+/// One text, or a list of them.
+fn texts(key: &str, given: Option<Spanned<toml::Value>>) -> Result<Vec<String>, Problem> {
+    let Some(given) = given else { return Ok(Vec::new()) };
+    let texts: Vec<String> = match json(given.get_ref()).map_err(|cause| (given.span(), cause))? {
+        Value::Array(parts) => parts.iter().map(|part| expanded(&as_text(part))).collect(),
+        part => vec![expanded(&as_text(&part))],
+    };
+    if texts.iter().any(|part| part.trim().is_empty()) {
+        return Err((given.span(), format!("`{key}` is empty, which any reply holds")));
+    }
+    Ok(texts)
 }
 
 fn json(value: &toml::Value) -> Result<Value, String> {
@@ -184,10 +228,10 @@ fn unknown_keys(text: &str) -> Vec<String> {
         (Some(&document), "", "launch files example"),
         (document.get("launch"), "launch.", "bin args env"),
     ];
+    let of_an_example = "tool arguments contains equals absent error save";
     let mut unknown = Vec::new();
-    for (table, prefix, known) in tables
-        .into_iter()
-        .chain(examples.map(|call| (Some(call), "example.", "tool arguments contains equals")))
+    for (table, prefix, known) in
+        tables.into_iter().chain(examples.map(|call| (Some(call), "example.", of_an_example)))
     {
         let keys = table.and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::keys);
         unknown.extend(

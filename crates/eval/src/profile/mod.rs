@@ -2,8 +2,10 @@
 
 mod contents;
 mod file;
+mod saved;
 mod starter;
 
 pub(crate) use self::contents::Example;
 pub use self::contents::Profile;
+pub(crate) use self::saved::Saved;
 pub use self::starter::starter_profile;

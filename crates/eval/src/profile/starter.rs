@@ -6,6 +6,7 @@ use verdict_report::{Outcome, Report, visible};
 use verdict_text::edit_leaves;
 
 const HEAD: &str = r#"# Correct the arguments below, then run check with --profile and this file.
+# A tool that refuses its example counts as broken, so delete those that you do not correct.
 # {workspace} stands for the scratch folder.
 
 # [launch]

@@ -78,7 +78,7 @@ pub(super) fn play(
             let step = step(recorded, call, call.arguments().unwrap_or(&Value::Null));
             let (read, reading) =
                 play_one(&runner, &mut session, tool, call, &replayer.arguments(&step))?;
-            replayer.learn(&step, read.facts());
+            replayer.learn(&step, &read);
             replay.differences.extend(verdict_change(recorded, call, &reading, &read.text));
             pairs.push((call, read.call));
         }
@@ -136,6 +136,7 @@ fn step(recorded: &Evaluation, call: &Call, arguments: &Value) -> ScriptCall {
         elapsed: Duration::ZERO,
         is_undone: false,
         is_best: false,
+        example: None,
     }
 }
 

@@ -14,6 +14,7 @@ use super::backup::Backup;
 use super::runner::Runner;
 use crate::budget::Work;
 use crate::error::Error;
+use crate::profile::{Example, Saved};
 use crate::session::Session;
 
 #[derive(Debug, Clone)]
@@ -30,6 +31,8 @@ pub(crate) struct ScriptCall {
     pub is_undone: bool,
     /// It is the call that shows its tool to work, and so the one to repeat and to vary.
     pub is_best: bool,
+    /// The profile's example that it is.
+    pub example: Option<Rc<Example>>,
 }
 
 impl ScriptCall {
@@ -51,6 +54,7 @@ impl ScriptCall {
     pub fn is_worth_replaying(&self, tools: &[Callable]) -> bool {
         let role = tools[self.tool].role;
         role.changes_state()
+            || self.example.is_some()
             || self.elapsed < Duration::from_millis(if role == Role::Read { 300 } else { 1000 })
     }
 }
@@ -59,12 +63,15 @@ impl ScriptCall {
 #[derive(Default)]
 pub(crate) struct Replayer {
     renames: HashMap<String, Value>,
+    pub saved: Saved,
 }
 
 impl Replayer {
     /// The step's arguments with this process's ids.
     pub fn arguments(&self, step: &ScriptCall) -> Value {
-        self.renamed(&step.arguments)
+        let example = step.example.as_ref().filter(|example| !example.uses.is_empty());
+        let filled = example.and_then(|example| self.saved.fill(&example.arguments, &example.uses));
+        filled.unwrap_or_else(|| self.renamed(&step.arguments))
     }
 
     pub fn renamed(&self, arguments: &Value) -> Value {
@@ -99,8 +106,11 @@ impl Replayer {
     }
 
     /// Pairs the values of a step's old reply with those of its new one, key by key.
-    pub fn learn(&mut self, step: &ScriptCall, new_facts: &[Fact]) {
-        let mut unpaired: Vec<&Fact> = new_facts.iter().collect();
+    pub fn learn(&mut self, step: &ScriptCall, read: &Read) {
+        if let Some(example) = &step.example {
+            self.saved.take(&example.saves, read.structured.as_ref(), &read.text);
+        }
+        let mut unpaired: Vec<&Fact> = read.facts().iter().collect();
         for old in &step.facts {
             let Some(at) =
                 unpaired.iter().position(|new| new.key == old.key && new.parent == old.parent)
@@ -127,7 +137,7 @@ impl Replayer {
         step: &ScriptCall,
     ) -> Result<Rc<Read>, Error> {
         let read = step.make(runner, session, &self.arguments(step))?;
-        self.learn(step, read.facts());
+        self.learn(step, &read);
         Ok(read)
     }
 

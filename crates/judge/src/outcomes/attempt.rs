@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use verdict_record::{Event, Expectation, FileState, Purpose, Snapshot};
+use verdict_record::{Event, Expectation, FileState, Purpose, Run, Snapshot};
 use verdict_report::{CallId, Cause};
 use verdict_text::listed;
 
 use crate::data;
 use crate::events::{paths_changed, shows_local_work};
 use crate::model::{Callable, Role, paths_named};
-use crate::oracles::{Proof, ReadBack, Sighting, check_answer, check_effect, check_expectation};
+use crate::oracles::{
+    Proof, ReadBack, Sighting, as_expected_error, check_answer, check_effect, check_expectation,
+};
 use crate::reply::{Fault, Read, Reading, needs};
 use crate::steps::Steps;
 
@@ -51,12 +53,14 @@ impl Tried {
     }
 
     /// A match proves an answer, and a mismatch is a wrong one. An error or an empty reply never becomes work.
-    pub(super) fn compare_with(&mut self, expectation: Option<&Expectation>) {
-        let Some(expectation) = expectation.filter(|_| self.reading.is_success()) else { return };
-        match check_expectation(expectation, &self.read.text) {
-            Proof::Wrong(fault) if !self.read.is_cut => {
-                (self.reading, self.proof) = (Reading::Fault(fault), None);
-            }
+    pub(super) fn compare_with(&mut self, run: &Run, expectation: Option<&Expectation>) {
+        let Some(expectation) = expectation else { return };
+        let (read, arguments) = (&*self.read, run.calls[self.read.call].arguments());
+        if let Some(refusal) = as_expected_error(expectation, (read, &self.reading), arguments) {
+            (self.reading, self.proof) = (refusal, None);
+        }
+        match check_expectation(expectation, (read, &self.reading), arguments, &run.conditions) {
+            Proof::Wrong(fault) => (self.reading, self.proof) = (Reading::Fault(fault), None),
             Proof::Right(how) if self.reading == Reading::Answer => {
                 _ = self.proof.get_or_insert(how)
             }
@@ -74,7 +78,7 @@ pub fn attempt(
 ) -> Option<Tried> {
     let mut tried = call_and_verify(steps, tool, arguments)?;
     doubt_the_network(steps, tool, arguments, &mut tried);
-    tried.compare_with(expectation);
+    tried.compare_with(steps.run, expectation);
     Some(tried)
 }
 

@@ -71,9 +71,17 @@ pub fn retry(steps: &mut Steps, tool: &Callable, arguments: &Value, suspect: &Su
     let is_slow = steps.run.calls[suspect.calls[0]].elapsed().as_secs() >= 1
         || matches!(suspect.fault.cause, Cause::MissingEffect | Cause::WrongAnswer);
     let mut first_again = None;
-    for _ in 0..if is_slow { SLOW_TRIES } else { TRIES } {
+    let mut tries = if is_slow { SLOW_TRIES } else { TRIES };
+    for done in 0..TRIES {
+        if done == tries {
+            break;
+        }
         let Some(mut again) = call_and_verify(steps, tool, arguments) else { break };
-        again.compare_with(suspect.example.as_ref());
+        again.compare_with(steps.run, suspect.example.as_ref());
+        // A refusal comes by chance more often than a wrong answer does.
+        if suspect.example.is_some() && matches!(again.read.reading, Reading::Refusal { .. }) {
+            tries = TRIES;
+        }
         steps.restore();
         match again.reading {
             Reading::Fault(same) if same.cause == suspect.fault.cause => {

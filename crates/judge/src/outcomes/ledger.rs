@@ -75,7 +75,7 @@ impl Ledger {
             }
             // The scenarios that follow show whose doing it was.
             reading if reading.is_fatal() => {}
-            Reading::Fault(fault) if tool.accepts(arguments) => findings.suspect(Suspect {
+            Reading::Fault(fault) if is_fair(tool, arguments, input) => findings.suspect(Suspect {
                 item: tool.position,
                 example: input.example.clone(),
                 fault,
@@ -83,6 +83,8 @@ impl Ledger {
                 origin: input.origin,
                 follows_input: false,
             }),
+            // A remark tells of an example that breaks the schema.
+            Reading::Fault(_) if input.example.is_some() => {}
             Reading::Fault(fault) => _ = findings.stumble.get_or_insert((call, fault.detail)),
         }
         Some(())
@@ -116,6 +118,11 @@ impl Ledger {
         }
         Some(())
     }
+}
+
+/// Blame needs input that meets the schema, unless an example breaks it on purpose.
+fn is_fair(tool: &Callable, arguments: &Value, input: &Input) -> bool {
+    input.example.as_ref().is_some_and(|example| example.is_error) || tool.accepts(arguments)
 }
 
 fn main_arguments<'a>(run: &'a Run, scenario: &Scenario) -> Option<&'a Value> {

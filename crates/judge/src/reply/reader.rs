@@ -26,7 +26,7 @@ pub struct Read {
     /// Only its start was kept, so what it seems to lack proves nothing.
     pub is_cut: bool,
     is_a_result: bool,
-    pub(crate) structured: Option<Value>,
+    pub structured: Option<Value>,
     facts: OnceCell<Vec<Fact>>,
 }
 

@@ -5,15 +5,41 @@ use std::fs;
 use serde_json::json;
 
 use crate::binary::run;
-use crate::fixture::{Checked, check_with, command};
+use crate::fixture::{Checked, check_with, command, each};
 
 const SEATS: &str = "[files]\n\"seats/q7.txt\" = \"14C\"\n[[example]]\ntool = \"decode\"\narguments = { ticket = \"Q7-open\" }\n";
 
+const LOCKERS: &str = r#"
+[[example]]
+tool = "store_bag"
+arguments = { bag = "rucksack" }
+save = { ticket = 'Say (\w+)' }
+
+[[example]]
+tool = "peek"
+arguments = { phrase = "say {ticket}" }
+contains = "Inside: rucksack"
+absent = ["PIN"]
+
+[[example]]
+tool = "peek"
+arguments = { phrase = "say nothing" }
+error = "Wrong phrase"
+
+[[example]]
+tool = "weigh"
+arguments = { bag = "rucksack" }
+"#;
+
 fn with_profile(bytes: impl AsRef<[u8]>) -> Checked {
+    check_with_profile("ledger.mjs", bytes)
+}
+
+fn check_with_profile(server: &str, bytes: impl AsRef<[u8]>) -> Checked {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("ledger.toml");
     fs::write(&path, bytes).unwrap();
-    check_with("ledger.mjs", &["--profile", path.to_str().unwrap()])
+    check_with(server, &["--profile", path.to_str().unwrap()])
 }
 
 #[test]
@@ -55,6 +81,56 @@ fn an_unmet_expectation_is_a_wrong_answer() {
 }
 
 #[test]
+fn a_saved_value_reaches_later_examples_in_every_process() {
+    let checked = check_with_profile("lockers.mjs sound", LOCKERS);
+    checked.assert_faultless();
+    let peek = checked.tool("peek");
+    assert_eq!((&peek["verified"], &peek["repeats"]["good"]), (&json!(true), &json!(10)));
+    assert!(!checked.report["setup"]["remarks"].to_string().contains("examples"), "{checked}");
+}
+
+#[test]
+fn a_refusal_a_missing_error_and_unwanted_text_each_break_the_tool() {
+    let cases = [
+        ("refuses", "It refused the profile's example: Wrong phrase"),
+        ("lenient", "The profile expects an error, and it answered: Inside: dust"),
+        ("leaks", "The profile expects no `PIN`, and it answered: Inside: rucksack (PIN 4471)"),
+    ];
+    each(&cases, |(variant, detail)| {
+        let checked = check_with_profile(&format!("lockers.mjs {variant}"), LOCKERS);
+        assert_eq!(checked.tools("broken"), ["peek"], "{checked}");
+        assert_eq!(checked.tool("peek")["detail"], *detail);
+    });
+}
+
+#[test]
+fn a_refusal_that_comes_and_goes_breaks_nothing() {
+    let checked = check_with_profile("lockers.mjs flaky", LOCKERS);
+    assert_eq!(checked.tools("worked"), ["store_bag", "peek", "weigh"], "{checked}");
+}
+
+#[test]
+fn a_want_of_ours_breaks_neither_its_tool_nor_those_that_count_on_it() {
+    let checked = check_with_profile("lockers.mjs offline", LOCKERS);
+    assert_eq!(checked.tools("untested"), ["store_bag", "peek", "weigh"], "{checked}");
+    assert_eq!(checked.tool("store_bag")["cause"], "needs-network");
+    let remarks = checked.report["setup"]["remarks"].to_string();
+    assert!(remarks.contains("examples for peek, which were not called"), "{remarks}");
+}
+
+#[test]
+fn a_refusal_that_the_example_foresees_or_earns_breaks_nothing() {
+    let checked = with_profile(
+        "[[example]]\ntool = 'decode'\narguments = { ticket = 'x' }\ncontains = 'Rejected'\n\
+         [[example]]\ntool = 'get_entry'\narguments = { id = 1 }\n",
+    );
+    assert_eq!(checked.tools("worked"), ["add", "create_entry", "get_entry"], "{checked}");
+    assert_eq!(checked.tools("untested"), ["decode"], "{checked}");
+    let remarks = checked.report["setup"]["remarks"].to_string();
+    assert!(remarks.contains("get_entry, which break the input schema"), "{remarks}");
+}
+
+#[test]
 fn a_profile_that_hides_a_tool_is_set_aside() {
     let checked = with_profile("[launch.env]\nHIDE = \"decode\"\n");
     assert_eq!(checked.tools("untested"), ["decode"], "{checked}");
@@ -73,6 +149,17 @@ fn a_bad_profile_is_refused_with_its_name_line_and_cause() {
         ("[files]\n\"sample.txt\" = \"\"", "`sample.txt` clashes"),
         ("[launch.env]\nNODE_OPTIONS = \"a\"", "a profile sets only the server's own variables"),
         ("\n[[example]]\narguments = {}", "missing field `tool`"),
+        ("\nexample = [{ tool = 'a', absent = '' }]", "`absent` is empty"),
+        ("\nexample = [{ tool = 'a', save = { id = 'id' } }]", "`save` takes a JSON pointer"),
+        ("\nexample = [{ tool = 'a', save = { workspace = '/a' } }]", "a saved value's name"),
+        (
+            "\nexample = [{ tool = 'a', error = true, save = { id = '/id' } }]",
+            "an example that expects an error saves nothing",
+        ),
+        (
+            "example = [{ tool = 'a', save = { id = '/id' } },\n{ tool = 'b', absent = '{id}' }]",
+            "the saved value `id` can stand only in `arguments`",
+        ),
     ] {
         fs::write(&path, text).unwrap();
         let ran = run(&mut command("ledger.mjs", &["--profile", path.to_str().unwrap()]));

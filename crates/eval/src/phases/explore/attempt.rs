@@ -112,7 +112,12 @@ impl Explorer<'_> {
     /// Makes an earlier call again, for its effect.
     pub(super) fn repeat_step(&mut self, step: &ScriptCall) -> Result<(), Halt> {
         let read = step.make(self.runner, &mut self.session, &step.arguments)?;
-        let again = ScriptCall { facts: read.facts().to_vec(), is_best: false, ..step.clone() };
+        let again = ScriptCall {
+            facts: read.facts().to_vec(),
+            is_best: false,
+            example: None,
+            ..step.clone()
+        };
         self.history.push(again.clone());
         if read.reading.is_success() {
             remember(&mut self.memory, &self.tools[step.tool], &again);
@@ -151,6 +156,7 @@ impl Explorer<'_> {
             // A later example may count on what an earlier one wrote.
             is_undone: input.example.is_none() && tried.spoils_samples(tool),
             is_best: false,
+            example: None,
         };
         if step.is_undone {
             play.restore(&self.session)?;
@@ -173,6 +179,7 @@ impl Explorer<'_> {
             Reading::Fault(_) => {
                 _ = self.faulty.insert(step.call, (step.clone(), self.script.len()))
             }
+            Reading::Empty if input.example.is_some() => self.script.push(step.clone()),
             Reading::Empty | Reading::Lacks { .. } => {}
         }
         runner.end(Aim::Attempt { item: index, input }, play.steps);

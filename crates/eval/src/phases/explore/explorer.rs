@@ -12,6 +12,7 @@ use verdict_text::{Words, start_of};
 use crate::budget::Work;
 use crate::error::Halt;
 use crate::input::Memory;
+use crate::profile::Saved;
 use crate::scenario::{Replayer, Runner, ScriptCall};
 use crate::session::Session;
 
@@ -23,6 +24,7 @@ pub(crate) struct Explorer<'a> {
     pub(super) tools: &'a [Callable],
     pub(super) server_name: Words,
     pub(super) memory: Memory,
+    pub(super) saved: Saved,
     /// Every call that the present process has had.
     pub(super) history: Vec<ScriptCall>,
     pub(super) history_began: Instant,
@@ -56,6 +58,7 @@ impl<'a> Explorer<'a> {
             tools: runner.tools,
             server_name: Words::of(start_of(&names, 200)),
             memory: Memory::default(),
+            saved: Saved::default(),
             history: Vec::new(),
             history_began: Instant::now(),
             efforts: vec![Effort::default(); runner.tools.len()],
@@ -98,6 +101,7 @@ impl<'a> Explorer<'a> {
             }
             remember(&mut self.memory, &self.tools[step.tool], step);
         }
+        self.saved = replayer.saved;
         if !self.session.is_usable() {
             // A flaky server may die on the way; going on without its state is better than stopping.
             self.session.restart()?;

@@ -3,6 +3,7 @@
 mod attempt;
 mod confirm;
 mod culprit;
+mod examples;
 mod explorer;
 mod passes;
 

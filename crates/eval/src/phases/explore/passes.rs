@@ -1,10 +1,9 @@
 //! The order in which tools are tried.
 
 use verdict_judge::model::{Callable, Role};
-use verdict_record::{Input, Kind, Origin};
+use verdict_record::Kind;
 
 use super::explorer::Explorer;
-use crate::budget::Work;
 use crate::error::Halt;
 use crate::profile::Example;
 use crate::scenario::ScriptCall;
@@ -122,26 +121,5 @@ impl Explorer<'_> {
             self.repeat_step(maker)?;
         }
         Ok(!makers.is_empty())
-    }
-
-    /// Makes the calls that a profile gives, before any of our own. `order` holds the tools that may be called.
-    fn try_examples(&mut self, examples: &[Example], order: &[usize]) -> Result<(), Halt> {
-        for example in examples {
-            let is_named = |index: &&usize| {
-                self.tools[**index].kind == Kind::Tool && self.tools[**index].name == example.tool
-            };
-            let Some(&index) = order.iter().find(is_named) else { continue };
-            // Most of the time stays for our own calls, so that examples cannot crowd a tool out.
-            if !self.is_closed(index) && !self.runner.is_too_late_for(Work::Examples) {
-                let input = Input {
-                    origin: Origin::Schema,
-                    refusals_cured: 0,
-                    is_progress: false,
-                    example: Some(example.expectation.clone()),
-                };
-                self.attempt(index, &example.arguments, input, &|_| false)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -38,7 +38,7 @@ impl Measurer<'_, '_, '_> {
             steps.push(Step::Call { id, purpose: Purpose::Main });
             if !has_worked {
                 let read = runner.read(id);
-                self.replayer.learn(step, read.facts());
+                self.replayer.learn(step, &read);
                 has_worked = read.reading.is_success();
             }
         }
