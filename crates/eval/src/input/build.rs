@@ -176,8 +176,18 @@ impl Builder<'_> {
         kind: SlotKind,
     ) {
         if !self.slots.iter().any(|slot| slot.place == place) {
-            let (place, name) = (place.to_owned(), wanted.name.clone());
-            self.slots.push(Slot { place, name, value, origin, options, optional: false, kind });
+            let (place, name, about) =
+                (place.to_owned(), wanted.name.clone(), wanted.about.clone());
+            self.slots.push(Slot {
+                place,
+                name,
+                about,
+                value,
+                origin,
+                options,
+                optional: false,
+                kind,
+            });
         }
     }
 

@@ -42,6 +42,8 @@ pub(crate) struct Draft {
 pub(super) struct Slot {
     pub place: String,
     pub name: Words,
+    /// The words of its description.
+    pub about: Words,
     pub value: Value,
     pub origin: Origin,
     pub options: usize,

@@ -36,6 +36,15 @@ pub(super) fn offered_in_so_many_words(text: &str) -> Vec<String> {
     tidy(values)
 }
 
+/// The entries of the bulleted lists that follow "available", "valid" and the like, at any distance.
+pub(super) fn listed_below(text: &str) -> Vec<String> {
+    let text = start_of(text, 4000);
+    let lead_in = pattern!(r"(?i-u:\b(?:available|valid|allowed|supported|possible|known)\b)");
+    let below = lead_in.find(text).map_or("", |found| &text[found.end()..]);
+    let bullet = pattern!(r"(?m)^[ \t]*[-*•] [*`]*([^\s*`:]{1,100})[*`]*(?:$|:| [-(])");
+    tidy(bullet.captures_iter(below).map(|found| found[1].to_owned()).collect())
+}
+
 /// The words of a list that stands alone, as in "Direction: up, down or left" or "(up|down)".
 pub(super) fn enumerated(description: &str) -> Vec<String> {
     let list =

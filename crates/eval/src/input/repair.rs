@@ -3,7 +3,7 @@
 use serde_json::Value;
 use verdict_judge::model::{Bounds, facts_in_reply};
 use verdict_judge::reply::missing_names;
-use verdict_record::Origin;
+use verdict_record::{HOME, Origin};
 use verdict_text::{Words, pattern, start_of};
 
 use super::draft::{Choices, Draft, Slot, SlotKind};
@@ -82,16 +82,26 @@ impl<'a> Repairs<'a> {
         let mut moves = self.current_values();
         moves.extend(self.unwanted_properties(blamed));
         moves.extend(self.missing_properties());
-        let unsure = self
-            .draft
-            .slots
-            .iter()
-            .filter(|slot| slot.kind == SlotKind::Scalar)
-            .min_by_key(|slot| slot.origin);
-        let targets = blamed.iter().copied().take(2).chain(unsure.filter(|_| blamed.is_empty()));
-        for slot in targets {
+        let mut others: Vec<&Slot> = self.draft.slots.iter().collect();
+        others.retain(|slot| slot.kind == SlotKind::Scalar);
+        others.sort_by_cached_key(|slot| (std::cmp::Reverse(self.likeness(slot)), slot.origin));
+        let targets: Vec<&Slot> = match blamed {
+            [] => others.iter().copied().take(1).collect(),
+            _ => blamed.iter().copied().take(2).collect(),
+        };
+        for slot in &targets {
             moves.extend(
                 self.suggested_values(slot).into_iter().map(|value| self.forcing(slot, value)),
+            );
+        }
+        // Where no argument is named, the options may be those of any.
+        let is_named = targets.iter().any(|slot| self.words.contains_phrase(&slot.name));
+        if let Some(option) = self.options().first().filter(|_| !is_named) {
+            others.retain(|slot| {
+                slot.value.is_string() && targets.iter().all(|target| target.place != slot.place)
+            });
+            moves.extend(
+                others.iter().take(3).map(|slot| self.forcing(slot, option.as_str().into())),
             );
         }
         let at_least = pattern!(
@@ -104,6 +114,29 @@ impl<'a> Repairs<'a> {
             moves.extend(lists.take(2).map(|slot| self.resizing(slot, length.min(100))));
         }
         moves
+    }
+
+    /// How far the error speaks of a slot in other words: by the stem of its name, or as its description does.
+    fn likeness(&self, slot: &Slot) -> usize {
+        let said = Words::of(self.error.split(':').next().unwrap_or_default())
+            .joined(&Words::of(self.complaint));
+        let is_said = |own: &&str| {
+            own.len() > 3 && said.iter().any(|word| start_of(word, 4) == start_of(own, 4))
+        };
+        2 * slot.name.iter().filter(is_said).count()
+            + slot.about.iter().filter(is_said).count().min(1)
+    }
+
+    /// The values that the error offers. A path of its own is taken as relative, and so stays inside.
+    fn options(&self) -> Vec<String> {
+        let mut options = hints::offered_in_so_many_words(self.error);
+        options.retain(|text| !text.starts_with('/'));
+        if options.is_empty() {
+            let listed = hints::listed_below(self.error).into_iter();
+            let own = listed.filter(|text| !text.starts_with(HOME) && !text.contains(".."));
+            options.extend(own.map(|text| text.trim_start_matches('/').to_owned()));
+        }
+        options
     }
 
     fn unwanted_properties(&self, blamed: &[&Slot]) -> Vec<Move> {
@@ -215,9 +248,7 @@ impl<'a> Repairs<'a> {
             pattern!(r"(?:^|[ '\x22(])(\.[a-z][a-z0-9]{1,4})(?-u:\b)").captures(self.error);
         let retyped = extension.zip(own.rsplit_once('.').filter(|(_, old)| old.len() < 6));
         let retyped = retyped.map(|(found, (stem, _))| format!("{stem}{}", &found[1]));
-        let offered = hints::offered_in_so_many_words(self.error)
-            .into_iter()
-            .filter(|text| text != own && !text.starts_with('/'));
+        let offered = self.options().into_iter().filter(|text| text != own);
         let is_taken = self.words.has("already") && !own.contains(['/', '.']);
         let fresh =
             is_taken.then(|| format!("Juniper{}", self.error.len() + self.choices.forced.len()));

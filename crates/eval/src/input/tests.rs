@@ -90,3 +90,41 @@ fn an_update_is_given_something_to_change() {
     assert!(draft("update_task")["description"].is_string());
     assert!(draft("complete_task")["description"].is_null());
 }
+
+/// The drafts that follow when a tool with these properties always gives this error.
+fn drafts_after(properties: &Value, error: &str) -> Vec<Value> {
+    let required: Vec<_> = properties.as_object().unwrap().keys().collect();
+    let input = json!({"type": "object", "properties": properties, "required": required});
+    let tool = Callable::new(Kind::Tool, json!({"name": "show", "inputSchema": input})).unwrap();
+    let (server, memory) = (Words::default(), Memory::default());
+    let setting = Setting { workspace: "/w", server: &server, memory: &memory, seed: 1 };
+    let mut search = Search::new(&tool);
+    let mut next = || {
+        let draft = search.next(&setting)?;
+        search.refused(&draft, error);
+        Some(draft.arguments)
+    };
+    std::iter::from_fn(&mut next).skip(1).take(5).collect()
+}
+
+#[test]
+fn options_go_into_the_argument_that_the_error_is_about() {
+    let text = json!({"type": "string"});
+    let described = json!({"type": "string", "description": "The palette to draw with"});
+    let properties = json!({"caption": text, "look": described, "orient": text});
+    let first = |error| drafts_after(&properties, error).remove(0);
+    assert_eq!(first("Unknown palette. Choose from: dusk, dawn")["look"], "dusk");
+    assert_eq!(first("Bad orientation. Choose from: tall, wide")["orient"], "tall");
+    let blind = drafts_after(&properties, "No good. Choose from: tall, wide");
+    for name in ["caption", "look", "orient"] {
+        assert!(blind.iter().any(|draft| draft[name] == "tall"), "{name}: {blind:?}");
+    }
+}
+
+#[test]
+fn a_path_that_the_error_lists_is_taken_as_relative() {
+    let properties = json!({"paths": {"type": "array", "items": {"type": "string"}}});
+    let error =
+        "Path not found.\nHere are the available paths in \"\":\n\nFolders:\n- /guides/\n- /api/";
+    assert_eq!(drafts_after(&properties, error)[0]["paths"], json!(["guides/"]));
+}

@@ -58,6 +58,18 @@ lexicon! {
     yes ["Cannot read properties of undefined", "KeyError: 'id'"]
     no ["ValueError: size must be positive"]
 
+    /// Code tripped over a value that was not there.
+    pattern ABSENT_VALUE = [
+        r"[Rr]eceived undefined|of undefined|undefined is not|is undefined|Cannot destructure|NoneType|KeyError",
+    ];
+    yes ["The \"path\" argument must be of type string. Received undefined"]
+    no ["The disk is full"]
+
+    /// The names that arguments most often have.
+    words USUAL_ARGUMENTS = "path file text content name title query message id key value input a b";
+    yes ["query"]
+    no ["force"]
+
     /// Arguments that are run, and so may raise anything.
     words CODE_KEYS = "code script expression expr command formula equation sql snippet";
     yes ["script"]

@@ -92,10 +92,12 @@ fn gives_its_words(expectation: &Expectation, arguments: &Value) -> bool {
     expectation.contains.iter().chain(&expectation.equals).any(is_new)
 }
 
-/// A made-up key, a quota or the state of a remote service can make a sound tool refuse.
+/// A made-up key, a quota or the state of a remote service can make a sound tool refuse,
+/// and usage text is no error.
 fn has_an_excuse(text: &str, read: &Read, conditions: &Conditions) -> bool {
     conditions.command.has_dummies
         || read.was_barred
+        || read.idleness.is_some()
         || is_rate_limit(text)
         || (conditions.is_remote && is_about_state(text))
 }

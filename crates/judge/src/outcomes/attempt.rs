@@ -7,6 +7,7 @@ use verdict_record::{Event, Expectation, FileState, Purpose, Run, Snapshot};
 use verdict_report::{CallId, Cause};
 use verdict_text::listed;
 
+use super::undeclared::hidden_arguments;
 use crate::data;
 use crate::events::{paths_changed, shows_local_work};
 use crate::model::{Callable, Role, paths_named};
@@ -89,7 +90,11 @@ pub fn call_and_verify(steps: &mut Steps, tool: &Callable, arguments: &Value) ->
     let events = steps.run.calls[read.call].activity.events.clone();
     let reading = read.reading.clone();
     let mut tried = Tried { read, reading, proof: None, read_back: Vec::new(), events, before };
-    if !tried.reading.is_success() {
+    if let Some(fault) = hidden_arguments(steps, tool, arguments, &tried.read) {
+        tried.reading = Reading::Fault(fault);
+    }
+    // An idle reply claims no answer and no effect that could be wrong.
+    if !tried.reading.is_success() || tried.read.idleness.is_some() {
         return Some(tried);
     }
     let proofs = [

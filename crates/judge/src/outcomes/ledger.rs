@@ -10,7 +10,7 @@ use super::confirm::{self, Retried};
 use super::findings::{Findings, Refusal, Success, Suspect};
 use crate::data;
 use crate::model::Callable;
-use crate::reply::Reading;
+use crate::reply::{Idleness, Reading};
 use crate::steps::Steps;
 
 pub struct Ledger {
@@ -56,6 +56,13 @@ impl Ledger {
                 }
                 findings.success = success;
                 self.given.push(arguments.clone());
+            }
+            Reading::Empty if tried.read.idleness == Some(Idleness::Help) => {
+                _ = findings.refusal.get_or_insert(Refusal {
+                    call,
+                    text: excerpt(text),
+                    plausibility: 0,
+                })
             }
             Reading::Empty => _ = findings.empty.get_or_insert(call),
             Reading::Lacks { cause, detail } => {

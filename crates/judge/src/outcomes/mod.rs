@@ -7,6 +7,7 @@ mod findings;
 mod items;
 mod ledger;
 mod stops;
+mod undeclared;
 
 pub use self::attempt::{Tried, attempt, call_and_verify};
 pub use self::confirm::{Retried, retry};

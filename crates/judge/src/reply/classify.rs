@@ -5,6 +5,7 @@ use verdict_record::{Call, Conditions, Exit, Flaw, Reply};
 use verdict_report::Cause;
 use verdict_text::excerpt;
 
+use super::idleness::{Idleness, idleness, is_help_as_asked};
 use super::logs::{self, Quotation};
 use super::reading::{Fault, Reading};
 use super::{emptiness, exceptions, http, needs, result, wording};
@@ -67,7 +68,10 @@ fn unmarked(
     text: &str,
 ) -> Reading {
     let is_readable = flaw.as_ref().is_none_or(|flaw| flaw.cause != Cause::InvalidResult);
-    if is_readable && wording::tells_of_failure(tool, arguments, text) {
+    if is_readable
+        && wording::tells_of_failure(tool, arguments, text)
+        && !is_help_as_asked(tool, text)
+    {
         match logs::quotation(tool, arguments, text) {
             Quotation::Sure => {}
             Quotation::Possible => {
@@ -82,9 +86,15 @@ fn unmarked(
     }
     match flaw {
         Some(Flaw { cause, detail }) => Reading::Fault(Fault::certain(cause, detail)),
-        None if !result::has_media(result) && emptiness::is_empty(tool, arguments, text) => {
-            Reading::Empty
-        }
-        None => Reading::Answer,
+        None if result::has_media(result) => Reading::Answer,
+        None => match idleness(tool, arguments, text) {
+            Some(Idleness::Install) => Reading::Lacks {
+                cause: Cause::NeedsProgram,
+                detail: format!("It only advises installing something: {}", excerpt(text)),
+            },
+            Some(_) => Reading::Empty,
+            None if emptiness::is_empty(tool, arguments, text) => Reading::Empty,
+            None => Reading::Answer,
+        },
     }
 }

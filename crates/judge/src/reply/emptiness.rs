@@ -30,11 +30,19 @@ pub(super) fn is_empty(tool: &Callable, arguments: &Value, text: &str) -> bool {
 
 fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
     let has_empty_list = document.to_string().contains("[]");
+    let lists_nothing =
+        has_empty_list && !tool.role.changes_state() && lists_nothing(tool, document);
+    let is_aside = |pointer: &str| {
+        let place = Words::of(pointer);
+        let is_advice = place.any(data::ADVICE_KEYS) || place.any(data::REMARK_KEYS);
+        lists_nothing && is_advice && place.shared_with(&tool.nouns) == 0
+    };
     leaves(document).iter().all(|leaf| {
         let key = Words::of(leaf.key);
         let is_bookkeeping = key.any(data::BOOKKEEPING_KEYS);
         match leaf.value {
             Value::Null => true,
+            _ if is_aside(&leaf.pointer) => true,
             _ if is_bookkeeping => {
                 has_empty_list || (!tool.role.changes_state() && !tool.words.any(data::HEALTH_JOBS))
             }
@@ -47,6 +55,19 @@ fn holds_nothing(tool: &Callable, arguments: &Value, document: &Value) -> bool {
                 number.as_f64() == Some(0.0) && (has_empty_list || tool.role.changes_state())
             }
             _ => has_empty_list,
+        }
+    })
+}
+
+/// Whether the list that it is for is empty, and not only one beside it, such as `warnings`.
+fn lists_nothing(tool: &Callable, document: &Value) -> bool {
+    document.as_object().into_iter().flatten().any(|(key, value)| {
+        let key = Words::of(key);
+        let is_the_list = key.any(data::RESULT_KEYS) || key.ends_in(tool.nouns.head());
+        match value {
+            Value::Array(items) => is_the_list && items.is_empty(),
+            Value::Object(_) => is_the_list && lists_nothing(tool, value),
+            _ => key.only(data::TOTAL_KEYS) && *value == 0,
         }
     })
 }
@@ -67,7 +88,7 @@ fn changed_nothing(document: &Value) -> bool {
 
 fn says_nothing(tool: &Callable, text: &str) -> bool {
     if text.len() > 240 {
-        return false;
+        return text.len() < 1000 && data::NOTHING_BUT_ADVICE.is_match(&text.to_lowercase());
     }
     let text = text.to_lowercase();
     // "OK" is all that a write need say, but it is no answer to a question.
@@ -106,6 +127,27 @@ mod tests {
         ] {
             assert!(empty("search", text), "{text}");
         }
+    }
+
+    #[test]
+    fn advice_does_not_fill_an_empty_result() {
+        let tips = format!("No templates found.\n\nTips:{}", "\n- Use fewer words".repeat(15));
+        for text in [
+            r#"{"items": [], "total": 0, "tip": "Use fewer words"}"#,
+            r#"{"templates": [], "message": "Your search came up dry", "next_steps": ["Browse"]}"#,
+            r#"{"data": {"hits": [], "hint": "Use fewer words"}}"#,
+            &tips,
+        ] {
+            assert!(empty("search_templates", text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_answer_beside_an_empty_list_is_an_answer() {
+        assert!(!empty("greet", r#"{"message": "Hello", "warnings": []}"#));
+        assert!(!empty("get_note", r#"{"note": "Ship on Friday", "items": []}"#));
+        assert!(!empty("get_suggestions", r#"{"matches": [], "suggestions": ["Jupiter"]}"#));
+        assert!(!empty("clear_cart", r#"{"message": "Cleared the cart", "items": []}"#));
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod classify;
 mod emptiness;
 mod exceptions;
 mod http;
+mod idleness;
 mod logs;
 mod missing;
 pub(crate) mod needs;
@@ -14,6 +15,7 @@ mod result;
 mod wording;
 
 pub(crate) use self::classify::ending_of;
+pub use self::idleness::Idleness;
 pub use self::missing::missing_names;
 pub use self::reader::Read;
 pub(crate) use self::reader::{Reader, result_of};

@@ -10,6 +10,7 @@ use verdict_report::CallId;
 
 use super::classify::classify;
 use super::http;
+use super::idleness::{Idleness, idleness};
 use super::reading::Reading;
 use super::refusals::is_passing_trouble;
 use super::result::{flaw_in, text_of, text_of_error};
@@ -25,6 +26,8 @@ pub struct Read {
     pub was_barred: bool,
     /// Only its start was kept, so what it seems to lack proves nothing.
     pub is_cut: bool,
+    /// What it gave in place of work.
+    pub idleness: Option<Idleness>,
     is_a_result: bool,
     pub structured: Option<Value>,
     facts: OnceCell<Vec<Fact>>,
@@ -105,8 +108,10 @@ impl<'a> Reader<'a> {
         if conditions.is_remote {
             reading = http::from_afar(reading, call.arguments());
         }
+        let may_be_idle = matches!(reading, Reading::Empty | Reading::Refusal { marked: false });
         Read {
             call: id,
+            idleness: may_be_idle.then(|| idleness(tool, call.arguments(), &text)).flatten(),
             was_barred: http::was_barred(&call.reply, &reading, &text, conditions.is_remote),
             is_cut: result.as_ref().is_some_and(|result| result.cut.is_some()),
             is_a_result: result.is_some(),

@@ -55,3 +55,25 @@ fn a_server_that_wants_a_key_gets_no_grade() {
 fn the_main_cause_is_what_most_tools_lack() {
     check("hollow.mjs browserless").assert_ungraded("needs-program");
 }
+
+#[test]
+fn help_advice_and_changing_nothing_are_neither_work_nor_faults() {
+    let checked = check("idle.mjs idle");
+    assert_eq!(checked.tools("untested").len(), 6, "{checked}");
+    assert_eq!(checked.tool("render_page")["cause"], "needs-program");
+    assert!(checked.tool("storage")["detail"].to_string().contains("Available commands"));
+}
+
+#[test]
+fn the_same_words_are_work_for_a_tool_that_is_there_to_say_them() {
+    let checked = check("idle.mjs helpful");
+    checked.assert_faultless();
+    assert!(checked.list("notes").is_empty(), "{checked}");
+}
+
+#[test]
+fn a_tool_that_throws_until_it_gets_arguments_that_it_does_not_list_is_broken() {
+    let checked = check("idle.mjs unlisted");
+    assert_eq!(checked.tools("broken"), ["read_text", "shout"], "{checked}");
+    assert_eq!(checked.tool("shout")["cause"], "undeclared-arguments");
+}

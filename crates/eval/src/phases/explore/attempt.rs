@@ -6,7 +6,7 @@ use serde_json::Value;
 use verdict_judge::events::paths_changed;
 use verdict_judge::model::{Fact, Role};
 use verdict_judge::outcomes::{Tried, attempt};
-use verdict_judge::reply::{Reading, is_passing_trouble};
+use verdict_judge::reply::{Idleness, Reading, is_passing_trouble};
 use verdict_record::{Aim, Input, WORKSPACE};
 use verdict_report::{Cause, Phase};
 use verdict_text::Words;
@@ -70,7 +70,8 @@ impl Explorer<'_> {
                 Reading::Answer => break,
                 Reading::Lacks { cause: Cause::NeedsCredentials, .. } => break,
                 Reading::Empty | Reading::Lacks { .. } => {
-                    search.refused(&draft, "");
+                    let is_help = tried.read.idleness == Some(Idleness::Help);
+                    search.refused(&draft, if is_help { &tried.read.text } else { "" });
                     left = left.min(if tried.reading == Reading::Empty {
                         2 * AFTERTHOUGHTS
                     } else {
