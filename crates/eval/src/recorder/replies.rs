@@ -66,10 +66,13 @@ fn http_failure(failure: verdict_client::HttpFailure) -> HttpFailure {
     }
 }
 
+/// The room that a result had, and the tool by whose schema it was judged before the cut.
+type Cutting = (usize, Option<usize>);
+
 #[derive(Default)]
 pub(super) struct Replies {
     /// The first call that got each result, by the result's hash and by how it was cut.
-    first_with: HashMap<(u64, Option<(usize, Option<usize>)>), CallId>,
+    first_with: HashMap<(u64, Option<Cutting>), CallId>,
     hasher: RandomState,
     bytes_kept: usize,
 }

@@ -47,8 +47,8 @@ fn targets_and_installs_keep_their_paths_and_forms() {
     assert_eq!(installed.programs, [Program { name: String::new(), argv: Vec::new() }]);
     let error = installed.program(Some("none")).unwrap_err();
     assert!(matches!(error.into(), verdict_eval::Error::Input { .. }));
-    let _: (fn() -> Result<PathBuf, InstallError>, fn() -> Option<PathBuf>) =
-        (default_cache, uv_off_path);
+    let _: fn() -> Result<PathBuf, InstallError> = default_cache;
+    let _: fn() -> Option<PathBuf> = uv_off_path;
     assert_eq!((SERVER_FOLDER, HOME), ("/opt/server", "/home/sandbox"));
     assert_eq!(checks()[0].id, "scope-escape");
 }
