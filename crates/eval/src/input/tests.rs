@@ -104,7 +104,7 @@ fn drafts_after(properties: &Value, error: &str) -> Vec<Value> {
         search.refused(&draft, error);
         Some(draft.arguments)
     };
-    std::iter::from_fn(&mut next).skip(1).take(5).collect()
+    std::iter::from_fn(&mut next).skip(1).take(12).collect()
 }
 
 #[test]
