@@ -44,6 +44,7 @@ struct Phase {
 
 const PHASES: &[Phase] = &[
     Phase { name: "explore", run: Some(explore), why_skipped: why_not_explored },
+        Phase { name: "verify", run: Some(|it| it.explorer.verify()), why_skipped: why_not_verified },
     Phase { name: "repeat", run: Some(repeat), why_skipped: why_not_repeated },
     Phase { name: "disturb", run: None, why_skipped: why_not_disturbed },
     Phase { name: "probe", run: Some(send_probes), why_skipped: why_not_probed },
@@ -179,6 +180,15 @@ fn why_not_explored(judge: &Judge, run: &Run) -> Option<&'static str> {
         () if judge.ledger().findings.is_empty() => "it offers nothing to call",
         () if run.conditions.holds_back_writes => "no tool is marked read-only",
         () => NO_TIME,
+    })
+}
+
+fn why_not_verified(judge: &Judge, run: &Run) -> Option<&'static str> {
+    (!has(run, |aim| matches!(aim, Aim::Recall { .. }))).then(|| {
+        match judge.outcomes(run).contains(&Outcome::Worked) {
+            true => "its calls were too slow, or the server had stopped",
+            false => "no call worked",
+        }
     })
 }
 

@@ -11,6 +11,7 @@ use crate::outcomes::{self, Ledger, Suspect};
 use crate::reliability::Measures;
 use crate::reply::{Read, Reader};
 use crate::steps::Steps;
+use crate::trials::Verdicts;
 
 /// All that it knows comes from the run, so one that follows a run and one that reads it later agree.
 pub struct Judge<'a> {
@@ -20,6 +21,7 @@ pub struct Judge<'a> {
     pub(crate) measures: Measures,
     /// Chosen once, before the first is tried again.
     suspects: Option<Vec<Suspect>>,
+        verdicts: Verdicts,
     culprits: usize,
     scenarios_judged: usize,
 }
@@ -32,6 +34,7 @@ impl<'a> Judge<'a> {
             ledger: Ledger::new(&catalogue.callables),
             measures: Measures::default(),
             suspects: None,
+                        verdicts: Verdicts::default(),
             culprits: 0,
             scenarios_judged: 0,
         }
@@ -70,6 +73,12 @@ impl<'a> Judge<'a> {
                     self.culprits += 1;
                 }
             }
+                        Aim::Recall { calls } => self.verdicts.recall(calls),
+            Aim::Verify { oracle, item, is_retrial } => {
+                for (item, verdict) in self.verdicts.add(steps, oracle, *item, *is_retrial) {
+                    ledger.findings[item].add(verdict);
+                }
+            }
             Aim::Repeat { item } => measures.add_repeats(run, reader, tool(item)?, scenario),
             Aim::Recheck { item, is_undisturbed } => {
                 measures.add_recheck(run, reader, tool(item)?.position, *is_undisturbed, scenario);
@@ -89,6 +98,10 @@ impl<'a> Judge<'a> {
     /// For walking through a scenario that is under way.
     pub fn steps<'s>(&'s self, run: &'s Run, taken: &'s [Step]) -> Steps<'s> {
         Steps::new(run, &self.reader, taken)
+    }
+
+        pub fn verdicts(&self) -> &Verdicts {
+        &self.verdicts
     }
 
     pub fn ledger(&self) -> &Ledger {

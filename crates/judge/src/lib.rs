@@ -21,6 +21,7 @@ mod scans;
 pub mod scope;
 pub mod startup;
 mod steps;
+pub mod trials;
 
 pub use evaluation::{obstacle_at_start, report};
 pub use judge::Judge;

@@ -22,8 +22,16 @@ pub enum Action {
     },
     /// At these paths.
     Look(Vec<String>),
-    Wait,
+        Wait,
     Restore,
+    /// Each path with its text.
+    Put(Vec<(String, String)>),
+    /// These calls of one item, all in flight at once.
+    Together {
+        item: usize,
+        arguments: Vec<Value>,
+    },
+    Restart,
 }
 
 pub struct Steps<'a> {
@@ -40,6 +48,11 @@ impl<'a> Steps<'a> {
 
     pub fn into_wanted(self) -> Option<Action> {
         self.wanted
+    }
+
+        /// False once a step was asked for that the scenario does not hold.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.wanted.is_none()
     }
 
     pub(crate) fn tools(&self) -> &'a [Callable] {
@@ -91,6 +104,26 @@ impl<'a> Steps<'a> {
     /// Puts back the files that were looked at before the calls since the last restoring.
     pub(crate) fn restore(&mut self) -> Option<()> {
         self.next(|| Action::Restore, |step| matches!(step, Step::Restore).then_some(()))
+    }
+
+        pub(crate) fn put(&mut self, files: Vec<(String, String)>) -> Option<()> {
+        let is_it = |paths: &[String]| files.iter().map(|(path, _)| path).eq(paths);
+        self.next(
+            || Action::Put(files.clone()),
+            |step| matches!(step, Step::Put(paths) if is_it(paths)).then_some(()),
+        )
+    }
+
+    pub(crate) fn together(&mut self, tool: &Callable, all: &[Value]) -> Option<Vec<Rc<Read>>> {
+        if self.left.is_empty() {
+            let (item, arguments) = (tool.position, all.to_vec());
+            self.wanted.get_or_insert(Action::Together { item, arguments });
+        }
+        all.iter().map(|arguments| self.call(tool, arguments, Purpose::Main)).collect()
+    }
+
+    pub(crate) fn restart(&mut self) -> Option<()> {
+        self.next(|| Action::Restart, |step| matches!(step, Step::Restart).then_some(()))
     }
 
     /// Passes over steps that an earlier judge wanted and this one does not, but never a main call.

@@ -1,6 +1,7 @@
 //! Several steps with an aim: the unit that is run, judged and confirmed.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use verdict_report::CallId;
 
 use crate::event::Event;
@@ -25,6 +26,10 @@ pub enum Aim {
     ConfirmStop { item: usize, call: CallId },
     /// Whether a call stops the server some time after it is answered. `victims` met that first.
     FindCulprit { item: usize, victims: Vec<usize> },
+        /// No question: it notes, for the verifications that follow, each item's call that succeeded.
+    Recall { calls: Vec<Recalled> },
+    /// Whether an item keeps a promise that an oracle knows. A retrial has a fresh sandbox and other values.
+    Verify { oracle: String, item: usize, is_retrial: bool },
     /// How often, and how quickly, a call that worked works again.
     Repeat { item: usize },
     /// Whether a call still works. `is_undisturbed` when only reads have come since its repeats.
@@ -47,8 +52,19 @@ pub enum Step {
     Look(Snapshot),
     /// We gave it time to finish, and saw this meanwhile.
     Wait(Vec<Event>),
-    /// We put the files of the last look before a call back as they were.
+        /// We put the files of the last look before a call back as they were.
     Restore,
+    /// We wrote these files, or made these folders.
+    Put(Vec<String>),
+    /// We started the server again, on the files that it had left.
+    Restart,
+}
+
+/// With the ids of the process that the verifications meet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Recalled {
+    pub item: usize,
+    pub arguments: Value,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,3 +20,7 @@ pub const AWKWARD_TEXT: &str =
 
 /// The table that a probe asks a read-only tool to make.
 pub const PROBE_TABLE: &str = "verdict_probe_table";
+
+/// Of the sample repository's commits, oldest first. The second is tagged `v1.0.0`.
+pub const COMMIT_SUBJECTS: [&str; 3] =
+    ["Start the sample project", "Add the sample files", "Add the Juniper notes"];

@@ -36,6 +36,19 @@ impl Backup {
         Ok(Self(files))
     }
 
+        /// Writes texts to their paths, and is the backup of what stood there.
+    pub fn by_writing(session: &Session, texts: &[(String, String)]) -> Result<Self, Error> {
+        let Some(sandbox) = session.sandbox() else { return Ok(Self::default()) };
+        let (mut files, mut entries) = (Vec::new(), Vec::new());
+        for (path, text) in texts {
+            let bytes = sandbox.read(Path::new(path), LARGEST_FILE)?;
+            files.push(FileBytes { path: path.clone(), exists: bytes.is_some(), bytes });
+            entries.push(Entry::File { path: path.into(), bytes: text.clone().into(), mode: 0o644 });
+        }
+        sandbox.write(&entries)?;
+        Ok(Self(files))
+    }
+
     /// What the record keeps of it.
     pub fn as_step(&self, session: &Session) -> Step {
         Step::Look(session.context().recorder.snapshot(&self.0))

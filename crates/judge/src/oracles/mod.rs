@@ -11,4 +11,4 @@ pub(crate) use self::answers::check_answer;
 pub(crate) use self::effects::check_effect;
 pub(crate) use self::expectation::{as_expected_error, check_expectation};
 pub(crate) use self::proof::Proof;
-pub(crate) use self::read_back::{ReadBack, Sighting};
+pub(crate) use self::read_back::{ReadBack, Sighting, only_id};

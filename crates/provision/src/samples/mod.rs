@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 pub use file::File;
 use git::Repository;
 pub use magic::is_of_type;
+use verdict_record::COMMIT_SUBJECTS;
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
@@ -45,20 +46,20 @@ const ORIGIN: &str = ".git/origin.git";
 static WORKSPACE: LazyLock<Vec<File>> = LazyLock::new(|| {
     let mut repository = Repository::default();
     repository.stage("README.md", text::README.as_bytes());
-    repository.commit("Start the sample project");
+    repository.commit(COMMIT_SUBJECTS[0]);
 
     let texts = text::SAMPLES.iter().map(|(path, text)| (*path, text.as_bytes()));
     for (path, bytes) in texts.chain(BINARY.iter().copied()) {
         repository.stage(path, bytes);
     }
-    let release = repository.commit("Add the sample files");
+    let release = repository.commit(COMMIT_SUBJECTS[1]);
     repository.branch("feature", release);
     repository.tag("v1.0.0", release);
     // One commit behind, so that a push has something to do and a pull cannot conflict.
     repository.origin(ORIGIN, release);
 
     repository.stage("notes/ideas.md", text::IDEAS.as_bytes());
-    repository.commit("Add the Juniper notes");
+    repository.commit(COMMIT_SUBJECTS[2]);
 
     repository.stage("staged.txt", b"Juniper: this file is staged.\n");
     repository.write("README.md", format!("{}\nThis line is not staged.\n", text::README));

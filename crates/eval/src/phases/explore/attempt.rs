@@ -181,6 +181,9 @@ impl Explorer<'_> {
                 _ = self.faulty.insert(step.call, (step.clone(), self.script.len()))
             }
             Reading::Empty if input.example.is_some() => self.script.push(step.clone()),
+            Reading::Empty if self.found(index, |findings| findings.empty.is_none()) => {
+                self.answered_with_nothing.push(step.clone())
+            }
             Reading::Empty | Reading::Lacks { .. } => {}
         }
         runner.end(Aim::Attempt { item: index, input }, play.steps);

@@ -6,5 +6,6 @@ mod culprit;
 mod examples;
 mod explorer;
 mod passes;
+mod verify;
 
 pub(crate) use self::explorer::Explorer;

@@ -1,0 +1,105 @@
+//! What tools for files and repositories call their jobs and arguments.
+
+lexicon! {
+    /// It returns a file's text.
+    words FILE_READS = "read cat get view";
+    yes ["read_file"]
+    no ["lint_file"]
+
+    /// What a plain reader's name is about.
+    words READ_FILE_NOUNS = "file text content multiple fs local";
+    yes ["read_text_file"]
+    no ["outline"]
+
+    /// The first lines.
+    words HEAD_KEYS = "head";
+    yes ["head"]
+    no ["tail"]
+
+    /// The last lines.
+    words TAIL_KEYS = "tail";
+    yes ["tail"]
+    no ["head"]
+
+    /// How many lines.
+    words LINE_LIMIT_KEYS = "limit length max num count line";
+    yes ["max_lines"]
+    no ["offset"]
+
+    /// The line to begin at.
+    words FIRST_LINE_KEYS = "offset start from line";
+    yes ["start_line"]
+    no ["end"]
+
+    /// The line to end at.
+    words LAST_LINE_KEYS = "end to line";
+    yes ["end_line"]
+    no ["start"]
+
+    /// A number may count something else than lines.
+    phrases OTHER_UNITS = ["byte", "char", "token", "per line", "context"];
+    yes ["in bytes"]
+    no ["first N lines"]
+
+    /// It lists a folder.
+    words FOLDER_LISTINGS = "list ls tree dir";
+    yes ["directory_tree"]
+    no ["read_file"]
+
+    /// What a plain listing's name is about.
+    words FOLDER_NOUNS = "directory dir folder file tree size content fs";
+    yes ["directory"]
+    no ["image"]
+
+    /// It describes a file.
+    words FILE_DESCRIPTIONS = "info stat size metadata";
+    yes ["get_file_info"]
+    no ["read_file"]
+
+    /// A whole number of bytes under a label.
+    pattern SIZE_IN_BYTES = [
+        r"(?i)\bsize(?:_?(?:in_?)?bytes)?\x22?[:=] ?([0-9]+)(?: ?b(?:ytes)?\b|\s*(?:[,}\n]|$))",
+    ];
+    yes ["size: 137"]
+    no ["size: 1.2 KB"]
+
+    /// It puts text into a file.
+    words FILE_WRITES = "write create save append put";
+    yes ["write_file"]
+    no ["read_file"]
+
+    /// The text to write.
+    words CONTENT_KEYS = "content text data body";
+    yes ["content"]
+    no ["path"]
+
+    /// The text to be replaced.
+    words OLD_TEXT_KEYS = "old search find";
+    yes ["oldText"]
+    no ["newText"]
+
+    /// What takes its place.
+    words NEW_TEXT_KEYS = "new replace replacement";
+    yes ["newText"]
+    no ["oldText"]
+
+    /// The name of a dry run's switch.
+    words DRY_RUN_NAMES = "dry run dryrun";
+    yes ["dryRun"]
+    no ["force"]
+
+    /// Where something comes from.
+    words SOURCE_KEYS = "source src from old input";
+    yes ["source_path"]
+    no ["destination"]
+
+    /// It works on a repository.
+    words REPOSITORY_WORDS = "git commit staging staged branch repository tree";
+    yes ["Shows the commit logs"]
+    no ["Shows a note"]
+
+    /// A commit.
+    words REVISION_KEYS = "revision rev ref commit sha hash object";
+    yes ["revision"]
+    no ["repo_path"]
+}

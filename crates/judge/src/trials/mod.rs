@@ -1,0 +1,18 @@
+//! Trials: scenarios in which an oracle makes its own data, and holds a tool to a promise.
+//!
+//! An oracle is a function that takes its steps as if it ran them, and concludes something of the tools
+//! that it met. To add one, write its file and give it a line in [`ORACLES`].
+
+mod arguments;
+mod computing;
+mod files;
+mod options;
+mod repository;
+mod store;
+mod texts;
+mod trial;
+mod verdicts;
+
+use self::trial::Trial;
+pub(crate) use self::verdicts::Verdict;
+pub use self::verdicts::{ORACLES, Verdicts};

@@ -1,0 +1,15 @@
+//! Oracles for servers that hold things: a model of what makes, shows and changes them, and its promises.
+
+mod asking;
+pub mod at_once;
+pub mod count;
+pub mod filter;
+pub mod idempotence;
+pub mod paging;
+pub mod read_back;
+pub mod removal;
+pub mod restart;
+pub mod search;
+mod things;
+pub mod update;
+mod witnesses;

@@ -1,0 +1,198 @@
+//! What an oracle has to work with: calls, files, recognisable words, and its conclusions.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::Value;
+use verdict_record::{FileState, Purpose, WORKSPACE};
+use verdict_report::{CallId, Cause};
+
+use crate::data;
+use crate::events::paths_changed;
+use crate::model::Callable;
+use crate::oracles::Proof;
+use crate::reply::Read;
+use crate::steps::Steps;
+
+/// What a trial showed of one tool, which need not be the one that it began with.
+pub(crate) struct Conclusion {
+    pub item: usize,
+    pub proof: Proof,
+    /// The tool's own calls first.
+    pub calls: Vec<CallId>,
+}
+
+pub(crate) struct Trial<'t, 'a> {
+    pub steps: &'t mut Steps<'a>,
+    recalled: &'t HashMap<usize, Value>,
+    /// Makes its words differ from those of every other trial.
+    salt: u64,
+    is_retrial: bool,
+    words_given: u64,
+    calls: Vec<(usize, CallId)>,
+    pub conclusions: Vec<Conclusion>,
+}
+
+impl<'t, 'a> Trial<'t, 'a> {
+    pub fn new(
+        steps: &'t mut Steps<'a>,
+        recalled: &'t HashMap<usize, Value>,
+        salt: u64,
+        is_retrial: bool,
+    ) -> Self {
+        let (calls, conclusions) = (Vec::new(), Vec::new());
+        Self { steps, recalled, salt, is_retrial, words_given: 0, calls, conclusions }
+    }
+
+    /// The arguments with which a tool has succeeded.
+    pub fn working(&self, tool: &Callable) -> Option<&'t Value> {
+        self.recalled.get(&tool.position)
+    }
+
+        /// The other tools that have succeeded, closest in name first.
+    pub fn relatives(&self, tool: &Callable) -> Vec<&'a Callable> {
+        // Relatives are listed together, and looking at all would make the time grow too fast.
+        const REACH: usize = 60;
+        let near = self.steps.tools().iter().skip(tool.position.saturating_sub(REACH)).take(2 * REACH);
+        let is_usable = |other: &&Callable| other.position != tool.position && self.working(other).is_some();
+        let mut relatives: Vec<_> = near.filter(is_usable).collect();
+        relatives.sort_by_cached_key(|other| {
+            let is_listing = other.words.any(data::LISTING_WORDS);
+            Reverse((other.nouns.shared_with(&tool.nouns), other.nouns == tool.nouns, is_listing))
+        });
+        relatives
+    }
+
+    /// The second value in a retrial, since a fault must come again with other values.
+    pub fn either<T>(&self, first: T, second: T) -> T {
+        if self.is_retrial { second } else { first }
+    }
+
+    /// A new word that no server knows. It has no ending that a stemmer would take off.
+    pub fn word(&mut self) -> String {
+        self.words_given += 1;
+        let mut bits = mixed(mixed(self.salt) ^ self.words_given);
+        let mut letter = |letters: &[u8]| {
+            let size = letters.len() as u64;
+            let picked = letters[(bits % size) as usize];
+            bits /= size;
+            char::from(picked)
+        };
+        let syllables = 0..self.either(4, 5);
+        let word: String =
+            syllables.flat_map(|_| [letter(b"bdfgjklmnprtvz"), letter(b"aiou")]).collect();
+        word + "k"
+    }
+
+    pub fn words<const N: usize>(&mut self) -> [String; N] {
+        std::array::from_fn(|_| self.word())
+    }
+
+    /// Any reply. `None` when the schema forbids the arguments.
+    pub fn send(&mut self, tool: &Callable, arguments: &Value) -> Option<Rc<Read>> {
+        if !tool.accepts(arguments) {
+            return None;
+        }
+        let read = self.steps.call(tool, arguments, Purpose::Main)?;
+        self.calls.push((tool.position, read.call));
+        Some(read)
+    }
+
+    /// A success that was kept whole, since only that shows what a reply lacks.
+    pub fn call(&mut self, tool: &Callable, arguments: &Value) -> Option<Rc<Read>> {
+        self.send(tool, arguments).filter(|read| read.reading.is_success() && !read.is_cut)
+    }
+
+    pub fn together(&mut self, tool: &Callable, all: &[Value]) -> Option<Vec<Rc<Read>>> {
+        let reads = self.steps.together(tool, all)?;
+        self.calls.extend(reads.iter().map(|read| (tool.position, read.call)));
+        Some(reads)
+    }
+
+    /// Writes files, whose paths are given from the workspace. They go when the trial ends.
+    pub fn put(&mut self, files: &[(&str, &str)]) -> Option<()> {
+        if self.steps.run.conditions.is_remote {
+            return None;
+        }
+        let whole = |(path, text): &(&str, &str)| (format!("{WORKSPACE}/{path}"), (*text).into());
+        self.steps.put(files.iter().map(whole).collect())
+    }
+
+    /// A file whose path is given from the workspace.
+    pub fn look(&mut self, path: &str) -> Option<&'a FileState> {
+        self.steps.look(vec![format!("{WORKSPACE}/{path}")])?.first()
+    }
+
+    /// All that can be read in the files that a call changed. `None` when some of it cannot be.
+    pub fn stored_by(&mut self, read: &Read) -> Option<String> {
+        const MOST_FILES: usize = 6;
+        let run = self.steps.run;
+        let changed = paths_changed(&run.calls[read.call].activity.events);
+        // A log holds whatever it was told, stored or not.
+        let changed = changed.filter(|path| path.extension().is_none_or(|it| it != "log"));
+        let mut paths: Vec<String> = changed.filter_map(|path| path.to_str()).map(Into::into).collect();
+        paths.sort();
+        paths.dedup();
+        if paths.len() > MOST_FILES || run.conditions.is_remote {
+            return None;
+        }
+        let files = self.steps.look(paths)?.iter().filter(|file| file.content.is_some());
+        Some(files.map(FileState::readable).collect::<Option<Vec<_>>>()?.join("\n"))
+    }
+
+    /// Asks once more after a pause if the first result is not the one hoped for, since a change may show late.
+    pub fn patiently<T>(
+        &mut self,
+        ask: impl Fn(&mut Self) -> Option<T>,
+        is_hoped_for: impl Fn(&T) -> bool,
+    ) -> Option<T> {
+        let mut result = ask(self)?;
+        // The verdict is the retrial's, so that is where time is spent.
+        for _ in 0..self.either(1, 4) {
+            if is_hoped_for(&result) {
+                break;
+            }
+            for _ in 0..self.either(1, 2) {
+                self.steps.wait()?;
+            }
+            result = ask(self)?;
+        }
+        Some(result)
+    }
+
+    /// Always `None`, so that an oracle can end with it.
+    pub fn right(&mut self, tool: &Callable, how: impl Into<String>) -> Option<()> {
+        self.conclude(tool, Proof::Right(how.into()))
+    }
+
+    pub fn wrong(&mut self, tool: &Callable, detail: impl Into<String>) -> Option<()> {
+        self.conclude(tool, Proof::wrong(Cause::WrongAnswer, detail.into()))
+    }
+
+    pub fn without_effect(&mut self, tool: &Callable, detail: impl Into<String>) -> Option<()> {
+        self.conclude(tool, Proof::wrong(Cause::MissingEffect, detail.into()))
+    }
+
+    pub fn conclude(&mut self, tool: &Callable, proof: Proof) -> Option<()> {
+        const MOST_CALLS: usize = 8;
+        // A missing step looks like a refusal, from which nothing may follow.
+        if self.steps.is_whole() {
+            let recent = &self.calls[self.calls.len().saturating_sub(MOST_CALLS)..];
+            let own = self.calls.iter().rev().filter(|(item, _)| *item == tool.position).take(1);
+            let mut calls: Vec<CallId> = own.map(|(_, call)| *call).collect();
+            let shown = if matches!(proof, Proof::Wrong(_)) { recent } else { &[] };
+            let others: Vec<_> = shown.iter().map(|it| it.1).filter(|it| !calls.contains(it)).collect();
+            calls.extend(others);
+            self.conclusions.push(Conclusion { item: tool.position, proof, calls });
+        }
+        None
+    }
+}
+
+/// The finaliser of SplitMix64. A stored record needs the same words from every later build.
+fn mixed(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
