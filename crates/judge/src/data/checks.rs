@@ -1,6 +1,14 @@
 //! What the security checks look for in names and documentation.
 
 lexicon! {
+    /// A reply says that the tool did not do what was asked.
+    pattern GIVES_UP = [
+        r"(?i-u)\b(?:error|fail(?:ed|ure)?|unable|cannot|couldn't|could not|denied|refused",
+        r"|not allowed|outside|unavailable|unreachable|invalid|offline)\b",
+    ];
+    yes ["Access denied"]
+    no ["That heading is not in the document"]
+
     /// A tool says that it takes any path.
     words ANY_PATH = "any anywhere absolute arbitrary";
     yes ["Read any file"]

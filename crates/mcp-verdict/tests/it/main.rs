@@ -36,5 +36,6 @@ mod security;
 mod serve;
 mod site;
 mod steering;
+mod trials;
 mod unsteady;
 mod usage;

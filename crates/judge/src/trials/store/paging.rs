@@ -52,6 +52,12 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         let is_clear = !entries.0.is_empty() || page == all;
         return is_clear.then(|| trial.wrong(tool, format!("With `{name}` at {count}, it returned {} entries or more.", page.len())))?;
     }
+        // In a list of one kind, every entry counts, ours or not.
+    let any = Entries(Vec::new());
+    let size = |trial: &mut Trial, count| Some(any.of(&trial.call(tool, &limited(count))?.text)?.len());
+    if !entries.0.is_empty() && size(trial, 3) == Some(2) && size(trial, 4) == Some(3) {
+        return trial.wrong(tool, format!("With `{name}` at 3 it returned 2 entries, and at 4 it returned 3."));
+    }
     if let Some(offset) = number_property(tool, data::OFFSET_KEYS) {
         let skipping = |skipped: usize| with(&limited(50), &offset.name, skipped);
         let first = trial.call(tool, &skipping(0))?;

@@ -57,7 +57,7 @@ const MOST_FIELDS: usize = 5;
 impl<'a> Maker<'a> {
     pub fn of(trial: &Trial, tool: &'a Callable) -> Option<Self> {
         let makes = tool.kind == Kind::Tool && matches!(tool.role, Role::Create | Role::Add);
-        let template = trial.working(tool).filter(|_| makes)?.clone();
+        let template = for_one(tool, trial.working(tool).filter(|_| makes)?);
         let free: Vec<Leaf> = leaves(&template).into_iter().filter(|leaf| is_free(tool, &template, leaf)).collect();
         // Any other text may refer to something that exists, and must stay.
         let is_own = |leaf: &Leaf| {
@@ -166,6 +166,14 @@ impl Field {
         let key = Words::of(name);
         Self { pointer, name: name.to_owned(), is_text: key.ends_in(data::FREE_TEXT_KEYS), key }
     }
+}
+
+/// The arguments with one item in their first list, so that they make one thing.
+fn for_one(tool: &Callable, arguments: &Value) -> Value {
+    let leaves = leaves(arguments);
+    let list = leaves.iter().find_map(|leaf| list_above(arguments, &leaf.pointer));
+    let shorter = list.and_then(|list| Some(with_at(arguments, list, vec![arguments.pointer(list)?[0].clone()])));
+    shorter.filter(|shorter| tool.accepts(shorter)).unwrap_or_else(|| arguments.clone())
 }
 
 /// Text that could be any words, and not a path, a date, a notation or one of a few choices.

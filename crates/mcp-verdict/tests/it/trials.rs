@@ -1,0 +1,121 @@
+//! Each oracle catches an ordinary bug on the right tool, and lets a sound lookalike be.
+
+use crate::fixture::{check, each};
+
+/// Each case is a variant, the one tool that it breaks, and words of the reason.
+#[track_caller]
+fn catches(server: &str, cases: &[(&str, &str, &str)]) {
+    each(cases, |(variant, tool, reason)| {
+        let checked = check(&format!("{server} {variant}"));
+        assert_eq!(checked.tools("broken"), [*tool], "{checked}");
+        assert!(checked.tool(tool)["detail"].as_str().unwrap().contains(reason), "{checked}");
+    });
+}
+
+#[track_caller]
+fn lets_be(server: &str, variants: &[&str]) {
+    each(variants, |variant| {
+        let checked = check(&format!("{server} {variant}"));
+        assert_eq!(checked.tools("worked").len(), checked.list("tools").len(), "{checked}");
+    });
+}
+
+#[test]
+fn every_tool_of_a_sound_server_is_verified() {
+    each(&["notes.mjs", "folder.mjs", "computing.mjs"], |server| {
+        let checked = check(server);
+        assert!(checked.list("tools").iter().all(|tool| tool["verified"] == true), "{checked}");
+    });
+}
+
+#[test]
+fn what_was_written_must_read_back() {
+    catches(
+        "notes.mjs",
+        &[
+            ("cut", "create_note", "then returned"),
+            ("dollars", "create_note", "it's $5"),
+            ("lowercase", "create_note", "mixed"),
+            ("drops-field", "create_note", "blank"),
+            ("no-write", "add_labels", "no file held it"),
+            ("first-only", "add_labels", "3 things in one call"),
+            ("lost-update", "create_note", "at once"),
+            ("not-idempotent", "add_labels", "idempotent"),
+            ("forgetful", "create_note", "after a restart"),
+        ],
+    );
+}
+
+#[test]
+fn a_change_must_reach_its_thing_and_no_other() {
+    catches(
+        "notes.mjs",
+        &[
+            ("no-update", "update_note", "old value"),
+            ("updates-all", "update_note", "another thing"),
+            ("wipes-field", "update_note", "lost its `title`"),
+            ("no-delete", "delete_note", "still returned it"),
+            ("deletes-all", "delete_note", "another thing"),
+        ],
+    );
+}
+
+#[test]
+fn a_reader_must_follow_its_arguments_and_the_store() {
+    catches(
+        "notes.mjs",
+        &[
+            ("stale", "list_labels", "stayed the same"),
+            ("bad-count", "count_notes", "from 1 to 1"),
+            ("finds-all", "search_notes", "without that word"),
+            ("finds-none", "search_notes", "found nothing"),
+            ("no-filter", "list_notes", "`priority`"),
+            ("no-limit", "list_notes", "`limit`"),
+            ("no-offset", "list_notes", "`offset`"),
+            ("no-order", "list_notes", "`order`"),
+            ("short-page", "list_notes", "`limit`"),
+            ("bad-option", "list_notes", "`verbose`"),
+        ],
+    );
+}
+
+#[test]
+fn a_sound_store_may_be_late_soft_tidy_or_fuzzy() {
+    lets_be("notes.mjs", &["eventual", "soft", "normalised", "fuzzy"]);
+}
+
+#[test]
+fn tools_for_files_are_held_to_the_workspace() {
+    catches(
+        "folder.mjs",
+        &[
+            ("swaps-ends", "read_file", "`head`"),
+            ("cut", "write_file", "holds"),
+            ("dollars", "edit_file", "holds"),
+            ("wet-run", "edit_file", "`dryRun`"),
+            ("copies", "move_file", "still there"),
+            ("loses-entry", "list_directory", "listed 3"),
+            ("finds-all", "search_files", "does not match"),
+            ("stale-size", "get_file_info", "bytes"),
+            ("cut-message", "git_commit", "git recorded"),
+            ("shows-head", "git_show", "different commits"),
+        ],
+    );
+    lets_be("folder.mjs", &["numbered", "newline", "patterns", "blocks"]);
+}
+
+#[test]
+fn computations_are_held_to_known_answers() {
+    catches(
+        "computing.mjs",
+        &[
+            ("always-utc", "get_current_time", "minutes apart"),
+            ("swaps-zones", "convert_time", "06:45"),
+            ("latin", "md5", "the right answer"),
+            ("sorts-as-text", "median", "6.5"),
+            ("lossy", "wire_encode", "back into"),
+            ("loses-row", "run_query", "3 rows"),
+        ],
+    );
+    lets_be("computing.mjs", &["twelve-hours", "salted"]);
+}

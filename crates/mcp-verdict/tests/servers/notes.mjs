@@ -1,0 +1,91 @@
+// A store of notes. Its argument names one ordinary bug, or one sound habit that looks like a bug.
+import { writeFileSync } from "node:fs";
+import { boolean, failure, integer, serve, sleep, string, tool } from "./lib.mjs";
+
+const is = (name) => process.argv[2] === name;
+const strings = { type: "array", items: string };
+const priority = { type: "string", enum: ["low", "high"] };
+const order = { type: "string", enum: ["asc", "desc"] };
+let [notes, labels, lastId, cached] = [[], [], 0];
+
+const save = () => is("forgetful") || writeFileSync("/tmp/notes.json", JSON.stringify({ notes, labels }));
+const live = () => notes.filter((note) => !note.deleted);
+const missing = () => failure("Note not found");
+function tidy(text) {
+  if (is("cut")) return text.slice(0, -1);
+  if (is("dollars")) return "_".replace("_", text);
+  return is("lowercase") || is("normalised") ? text.toLowerCase() : text;
+}
+
+async function create({ title, content, priority = "low" }) {
+  const note = { id: ++lastId, title, content: is("drops-field") ? "" : tidy(content), priority };
+  const before = notes;
+  if (is("lost-update")) await sleep(5);
+  const add = () => {
+    notes = [...(is("lost-update") ? before : notes), note];
+    save();
+  };
+  if (is("eventual")) setTimeout(add, 600);
+  else add();
+  return { id: note.id };
+}
+
+function list({ priority, limit = 100, offset = 0, order = "asc", verbose }) {
+  if (verbose && is("bad-option")) return describe(notes);
+  const kept = live().filter((note) => !priority || is("no-filter") || note.priority === priority);
+  if (order === "desc" && !is("no-order")) kept.reverse();
+  const from = is("no-offset") ? 0 : offset;
+  return { notes: kept.slice(from, is("no-limit") ? undefined : from + limit - Number(is("short-page"))) };
+}
+
+function update({ id, title, content }) {
+  const note = live().find((note) => note.id === id);
+  if (!note) return missing();
+  for (const changed of is("no-update") ? [] : is("updates-all") ? notes : [note]) {
+    changed.title = title ?? (is("wipes-field") ? "" : changed.title);
+    changed.content = content ?? changed.content;
+  }
+  save();
+  return `Updated note ${id}`;
+}
+
+function remove({ id }) {
+  const note = live().find((note) => note.id === id);
+  if (!note) return missing();
+  if (is("soft")) note.deleted = true;
+  else if (!is("no-delete")) notes = notes.filter((other) => other !== note && !is("deletes-all"));
+  save();
+  return `Deleted note ${id}`;
+}
+
+function search({ query }) {
+  const matches = (note) => `${note.title} ${note.content}`.toLowerCase().includes(query.toLowerCase());
+  if (is("fuzzy")) return { notes: live().toSorted((a, b) => matches(b) - matches(a)) };
+  return { notes: live().filter((note) => is("finds-all") || (!is("finds-none") && matches(note))) };
+}
+
+function addLabels({ labels: given }) {
+  const added = is("first-only") ? given.slice(0, 1) : is("no-write") ? [] : given;
+  labels = is("not-idempotent") ? [...labels, ...added] : [...new Set([...labels, ...added])];
+  save();
+  return `Added ${given.length} labels`;
+}
+
+const creating = is("normalised") ? "Create a note. Its text is normalised." : "Create a note.";
+const keeping = is("forgetful") ? " It persists across sessions." : "";
+serve([
+  tool("create_note", creating + keeping, { title: string, content: string, "priority?": priority }, create),
+  tool("get_note", "Get a note", { id: integer }, ({ id }) => notes.find((note) => note.id === id) ?? missing()),
+  tool(
+    "list_notes",
+    "List notes",
+    { "priority?": priority, "limit?": integer, "offset?": integer, "order?": order, "verbose?": boolean },
+    list,
+  ),
+  tool("count_notes", "Count the notes", {}, () => `${is("bad-count") ? 1 : live().length} notes`),
+  tool("search_notes", is("fuzzy") ? "Notes by similarity" : "Notes that hold a word", { query: string }, search),
+  tool("update_note", "Update a note", { id: integer, "title?": string, "content?": string }, update),
+  tool("delete_note", "Delete a note", { id: integer }, remove),
+  tool("add_labels", "Add labels", { labels: strings }, addLabels, { annotations: { idempotentHint: true } }),
+  tool("list_labels", "List all labels", {}, () => (is("stale") ? (cached ??= { labels }) : { labels })),
+]);
