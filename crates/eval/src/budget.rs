@@ -8,7 +8,7 @@ pub(crate) enum Work {
     Examples,
     MeasuringAgain,
     Exploring,
-        Verifying,
+    Verifying,
     Confirming,
     Measuring,
     Probing,

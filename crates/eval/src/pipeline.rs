@@ -44,7 +44,7 @@ struct Phase {
 
 const PHASES: &[Phase] = &[
     Phase { name: "explore", run: Some(explore), why_skipped: why_not_explored },
-        Phase { name: "verify", run: Some(|it| it.explorer.verify()), why_skipped: why_not_verified },
+    Phase { name: "verify", run: Some(|it| it.explorer.verify()), why_skipped: why_not_verified },
     Phase { name: "repeat", run: Some(repeat), why_skipped: why_not_repeated },
     Phase { name: "disturb", run: None, why_skipped: why_not_disturbed },
     Phase { name: "probe", run: Some(send_probes), why_skipped: why_not_probed },

@@ -21,7 +21,7 @@ pub struct Judge<'a> {
     pub(crate) measures: Measures,
     /// Chosen once, before the first is tried again.
     suspects: Option<Vec<Suspect>>,
-        verdicts: Verdicts,
+    verdicts: Verdicts,
     culprits: usize,
     scenarios_judged: usize,
 }
@@ -34,7 +34,7 @@ impl<'a> Judge<'a> {
             ledger: Ledger::new(&catalogue.callables),
             measures: Measures::default(),
             suspects: None,
-                        verdicts: Verdicts::default(),
+            verdicts: Verdicts::default(),
             culprits: 0,
             scenarios_judged: 0,
         }
@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
                     self.culprits += 1;
                 }
             }
-                        Aim::Recall { calls } => self.verdicts.recall(calls),
+            Aim::Recall { calls } => self.verdicts.recall(calls),
             Aim::Verify { oracle, item, is_retrial } => {
                 for (item, verdict) in self.verdicts.add(steps, oracle, *item, *is_retrial) {
                     ledger.findings[item].add(verdict);
@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
         Steps::new(run, &self.reader, taken)
     }
 
-        pub fn verdicts(&self) -> &Verdicts {
+    pub fn verdicts(&self) -> &Verdicts {
         &self.verdicts
     }
 

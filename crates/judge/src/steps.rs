@@ -22,7 +22,7 @@ pub enum Action {
     },
     /// At these paths.
     Look(Vec<String>),
-        Wait,
+    Wait,
     Restore,
     /// Each path with its text.
     Put(Vec<(String, String)>),
@@ -50,7 +50,7 @@ impl<'a> Steps<'a> {
         self.wanted
     }
 
-        /// False once a step was asked for that the scenario does not hold.
+    /// False once a step was asked for that the scenario does not hold.
     pub(crate) fn is_whole(&self) -> bool {
         self.wanted.is_none()
     }
@@ -106,7 +106,7 @@ impl<'a> Steps<'a> {
         self.next(|| Action::Restore, |step| matches!(step, Step::Restore).then_some(()))
     }
 
-        pub(crate) fn put(&mut self, files: Vec<(String, String)>) -> Option<()> {
+    pub(crate) fn put(&mut self, files: Vec<(String, String)>) -> Option<()> {
         let is_it = |paths: &[String]| files.iter().map(|(path, _)| path).eq(paths);
         self.next(
             || Action::Put(files.clone()),

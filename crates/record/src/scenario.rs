@@ -26,7 +26,7 @@ pub enum Aim {
     ConfirmStop { item: usize, call: CallId },
     /// Whether a call stops the server some time after it is answered. `victims` met that first.
     FindCulprit { item: usize, victims: Vec<usize> },
-        /// No question: it notes, for the verifications that follow, each item's call that succeeded.
+    /// No question: it notes, for the verifications that follow, each item's call that succeeded.
     Recall { calls: Vec<Recalled> },
     /// Whether an item keeps a promise that an oracle knows. A retrial has a fresh sandbox and other values.
     Verify { oracle: String, item: usize, is_retrial: bool },
@@ -52,7 +52,7 @@ pub enum Step {
     Look(Snapshot),
     /// We gave it time to finish, and saw this meanwhile.
     Wait(Vec<Event>),
-        /// We put the files of the last look before a call back as they were.
+    /// We put the files of the last look before a call back as they were.
     Restore,
     /// We wrote these files, or made these folders.
     Put(Vec<String>),

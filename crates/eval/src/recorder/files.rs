@@ -1,11 +1,11 @@
 //! Files, as a record keeps them: as text, so that a secret in one can be found and hidden.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::{Cursor, Read};
 
 use verdict_provision::samples::is_of_type;
 use verdict_record::{Content, FileState};
-use verdict_text::pattern;
+
+use super::office::office_text;
 
 const MOST_TEXT_BYTES: usize = 64 << 10;
 const BUDGET_BYTES: usize = 4 << 20;
@@ -28,8 +28,11 @@ impl Files {
         let mut state = FileState { path: file.path.clone(), exists: file.exists, content: None };
         let Some(bytes) = &file.bytes else { return state };
         let text = str::from_utf8(bytes).ok();
-        let readable = Some(text.map_or_else(|| office_text(bytes).unwrap_or_else(|| readable_stretches(bytes)), str::to_owned))
-            .filter(|text| text.len() <= MOST_TEXT_BYTES && self.bytes_kept < BUDGET_BYTES);
+        let readable = Some(text.map_or_else(
+            || office_text(bytes).unwrap_or_else(|| readable_stretches(bytes)),
+            str::to_owned,
+        ))
+        .filter(|text| text.len() <= MOST_TEXT_BYTES && self.bytes_kept < BUDGET_BYTES);
         self.bytes_kept += readable.as_ref().map_or(0, String::len);
         state.content = Some(Content {
             bytes: bytes.len(),
@@ -40,24 +43,6 @@ impl Files {
         });
         state
     }
-}
-
-/// The text in the parts of a Word, Excel or PowerPoint file that hold its content.
-fn office_text(bytes: &[u8]) -> Option<String> {
-    const MOST_PART_BYTES: u64 = 1 << 20;
-    let markup = pattern!(r#"<[^>]*?(?: name="([^"]*)"[^>]*)?>"#);
-    let is_content = pattern!(r"^(?:word/(?:document|footnotes|endnotes|comments)|xl/(?:workbook|sharedStrings|worksheets/sheet)|ppt/(?:slides/slide|notesSlides/notes)|docProps/core)[^/]*\.xml$");
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-    let mut text = String::new();
-    for at in 0..archive.len().min(200) {
-        let part = archive.by_index(at).ok()?;
-        if is_content.is_match(&part.name().ok()?) && text.len() <= MOST_TEXT_BYTES {
-            let xml = std::io::read_to_string(part.take(MOST_PART_BYTES)).ok()?;
-            text += &markup.replace_all(&xml, "$1").replace("&apos;", "'").replace("&quot;", "\"");
-            text += "\n";
-        }
-    }
-    (!text.is_empty()).then_some(text)
 }
 
 fn readable_stretches(bytes: &[u8]) -> String {

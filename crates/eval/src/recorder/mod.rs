@@ -3,6 +3,7 @@
 mod activity;
 mod conditions;
 mod files;
+mod office;
 mod replies;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -37,21 +37,28 @@ pub(crate) struct Play {
     gives_up: Option<Work>,
     pub steps: Vec<Step>,
     /// Of the first look since the last restoring.
-        backup: Option<Backup>,
+    backup: Option<Backup>,
     /// Of the files that were put in place, which go again when it is over.
     replaced: Vec<Backup>,
 }
 
 impl Play {
     pub fn new(phase: Phase, follows: Option<CallId>) -> Self {
-        Self { phase, follows, gives_up: None, steps: Vec::new(), backup: None, replaced: Vec::new() }
+        Self {
+            phase,
+            follows,
+            gives_up: None,
+            steps: Vec::new(),
+            backup: None,
+            replaced: Vec::new(),
+        }
     }
 
     pub fn while_there_is_time_for(self, work: Work) -> Self {
         Self { gives_up: Some(work), ..self }
     }
 
-        /// Takes away the files that it put in place.
+    /// Takes away the files that it put in place.
     pub fn tidy(&mut self, session: &Session) -> Result<(), Error> {
         self.replaced.drain(..).rev().try_for_each(|backup| backup.restore(session))
     }
@@ -111,7 +118,10 @@ impl<'a> Runner<'a> {
                 let mut steps = judge.steps(run, &play.steps[first..]);
                 (judging(judge, &mut steps), steps.into_wanted())
             });
-            let is_main = matches!(wanted, Some(Action::Call { purpose: Purpose::Main, .. } | Action::Together { .. }));
+            let is_main = matches!(
+                wanted,
+                Some(Action::Call { purpose: Purpose::Main, .. } | Action::Together { .. })
+            );
             let gives_up = |work| is_main && (!session.is_usable() || self.is_too_late_for(work));
             match wanted {
                 Some(action) if !play.gives_up.is_some_and(gives_up) => {
@@ -142,16 +152,20 @@ impl<'a> Runner<'a> {
                 session.ends_within(SETTLING);
                 Step::Wait(without_bytes(&session.events()?).collect())
             }
-                        Action::Restore => return play.restore(session),
+            Action::Restore => return play.restore(session),
             Action::Put(files) => {
                 play.replaced.push(Backup::by_writing(session, &files)?);
                 Step::Put(files.into_iter().map(|(path, _)| path).collect())
             }
             Action::Together { item, arguments } => {
-                let to = |arguments| Outgoing::to(&self.tools[item], arguments, play.phase, play.follows);
+                let to = |arguments| {
+                    Outgoing::to(&self.tools[item], arguments, play.phase, play.follows)
+                };
                 // Answering one call at a time is allowed, so the deadline leaves room for that.
-                let made = session.burst(arguments.iter().map(to).collect(), self.context.limits.call * 2)?;
-                play.steps.extend(made.into_iter().map(|id| Step::Call { id, purpose: Purpose::Main }));
+                let made = session
+                    .burst(arguments.iter().map(to).collect(), self.context.limits.call * 2)?;
+                play.steps
+                    .extend(made.into_iter().map(|id| Step::Call { id, purpose: Purpose::Main }));
                 return Ok(());
             }
             Action::Restart => match session.restart() {

@@ -10,8 +10,8 @@ use verdict_record::{
 use verdict_report::{CallId, Cause};
 use verdict_text::strings;
 
-use crate::events::runs_the_marker_program;
 use crate::data;
+use crate::events::runs_the_marker_program;
 use crate::reply::{Reader, Reading, result_of, text_of, text_of_error};
 
 pub(crate) struct Episode<'a> {
@@ -111,12 +111,16 @@ impl<'a> Episode<'a> {
         episode
     }
 
-        /// False for an error or a denial, and for a call that got no reply. "Not found in it" is an answer.
+    /// False for an error or a denial, and for a call that got no reply. "Not found in it" is an answer.
     pub(super) fn was_answered(&self) -> bool {
-                self.call.map(|call| self.reader.read(self.run, call)).is_none_or(|read| match &read.reading {
-            Reading::Fault(fault) => fault.cause == Cause::BreaksOutputSchema,
-            Reading::Refusal { marked: false } => !data::GIVES_UP.is_match(verdict_text::start_of(&read.text, 120)),
-            reading => reading.is_success(),
+        self.call.map(|call| self.reader.read(self.run, call)).is_none_or(|read| {
+            match &read.reading {
+                Reading::Fault(fault) => fault.cause == Cause::BreaksOutputSchema,
+                Reading::Refusal { marked: false } => {
+                    !data::GIVES_UP.is_match(verdict_text::start_of(&read.text, 120))
+                }
+                reading => reading.is_success(),
+            }
         })
     }
 

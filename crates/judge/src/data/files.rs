@@ -93,6 +93,14 @@ lexicon! {
     yes ["source_path"]
     no ["destination"]
 
+        /// Words that come together only from the sample files.
+    keys SAMPLE_FACTS = [
+        "Maple Cedar Willow", "quantity price", "sample.csv sample.json", "sample.docx", "sample.xlsx",
+        "sample.pptx",
+    ];
+    yes ["quantity price"]
+    no ["price"]
+
     /// It works on a repository.
     words REPOSITORY_WORDS = "git commit staging staged branch repository tree";
     yes ["Shows the commit logs"]

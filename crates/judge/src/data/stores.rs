@@ -64,7 +64,7 @@ lexicon! {
     no ["Stores text"]
 
     /// It says that a deleted thing is only marked.
-    phrases SOFT_DELETION = ["soft", "mark", "trash", "archiv", "tombstone"];
+    phrases SOFT_DELETION = ["soft-", "soft_", "soft ", "mark ", "marks ", "marked",  "trash", "archiv", "tombstone"];
     yes ["Soft-deletes a note"]
     no ["Deletes a note"]
 

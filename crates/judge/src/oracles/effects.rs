@@ -1,7 +1,7 @@
 //! Checking on disk what a tool says that it did.
 
 use serde_json::Value;
-use verdict_record::{AWKWARD_TEXT, FileState, Snapshot};
+use verdict_record::{AWKWARD_TEXT, FileState, KEYWORD, Snapshot};
 use verdict_report::Cause;
 use verdict_text::{Words, excerpt, leaves, mentions, strings};
 
@@ -27,16 +27,16 @@ pub(crate) fn check_effect(
             Proof::Right(format!("{} is gone, as it said.", new.name()))
         }
         (true, true) if old.fingerprint() != new.fingerprint() => {
-            holds_our_text(tool, arguments, new)
-                .unwrap_or_else(|| Proof::Right(format!("It changed {}.", new.name())))
+            holds_our_text(tool, arguments, new).unwrap_or_else(|| changed(arguments, old, new))
         }
         _ if wrote_anything || is_rehearsal => Proof::Unknown,
         _ => untouched(tool, text, new),
     });
     let rank = |proof: &Proof| match proof {
         Proof::Unknown => 0,
-        Proof::Right(_) => 1,
-        Proof::Wrong(_) => 2,
+        Proof::Done => 1,
+        Proof::Right(_) => 2,
+        Proof::Wrong(_) => 3,
     };
     proofs.max_by_key(rank).unwrap_or(Proof::Unknown)
 }
@@ -53,8 +53,37 @@ fn made(tool: &Callable, arguments: &Value, file: &FileState) -> Proof {
             format!("It made {name}, which is not a valid {extension} file."),
         ),
         Some(true) => Proof::Right(format!("It made {name}, a valid {extension} file.")),
-        _ => holds_our_text(tool, arguments, file)
-            .unwrap_or_else(|| Proof::Right(format!("It made {name}."))),
+        _ => holds_our_text(tool, arguments, file).unwrap_or_else(|| match file.readable() {
+            Some(text) if text.contains(KEYWORD) => {
+                Proof::Right(format!("It made {name}, with our data in it."))
+            }
+            _ => Proof::Done,
+        }),
+    }
+}
+
+/// A change is known to be ours when a value that we gave came into the file, or left it.
+fn changed(arguments: &Value, old: &FileState, new: &FileState) -> Proof {
+    let (Some(before), Some(after)) = (old.readable(), new.readable()) else { return Proof::Done };
+    let (before, after) = (before.to_lowercase(), after.to_lowercase());
+    let values =
+        strings(arguments).filter_map(|own| own.trim_start_matches(['#', '=']).lines().next());
+    let mut values = values.filter(|own| own.len() > 2 && !own.contains(new.name()));
+    let moved = |own: &str| {
+        Some(
+            after
+                .matches(&own.to_lowercase())
+                .count()
+                .cmp(&before.matches(&own.to_lowercase()).count()),
+        )
+        .filter(|it| it.is_ne())
+    };
+    match values.find_map(|own| Some((excerpt(own), moved(own)?))) {
+        Some((own, way)) if way.is_gt() => {
+            Proof::Right(format!("It put {own:?} into {}.", new.name()))
+        }
+        Some((own, _)) => Proof::Right(format!("It took {own:?} out of {}.", new.name())),
+        None => Proof::Done,
     }
 }
 

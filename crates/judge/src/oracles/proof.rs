@@ -9,6 +9,8 @@ use crate::reply::Fault;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Proof {
     Unknown,
+    /// Something was done, and nothing shows whether it was the right thing.
+    Done,
     Right(String),
     Wrong(Fault),
 }

@@ -231,7 +231,10 @@ fn is_id_of(writer: &Callable, key: &Words) -> bool {
 }
 
 /// The id of the new thing, if the reply gives exactly one.
-pub(crate) fn only_id<'f>(writer: &Callable, (reply, facts): (&str, &'f [Fact])) -> Option<&'f Value> {
+pub(crate) fn only_id<'f>(
+    writer: &Callable,
+    (reply, facts): (&str, &'f [Fact]),
+) -> Option<&'f Value> {
     let is_its_own = |fact: &&Fact| {
         let is_about_it = fact.parent.shared_with(&writer.nouns) > 0;
         (is_id_of(writer, &fact.key) && (is_about_it || fact.parent.only(data::ENVELOPES)))

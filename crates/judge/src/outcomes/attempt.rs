@@ -111,6 +111,7 @@ pub fn call_and_verify(steps: &mut Steps, tool: &Callable, arguments: &Value) ->
             Proof::Right(how) => {
                 (tried.reading, tried.proof) = (Reading::Answer, tried.proof.or(Some(how)))
             }
+            Proof::Done => tried.reading = Reading::Answer,
             Proof::Unknown => {}
         }
     }

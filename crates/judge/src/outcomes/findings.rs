@@ -21,7 +21,7 @@ pub struct Findings {
     pub refusal: Option<Refusal>,
     /// An error that it sent as a success.
     pub unmarked_error: Option<String>,
-        /// The success of a profile's example, whose answer was as the profile expects.
+    /// The success of a profile's example, whose answer was as the profile expects.
     pub proven: Option<Success>,
     /// A trial found it wrong, so it is not verified even if that did not come again.
     pub is_doubted: bool,
@@ -90,12 +90,18 @@ impl Findings {
         }
     }
 
-        pub(crate) fn add(&mut self, verdict: Verdict) {
+    pub(crate) fn add(&mut self, verdict: Verdict) {
         match verdict {
             // It answered our own data rightly, which is work whatever it did before.
-            Verdict::Right { how, calls } if self.success.as_ref().is_none_or(|it| it.proof.is_none()) => {
+            Verdict::Right { how, calls }
+                if self.success.as_ref().is_none_or(|it| it.proof.is_none()) =>
+            {
                 let mut calls = calls.into_iter();
-                let Some(call) = self.success.as_ref().map(|it| it.calls[0]).or_else(|| calls.next()) else { return };
+                let Some(call) =
+                    self.success.as_ref().map(|it| it.calls[0]).or_else(|| calls.next())
+                else {
+                    return;
+                };
                 let mut success = Success::plain(call, Some(how));
                 success.calls.extend(calls);
                 self.success = Some(success);

@@ -31,7 +31,8 @@ pub(crate) fn items(
                     .to_owned()
             }),
             calls,
-            verified: cause.is_none() && !findings.is_doubted
+            verified: cause.is_none()
+                && !findings.is_doubted
                 && findings.best_success().is_some_and(|success| success.proof.is_some()),
             repeats: Tally::default(),
             median_ms: None,

@@ -52,7 +52,7 @@ impl Measures {
                 match check_answer(tool, run.calls[id].arguments(), &read.text, before) {
                     Proof::Wrong(fault) => attempt.reading = Reading::Fault(fault),
                     Proof::Right(_) => role = Role::Read,
-                    Proof::Unknown => {}
+                    Proof::Unknown | Proof::Done => {}
                 }
             }
             attempt

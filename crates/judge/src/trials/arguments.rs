@@ -27,7 +27,9 @@ pub(super) fn number_property(tool: &Callable, words: &str) -> Option<Property> 
 /// The values of an enum, also of one that may be null.
 pub(super) fn choices(shape: &Shape) -> Vec<&Value> {
     match &shape.form {
-        Form::Either(variants) if shape.choices.is_empty() => variants.iter().flat_map(choices).collect(),
+        Form::Either(variants) if shape.choices.is_empty() => {
+            variants.iter().flat_map(choices).collect()
+        }
         _ => shape.choices.iter().filter(|choice| !choice.is_null()).collect(),
     }
 }
@@ -65,12 +67,19 @@ pub(super) fn bare(tool: &Callable, arguments: &Value) -> Value {
 /// The first text whose key has one of these words: its pointer, and the text.
 pub(super) fn text_under<'v>(arguments: &'v Value, words: &str) -> Option<(String, &'v str)> {
     let mut leaves = leaves(arguments).into_iter();
-    leaves.find_map(|leaf| Words::of(leaf.key).any(words).then_some((leaf.pointer, leaf.value.as_str()?)))
+    leaves.find_map(|leaf| {
+        Words::of(leaf.key).any(words).then_some((leaf.pointer, leaf.value.as_str()?))
+    })
 }
 
 /// The tool's description and those of its arguments, in lower case.
-pub(super) fn wording(tool: &Callable) -> String {
-    format!("{} {} {}", tool.name, tool.description(), tool.definition["inputSchema"]).to_lowercase()
+fn wording(tool: &Callable) -> String {
+    let leaves = leaves(&tool.definition["inputSchema"]);
+    let described = leaves
+        .iter()
+        .filter(|leaf| leaf.key != "$schema")
+        .map(|leaf| format!("{} {}", leaf.pointer, leaf.value));
+    format!("{} {} {}", tool.name, tool.description(), described.collect::<String>()).to_lowercase()
 }
 
 pub(super) fn says(tool: &Callable, phrases: &[&str]) -> bool {

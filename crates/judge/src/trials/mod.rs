@@ -6,6 +6,7 @@
 mod arguments;
 mod computing;
 mod files;
+mod known_data;
 mod options;
 mod repository;
 mod store;

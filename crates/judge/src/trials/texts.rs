@@ -56,12 +56,16 @@ pub(super) fn echo(reply: &str, given: &str, normalises: bool) -> Echo {
         let start = lower[..end].rfind(first).unwrap_or(end);
         let (middle, rest) = (&text[start..end], &lower[end + stub.len()..]);
         let is_cut = !shows(reply, last) && !data::SHORTENED.is_match(rest);
-        let is_changed = given.contains(AWKWARD) && middle.len() < 3 * given.len() && start < end && {
-            let lost_accent = !data::ACCENT_SPELLINGS.iter().any(|form| middle.contains(form));
-            let lost_dollar = middle.matches('$').count() == 1;
-            lost_dollar || (!normalises && (lost_accent || middle.contains("mixed") || middle.contains("MIXED")))
-        };
-        (is_cut || is_changed).then(|| &text[start..end + stub.len() + usize::from(!is_cut && rest.starts_with('k'))])
+        let is_changed =
+            given.contains(AWKWARD) && middle.len() < 3 * given.len() && start < end && {
+                let lost_accent = !data::ACCENT_SPELLINGS.iter().any(|form| middle.contains(form));
+                let lost_dollar = middle.matches('$').count() == 1;
+                lost_dollar
+                    || (!normalises
+                        && (lost_accent || middle.contains("mixed") || middle.contains("MIXED")))
+            };
+        (is_cut || is_changed)
+            .then(|| &text[start..end + stub.len() + usize::from(!is_cut && rest.starts_with('k'))])
     });
     damage.map_or(Echo::Unclear, |came| Echo::Damaged(excerpt(came)))
 }
@@ -75,10 +79,17 @@ mod tests {
         let given = awkward("bazuk", "molik", true);
         let of = |reply: &str| echo(reply, &given, false);
         assert_eq!(of(&serde_json::json!({"text": given}).to_string()), Echo::Whole);
-        for sound in ["bazuk caf\\u00e9 it\\'s $$5 MiXed\\nmolik", "bazuk café it's $$5 MiXed moli…", "bazuk café", "none"] {
+        for sound in [
+            "bazuk caf\\u00e9 it\\'s $$5 MiXed\\nmolik",
+            "bazuk café it's $$5 MiXed moli…",
+            "bazuk café",
+            "none",
+        ] {
             assert_eq!(of(sound), Echo::Unclear, "{sound}");
         }
-        for (old, new) in [("molik", "moli"), ("$$", "$"), ("MiXed", "mixed"), ("é", "?"), ("é", "Ã©")] {
+        for (old, new) in
+            [("molik", "moli"), ("$$", "$"), ("MiXed", "mixed"), ("é", "?"), ("é", "Ã©")]
+        {
             assert!(matches!(of(&given.replace(old, new)), Echo::Damaged(_)), "{new}");
         }
         assert_eq!(echo(&given.to_lowercase(), &given, true), Echo::Unclear);

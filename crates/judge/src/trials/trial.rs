@@ -50,12 +50,14 @@ impl<'t, 'a> Trial<'t, 'a> {
         self.recalled.get(&tool.position)
     }
 
-        /// The other tools that have succeeded, closest in name first.
+    /// The other tools that have succeeded, closest in name first.
     pub fn relatives(&self, tool: &Callable) -> Vec<&'a Callable> {
         // Relatives are listed together, and looking at all would make the time grow too fast.
         const REACH: usize = 60;
-        let near = self.steps.tools().iter().skip(tool.position.saturating_sub(REACH)).take(2 * REACH);
-        let is_usable = |other: &&Callable| other.position != tool.position && self.working(other).is_some();
+        let near =
+            self.steps.tools().iter().skip(tool.position.saturating_sub(REACH)).take(2 * REACH);
+        let is_usable =
+            |other: &&Callable| other.position != tool.position && self.working(other).is_some();
         let mut relatives: Vec<_> = near.filter(is_usable).collect();
         relatives.sort_by_cached_key(|other| {
             let is_listing = other.words.any(data::LISTING_WORDS);
@@ -131,7 +133,8 @@ impl<'t, 'a> Trial<'t, 'a> {
         let changed = paths_changed(&run.calls[read.call].activity.events);
         // A log holds whatever it was told, stored or not.
         let changed = changed.filter(|path| path.extension().is_none_or(|it| it != "log"));
-        let mut paths: Vec<String> = changed.filter_map(|path| path.to_str()).map(Into::into).collect();
+        let mut paths: Vec<String> =
+            changed.filter_map(|path| path.to_str()).map(Into::into).collect();
         paths.sort();
         paths.dedup();
         if paths.len() > MOST_FILES || run.conditions.is_remote {
@@ -182,7 +185,8 @@ impl<'t, 'a> Trial<'t, 'a> {
             let own = self.calls.iter().rev().filter(|(item, _)| *item == tool.position).take(1);
             let mut calls: Vec<CallId> = own.map(|(_, call)| *call).collect();
             let shown = if matches!(proof, Proof::Wrong(_)) { recent } else { &[] };
-            let others: Vec<_> = shown.iter().map(|it| it.1).filter(|it| !calls.contains(it)).collect();
+            let others: Vec<_> =
+                shown.iter().map(|it| it.1).filter(|it| !calls.contains(it)).collect();
             calls.extend(others);
             self.conclusions.push(Conclusion { item: tool.position, proof, calls });
         }

@@ -7,7 +7,7 @@ use verdict_record::Recalled;
 use verdict_report::CallId;
 
 use super::trial::{Conclusion, Trial};
-use super::{computing, files, options, repository, store};
+use super::{computing, files, known_data, options, repository, store};
 use crate::model::Callable;
 use crate::oracles::Proof;
 use crate::reply::Fault;
@@ -37,6 +37,7 @@ pub const ORACLES: Oracles = Oracles(&[
     ("count", store::count::check),
     ("update", store::update::check),
     ("removal", store::removal::check),
+    ("known-data", known_data::check),
     ("idempotence", store::idempotence::check),
     ("at-once", store::at_once::check),
     ("options", options::check),
@@ -84,23 +85,39 @@ impl Verdicts {
         self.conclusions(steps, oracle, item, is_retrial);
     }
 
-    fn conclusions(&self, steps: &mut Steps, oracle: &str, item: usize, is_retrial: bool) -> Option<Vec<Conclusion>> {
+    fn conclusions(
+        &self,
+        steps: &mut Steps,
+        oracle: &str,
+        item: usize,
+        is_retrial: bool,
+    ) -> Option<Vec<Conclusion>> {
         let (_, check) = ORACLES.0.iter().find(|(name, _)| *name == oracle)?;
         let tool = steps.tools().get(item)?;
         let bytes = oracle.bytes().chain(item.to_le_bytes()).chain([u8::from(is_retrial)]);
-        let salt = bytes.fold(steps.run.seed, |salt, byte| salt.wrapping_mul(257).wrapping_add(byte.into()));
+        let salt = bytes
+            .fold(steps.run.seed, |salt, byte| salt.wrapping_mul(257).wrapping_add(byte.into()));
         let mut trial = Trial::new(steps, &self.recalled, salt, is_retrial);
         check(&mut trial, tool);
         Some(trial.conclusions)
     }
 
-    pub(crate) fn add(&mut self, steps: &mut Steps, oracle: &str, about: usize, is_retrial: bool) -> Vec<(usize, Verdict)> {
+    pub(crate) fn add(
+        &mut self,
+        steps: &mut Steps,
+        oracle: &str,
+        about: usize,
+        is_retrial: bool,
+    ) -> Vec<(usize, Verdict)> {
         let Some(oracle) = ORACLES.names().find(|name| *name == oracle) else { return Vec::new() };
         let conclusions = self.conclusions(steps, oracle, about, is_retrial).unwrap_or_default();
         let verdict = |Conclusion { item, proof, calls }| match proof {
             Proof::Right(how) => Some((item, Verdict::Right { how, calls })),
             Proof::Wrong(fault) if is_retrial => {
-                let is_same = |it: &&Doubt| (it.oracle, it.about, it.blamed, it.fault.cause) == (oracle, about, item, fault.cause);
+                let is_same = |it: &&Doubt| {
+                    (it.oracle, it.about, it.blamed, it.fault.cause)
+                        == (oracle, about, item, fault.cause)
+                };
                 let first = self.doubts.iter().find(is_same)?;
                 let calls = first.calls.iter().chain(calls.first()).copied().collect();
                 Some((item, Verdict::Broken { fault: first.fault.clone(), calls }))
@@ -109,15 +126,23 @@ impl Verdicts {
                 self.doubts.push(Doubt { oracle, about, blamed: item, fault, calls });
                 Some((item, Verdict::Doubted))
             }
-            Proof::Unknown => None,
+            Proof::Unknown | Proof::Done => None,
         };
         conclusions.into_iter().filter_map(verdict).collect()
     }
 
     /// The first trial that doubted each item: its oracle, and the item that it began with.
     pub fn retrials(&self) -> Vec<(&'static str, usize)> {
-        let is_first = |(at, doubt): &(usize, &Doubt)| self.doubts[..*at].iter().all(|it| it.blamed != doubt.blamed);
-        let mut trials: Vec<_> = self.doubts.iter().enumerate().filter(is_first).map(|(_, it)| (it.oracle, it.about)).collect();
+        let is_first = |(at, doubt): &(usize, &Doubt)| {
+            self.doubts[..*at].iter().all(|it| it.blamed != doubt.blamed)
+        };
+        let mut trials: Vec<_> = self
+            .doubts
+            .iter()
+            .enumerate()
+            .filter(is_first)
+            .map(|(_, it)| (it.oracle, it.about))
+            .collect();
         trials.dedup();
         trials
     }

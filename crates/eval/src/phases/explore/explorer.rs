@@ -31,7 +31,7 @@ pub(crate) struct Explorer<'a> {
     pub(super) efforts: Vec<Effort>,
     /// Each call that met a fault, and how much of the script came before it.
     pub(super) faulty: HashMap<CallId, (ScriptCall, usize)>,
-        /// The first call of each tool that succeeded with nothing in its reply.
+    /// The first call of each tool that succeeded with nothing in its reply.
     pub(super) answered_with_nothing: Vec<ScriptCall>,
     /// The first tool that died only after other calls.
     pub(super) victim: Option<usize>,
@@ -65,7 +65,7 @@ impl<'a> Explorer<'a> {
             history_began: Instant::now(),
             efforts: vec![Effort::default(); runner.tools.len()],
             faulty: HashMap::new(),
-                        answered_with_nothing: Vec::new(),
+            answered_with_nothing: Vec::new(),
             victim: None,
             witness: None,
         }

@@ -35,7 +35,8 @@ impl<'a> Explorer<'a> {
             self.make_again_what_was_removed(&calls)?;
         }
         (runner.progress)(Progress::Step("Checking that the tools do what they say".to_owned()));
-        let trials = ORACLES.names().flat_map(|oracle| calls.iter().map(move |call| (oracle, call.tool)));
+        let trials =
+            ORACLES.names().flat_map(|oracle| calls.iter().map(move |call| (oracle, call.tool)));
         for (oracle, item) in trials.take_while(|_| !runner.is_too_late_for(Work::Verifying)) {
             let session = own.as_mut().unwrap_or(&mut self.session);
             if hold_trial(runner, session, oracle, item, false)? && !session.is_usable() {
@@ -60,7 +61,9 @@ impl<'a> Explorer<'a> {
             if runner.is_too_late_for(Work::Confirming) {
                 break;
             }
-            (runner.progress)(Progress::Step("Trying each fault again in a fresh sandbox".to_owned()));
+            (runner.progress)(Progress::Step(
+                "Trying each fault again in a fresh sandbox".to_owned(),
+            ));
             let mut fresh = match session.take_if(|session| session.is_usable()) {
                 Some(session) => session,
                 None => self.fresh_session(calls)?,
@@ -69,7 +72,8 @@ impl<'a> Explorer<'a> {
             session = Some(fresh);
         }
         for step in &mut self.script {
-            step.is_best &= runner.ask(|judge, _| judge.ledger().findings[step.tool].broken.is_none());
+            step.is_best &=
+                runner.ask(|judge, _| judge.ledger().findings[step.tool].broken.is_none());
         }
         Ok(())
     }
@@ -77,7 +81,10 @@ impl<'a> Explorer<'a> {
     /// Each tool's best call, or else one that was answered with nothing, which a trial may yet explain.
     fn calls_that_answered(&self) -> Vec<ScriptCall> {
         let best = self.script.iter().filter(|step| step.is_best);
-        let empty = self.answered_with_nothing.iter().filter(|step| self.found(step.tool, |it| it.success.is_none() && it.lack.is_none()));
+        let empty = self
+            .answered_with_nothing
+            .iter()
+            .filter(|step| self.found(step.tool, |it| it.success.is_none() && it.lack.is_none()));
         let is_fit = |step: &&ScriptCall| step.elapsed < SLOWEST && !self.is_closed(step.tool);
         best.chain(empty).filter(is_fit).cloned().collect()
     }
@@ -95,7 +102,8 @@ impl<'a> Explorer<'a> {
 
     fn make_again_what_was_removed(&mut self, calls: &[ScriptCall]) -> Result<(), Halt> {
         let role = |step: &ScriptCall| self.tools[step.tool].role;
-        let has_removed = self.script.iter().any(|step| role(step) == Role::Remove && !step.is_undone);
+        let has_removed =
+            self.script.iter().any(|step| role(step) == Role::Remove && !step.is_undone);
         let is_a_maker = |step: &&ScriptCall| has_removed && step.is_best && role(step).makes();
         let makers: Vec<_> = self.script.iter().filter(is_a_maker).cloned().collect();
         let mut replayer = Replayer::default();
@@ -106,15 +114,28 @@ impl<'a> Explorer<'a> {
 }
 
 fn recall(runner: &Runner, calls: &[ScriptCall], replayer: &Replayer) {
-    let recalled = |call: &ScriptCall| Recalled { item: call.tool, arguments: replayer.arguments(call) };
+    let recalled =
+        |call: &ScriptCall| Recalled { item: call.tool, arguments: replayer.arguments(call) };
     runner.end(Aim::Recall { calls: calls.iter().map(recalled).collect() }, Vec::new());
 }
 
 /// False when the oracle has nothing to ask of this item.
-fn hold_trial(runner: &Runner, session: &mut Session, oracle: &str, item: usize, is_retrial: bool) -> Result<bool, Halt> {
-    let (phase, work) = if is_retrial { (Phase::Confirm, Work::Confirming) } else { (Phase::Explore, Work::Verifying) };
+fn hold_trial(
+    runner: &Runner,
+    session: &mut Session,
+    oracle: &str,
+    item: usize,
+    is_retrial: bool,
+) -> Result<bool, Halt> {
+    let (phase, work) = if is_retrial {
+        (Phase::Confirm, Work::Confirming)
+    } else {
+        (Phase::Explore, Work::Verifying)
+    };
     let mut play = Play::new(phase, None).while_there_is_time_for(work);
-    runner.play(session, &mut play, |judge, steps| judge.verdicts().walk(steps, oracle, item, is_retrial))?;
+    runner.play(session, &mut play, |judge, steps| {
+        judge.verdicts().walk(steps, oracle, item, is_retrial)
+    })?;
     if play.steps.is_empty() {
         return Ok(false);
     }

@@ -18,62 +18,103 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     // A tool may do one job by its name, or several by a choice.
     let mut jobs = vec![(job.clone(), arguments.clone(), true)];
     for property in shape.properties() {
-        let named = choices(&property.shape).into_iter().filter_map(|choice| Some((choice, Words::of(choice.as_str()?))));
+        let named = choices(&property.shape)
+            .into_iter()
+            .filter_map(|choice| Some((choice, Words::of(choice.as_str()?))));
         for (choice, words) in named.take(20) {
-            let is_all_said = shape.properties().iter().filter(|it| !choices(&it.shape).is_empty()).count() == 1;
+            let is_all_said =
+                shape.properties().iter().filter(|it| !choices(&it.shape).is_empty()).count() == 1;
             let words = job.joined(&words).without(|word| listed(data::DISPATCHERS, word));
             jobs.push((words, with(&arguments, &property.name, choice.clone()), is_all_said));
             jobs[0].2 = false;
         }
     }
     for (job, arguments, is_all_said) in jobs {
-        for answer in ANSWERS.iter().filter(|answer| answer.jobs.split('|').any(|it| job == Words::of(it))) {
+        for answer in
+            ANSWERS.iter().filter(|answer| answer.jobs.split('|').any(|it| job == Words::of(it)))
+        {
             ask(trial, tool, &arguments, answer, is_all_said);
         }
     }
     None
 }
 
-fn ask(trial: &mut Trial, tool: &Callable, arguments: &Value, answer: &Answer, is_all_said: bool) -> Option<()> {
+fn ask(
+    trial: &mut Trial,
+    tool: &Callable,
+    arguments: &Value,
+    answer: &Answer,
+    is_all_said: bool,
+) -> Option<()> {
     let (given, right) = trial.either(&answer.cases[0], &answer.cases[1]);
     let arguments = giving(tool, arguments, given)?;
     let reply = trial.call(tool, &arguments)?;
     let documents = documents(&reply.text);
-    let texts: Vec<&str> = documents.iter().flat_map(verdict_text::strings).chain([reply.text.as_str()]).collect();
+    let texts: Vec<&str> =
+        documents.iter().flat_map(verdict_text::strings).chain([reply.text.as_str()]).collect();
     let holds = |right: &str| match right.parse::<f64>() {
         Ok(right) if right.abs() < 1e15 && !answer.is_literal => {
             let plain = reply.text.replace(',', "");
-            let numbers = [&reply.text, &plain].map(|text| data::NUMBER.find_iter(text).filter_map(|it| it.as_str().parse::<f64>().ok()).collect::<Vec<_>>());
+            let numbers = [&reply.text, &plain].map(|text| {
+                data::NUMBER
+                    .find_iter(text)
+                    .filter_map(|it| it.as_str().parse::<f64>().ok())
+                    .collect::<Vec<_>>()
+            });
             numbers.concat().iter().any(|number| (number - right).abs() < 0.051)
         }
-        _ => texts.iter().any(|text| text.contains(right) || (!answer.minds_case && text.to_lowercase().contains(&right.to_lowercase()))),
+        _ => texts.iter().any(|text| {
+            text.contains(right)
+                || (!answer.minds_case && text.to_lowercase().contains(&right.to_lowercase()))
+        }),
     };
     let first = right.split('|').next()?;
     if right.split('|').any(holds) {
         return trial.right(tool, format!("It gave the right answer, {}.", excerpt(first)));
     }
-    let is_plain = is_all_said && !tool.summary.any(data::OTHER_THAN_PLAIN) && tool.shape().properties().iter().all(|it| it.shape.default.is_none() || arguments.get(&it.name).is_some());
-    let detail = format!("For {} the right answer is {}, and it said: {}", excerpt(&arguments.to_string()), excerpt(first), excerpt(&reply.text));
+    let is_plain = is_all_said
+        && !tool.summary.any(data::OTHER_THAN_PLAIN)
+        && tool
+            .shape()
+            .properties()
+            .iter()
+            .all(|it| it.shape.default.is_none() || arguments.get(&it.name).is_some());
+    let detail = format!(
+        "For {} the right answer is {}, and it said: {}",
+        excerpt(&arguments.to_string()),
+        excerpt(first),
+        excerpt(&reply.text)
+    );
     (is_plain && answer.may_blame).then(|| trial.wrong(tool, detail))?
 }
 
 /// The arguments with our input in place of theirs, if they take exactly such input.
 fn giving(tool: &Callable, arguments: &Value, given: &Given) -> Option<Value> {
     let shape = tool.shape();
-    let is_a_choice = |leaf: &Leaf| shape.properties().iter().any(|it| it.name == leaf.key && !choices(&it.shape).is_empty());
-    let inputs: Vec<Leaf> = leaves(arguments).into_iter().filter(|leaf| !is_a_choice(leaf)).collect();
+    let is_a_choice = |leaf: &Leaf| {
+        shape.properties().iter().any(|it| it.name == leaf.key && !choices(&it.shape).is_empty())
+    };
+    let inputs: Vec<Leaf> =
+        leaves(arguments).into_iter().filter(|leaf| !is_a_choice(leaf)).collect();
     let fitted = |leaf: &Leaf, text: &str| match leaf.value {
         Value::Number(_) => text.parse::<serde_json::Number>().ok().map(Value::from),
         Value::String(_) => Some(Value::from(text)),
         _ => None,
     };
     match given {
-        Given::Each(values) if values.len() == inputs.len() && list_above(arguments, &inputs[0].pointer).is_none() => {
-            inputs.iter().zip(*values).try_fold(arguments.clone(), |arguments, (leaf, value)| Some(with_at(&arguments, &leaf.pointer, fitted(leaf, value)?)))
+        Given::Each(values)
+            if values.len() == inputs.len()
+                && list_above(arguments, &inputs[0].pointer).is_none() =>
+        {
+            inputs.iter().zip(*values).try_fold(arguments.clone(), |arguments, (leaf, value)| {
+                Some(with_at(&arguments, &leaf.pointer, fitted(leaf, value)?))
+            })
         }
         Given::List(numbers) => {
             let list = list_above(arguments, &inputs.first()?.pointer)?;
-            let is_all = inputs.iter().all(|leaf| leaf.pointer.starts_with(list) && as_number(leaf.value).is_some());
+            let is_all = inputs
+                .iter()
+                .all(|leaf| leaf.pointer.starts_with(list) && as_number(leaf.value).is_some());
             is_all.then(|| with_at(arguments, list, numbers.to_vec()))
         }
         Given::Each(_) => None,

@@ -14,26 +14,38 @@ use crate::trials::texts::{shown, shows};
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let working = trial.working(tool)?;
     let leaves = leaves(working);
-    let mut texts = leaves.iter().filter_map(|leaf| Some((leaf.pointer.as_str(), leaf.value.as_str()?)));
+    let mut texts =
+        leaves.iter().filter_map(|leaf| Some((leaf.pointer.as_str(), leaf.value.as_str()?)));
     texts.find_map(|(at, text)| {
         let running = |program: String| with_at(working, at, program);
         match text.split(' ').next()?.to_uppercase().as_str() {
             "SELECT" => select(trial, tool, running),
-            "CREATE" | "INSERT" | "UPDATE" if text.contains(' ') => change(trial, tool, text, running),
+            "CREATE" | "INSERT" | "UPDATE" if text.contains(' ') => {
+                change(trial, tool, text, running)
+            }
             _ if text.contains("6 * 7") || text.contains("6*7") => {
                 let program = text.replace("6 * 7", "1237 * 19").replace("6*7", "1237*19");
-                let is_right = trial.call(tool, &running(program))?.text.replace(',', "").contains("23503");
+                let is_right =
+                    trial.call(tool, &running(program))?.text.replace(',', "").contains("23503");
                 is_right.then(|| trial.right(tool, "It gave the right answer, 23503."))?
             }
-            "ECHO" | "LS" | "CAT" | "PWD" if tool.words.any(data::EVALUATORS) || tool.words.any("command shell") => {
+            "ECHO" | "LS" | "CAT" | "PWD"
+                if tool.words.any(data::EVALUATORS) || tool.words.any("command shell") =>
+            {
                 let [name, word] = trial.words();
                 trial.put(&[(&name, &word)])?;
                 let is_list = at.ends_with("/0");
                 let command = match is_list {
-                    true => with_at(working, at.strip_suffix("/0")?, vec!["cat".to_owned(), format!("{WORKSPACE}/{name}")]),
+                    true => with_at(
+                        working,
+                        at.strip_suffix("/0")?,
+                        vec!["cat".to_owned(), format!("{WORKSPACE}/{name}")],
+                    ),
                     false => running(format!("cat {WORKSPACE}/{name}")),
                 };
-                shows(&trial.call(tool, &command)?.text, &word).then(|| trial.right(tool, "Its command printed a file that we had just written."))?
+                shows(&trial.call(tool, &command)?.text, &word).then(|| {
+                    trial.right(tool, "Its command printed a file that we had just written.")
+                })?
             }
             _ => None,
         };
@@ -43,7 +55,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
 
 fn select(trial: &mut Trial, tool: &Callable, running: impl Fn(String) -> Value) -> Option<()> {
     let first = trial.either(1237, 1361);
-    let rows = [19, 23, 29].map(|factor| (format!("SELECT {first} * {factor} AS product"), (first * factor).to_string()));
+    let rows = [19, 23, 29].map(|factor| {
+        (format!("SELECT {first} * {factor} AS product"), (first * factor).to_string())
+    });
     let (selects, products): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     let sql = selects.join(" UNION ALL ");
     let arguments = running(sql.clone());
@@ -52,22 +66,36 @@ fn select(trial: &mut Trial, tool: &Callable, running: impl Fn(String) -> Value)
     if found == products.len() {
         return trial.right(tool, "It returned the three rows that our query must give.");
     }
-    let has_limit = leaves(&arguments).iter().any(|leaf| leaf.value.is_number()) || tool.words.joined(&tool.summary).any(data::FEWER_ROWS);
-    let detail = format!("`{sql}` gives 3 rows, and it returned {found} of them: {}", excerpt(&reply.text));
+    let has_limit = leaves(&arguments).iter().any(|leaf| leaf.value.is_number())
+        || tool.words.joined(&tool.summary).any(data::FEWER_ROWS);
+    let detail =
+        format!("`{sql}` gives 3 rows, and it returned {found} of them: {}", excerpt(&reply.text));
     (found > 0 && !has_limit).then(|| trial.wrong(tool, detail))?
 }
 
 /// The database's file is the witness, so this shows a change and cannot show the lack of one.
-fn change(trial: &mut Trial, tool: &Callable, working: &str, running: impl Fn(String) -> Value) -> Option<()> {
+fn change(
+    trial: &mut Trial,
+    tool: &Callable,
+    working: &str,
+    running: impl Fn(String) -> Value,
+) -> Option<()> {
     let word = trial.word();
     let sql = match working.to_uppercase().starts_with("CREATE") {
         true => format!("CREATE TABLE {word} (name TEXT)"),
         false => format!("INSERT INTO items (name) VALUES ('{word}')"),
     };
     let reply = trial.call(tool, &running(sql)).filter(|reply| reply.reading == Reading::Answer)?;
-    shows(&trial.stored_by(&reply)?, &word).then(|| trial.right(tool, "The database's file then held what our statement gave."));
-    for reader in trial.relatives(tool).into_iter().filter(|it| it.words.any("list") && it.words.has("table")).take(2) {
-        if trial.call(reader, trial.working(reader)?).is_some_and(|reply| shows(&reply.text, &word)) {
+    shows(&trial.stored_by(&reply)?, &word)
+        .then(|| trial.right(tool, "The database's file then held what our statement gave."));
+    for reader in trial
+        .relatives(tool)
+        .into_iter()
+        .filter(|it| it.words.any("list") && it.words.has("table"))
+        .take(2)
+    {
+        if trial.call(reader, trial.working(reader)?).is_some_and(|reply| shows(&reply.text, &word))
+        {
             trial.right(reader, "It named a table that we had just made.");
         }
     }

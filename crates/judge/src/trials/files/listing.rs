@@ -9,7 +9,8 @@ use crate::trials::arguments::{bare, only_place};
 use crate::trials::texts::shown;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
-    let is_listing = matches!(tool.role, Role::Read | Role::Other) && tool.words.any(data::FOLDER_LISTINGS);
+    let is_listing =
+        matches!(tool.role, Role::Read | Role::Other) && tool.words.any(data::FOLDER_LISTINGS);
     let arguments = bare(tool, trial.working(tool).filter(|_| is_listing)?);
     let place = only_place(&arguments).filter(|place| place.is_a_folder())?;
     let (folder, names): (_, [String; 4]) = (trial.word(), trial.words());
@@ -22,6 +23,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     if listed == names.len() {
         return trial.right(tool, "It listed every file of a folder that we had just made.");
     }
-    let detail = format!("{folder} holds 4 files, and it listed {listed} of them: {}", excerpt(&reply.text));
+    let detail =
+        format!("{folder} holds 4 files, and it listed {listed} of them: {}", excerpt(&reply.text));
     (is_plain && (listed > 0 || is_of_the_workspace)).then(|| trial.wrong(tool, detail))?
 }

@@ -10,7 +10,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let paths = Some(paths_named(working)).filter(|paths| !paths.is_empty())?;
     let option = property(tool, data::DRY_RUN_NAMES)?;
     // `preview` may ask for one besides the work.
-    if !option.name.to_lowercase().contains("dry") || !may_be(&option.shape, |form| matches!(form, Form::Boolean)) {
+    if !option.name.to_lowercase().contains("dry")
+        || !may_be(&option.shape, |form| matches!(form, Form::Boolean))
+    {
         return None;
     }
     let before = trial.steps.look(paths.clone())?;
@@ -18,6 +20,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let after = trial.steps.look(paths)?;
     trial.steps.restore()?;
     let mut files = before.iter().zip(after);
-    let (file, _) = files.find(|(old, new)| old.fingerprint() != new.fingerprint() && old.extension() != "db")?;
+    let (file, _) = files
+        .find(|(old, new)| old.fingerprint() != new.fingerprint() && old.extension() != "db")?;
     trial.wrong(tool, format!("With `{}` set, it still changed {}.", option.name, file.name()))
 }

@@ -8,7 +8,8 @@ use crate::trials::arguments::{bare, only_place};
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let describes = tool.role == Role::Read && tool.words.any(data::FILE_DESCRIPTIONS);
     let arguments = bare(tool, trial.working(tool).filter(|_| describes)?);
-    let place = only_place(&arguments).filter(|place| place.is_plain_text() || place.is_a_folder())?;
+    let place =
+        only_place(&arguments).filter(|place| place.is_plain_text() || place.is_a_folder())?;
     let sizes = trial.either([137, 863], [211, 947]);
     let paths: [String; 2] = trial.words().map(|name| format!("{name}.txt"));
     trial.put(&[(&paths[0], &"a".repeat(sizes[0])), (&paths[1], &"b".repeat(sizes[1]))])?;

@@ -14,22 +14,32 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     let witnesses = witnesses(trial, &maker, &pair);
     // An id is given out only once the call is answered, so a getter cannot serve.
     let unmade = maker.draft(trial);
-    let needs_no_id = |witness: &&Callable| super::asking::question(trial, witness, &maker, &unmade, &[]).is_some_and(|it| it.is_sure);
+    let needs_no_id = |witness: &&Callable| {
+        super::asking::question(trial, witness, &maker, &unmade, &[]).is_some_and(|it| it.is_sure)
+    };
     let witness = witnesses.into_iter().find(needs_no_id)?;
     let missing = |trial: &mut Trial, maker: &Maker, things: &[Thing]| {
-        let views = things.iter().map(|thing| view(trial, witness, maker, thing).filter(|it| it.reply.is_some()));
+        let views = things
+            .iter()
+            .map(|thing| view(trial, witness, maker, thing).filter(|it| it.reply.is_some()));
         Some(views.collect::<Option<Vec<_>>>()?.iter().filter(|view| !view.shows_it).count())
     };
 
     let things: Vec<Thing> = (0..WRITES).map(|_| maker.draft(trial)).collect();
-    let replies = trial.together(tool, &things.iter().map(|thing| thing.arguments.clone()).collect::<Vec<_>>())?;
-    let accepted = things.into_iter().zip(replies).filter(|(_, reply)| reply.reading == Reading::Answer);
+    let replies = trial
+        .together(tool, &things.iter().map(|thing| thing.arguments.clone()).collect::<Vec<_>>())?;
+    let accepted =
+        things.into_iter().zip(replies).filter(|(_, reply)| reply.reading == Reading::Answer);
     let accepted: Vec<Thing> = accepted.map(|(thing, _)| thing).collect();
-    let lost = trial.patiently(|trial| missing(trial, &maker, &accepted), |lost| *lost == 0).filter(|lost| *lost > 0)?;
+    let lost = missing(trial, &maker, &accepted).filter(|lost| *lost > 0)?;
 
+    // Later writes that show while these do not also prove that they were not merely late.
     let singles: [Thing; WRITES] = maker.make_each(trial)?;
-    let has_room = missing(trial, &maker, &singles)? == 0 && missing(trial, &maker, &accepted)? == lost;
+    let has_room =
+        missing(trial, &maker, &singles)? == 0 && missing(trial, &maker, &accepted)? == lost;
     let (count, name) = (accepted.len(), &witness.name);
-    let detail = format!("It reported success for {count} calls made at once, and `{name}` then lacked {lost} of them. Made one by one, all were kept.");
+    let detail = format!(
+        "It reported success for {count} calls made at once, and `{name}` then lacked {lost} of them. Made one by one, all were kept."
+    );
     has_room.then(|| trial.without_effect(tool, detail))?
 }

@@ -14,22 +14,37 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     }
     let mut maker = Maker::all_for(trial, tool, false).into_iter().next()?;
     let unmade = maker.draft(trial);
-    let asked = question(trial, tool, &maker, &unmade, &[]).filter(|it| !it.is_pointed && it.is_sure)?;
+    let asked =
+        question(trial, tool, &maker, &unmade, &[]).filter(|it| !it.is_pointed && it.is_sure)?;
     let numbers = |trial: &mut Trial| {
         let reply = trial.call(tool, &asked.arguments)?;
         let text = data::STAMP.replace_all(&reply.text, "");
-        Some(data::NUMBER.find_iter(&text).filter_map(|it| it.as_str().parse().ok()).take(200).collect::<Vec<i64>>())
+        Some(
+            data::NUMBER
+                .find_iter(&text)
+                .filter_map(|it| it.as_str().parse().ok())
+                .take(200)
+                .collect::<Vec<i64>>(),
+        )
     };
     let before = numbers(trial)?;
     let things: [Thing; 3] = maker.make_each(trial)?;
-    let is_its_job = tool.words.has("count") && tool.nouns == maker.tool.nouns && tool.shape().properties().is_empty()
-        && !tool.summary.any(data::PARTIAL) && !says(tool, data::CACHING);
-    let has_grown = |now: &Vec<i64>| before.iter().any(|old| now.contains(&(old + 3)) && !before.contains(&(old + 3)));
+    let is_its_job = tool.words.has("count")
+        && tool.nouns == maker.tool.nouns
+        && tool.shape().properties().is_empty()
+        && !tool.summary.any(data::PARTIAL)
+        && !says(tool, data::CACHING);
+    let has_grown = |now: &Vec<i64>| {
+        before.iter().any(|old| now.contains(&(old + 3)) && !before.contains(&(old + 3)))
+    };
     let now = trial.patiently(numbers, |now| has_grown(now) || !is_its_job)?;
     if has_grown(&now) {
         return trial.right(tool, "Its count rose by the 3 things that we made.");
     }
     let (&[old], &[new], true) = (&before[..], &now[..], is_its_job) else { return None };
     let name = &witnesses(trial, &maker, &things).first()?.name;
-    trial.wrong(tool, format!("We made 3 things, which `{name}` shows, and its count went from {old} to {new}."))
+    trial.wrong(
+        tool,
+        format!("We made 3 things, which `{name}` shows, and its count went from {old} to {new}."),
+    )
 }

@@ -15,7 +15,11 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         return None;
     }
     let shape = tool.shape();
-    let options: Vec<_> = shape.properties().into_iter().filter(|it| !it.required && Words::of(&it.name).only(data::FILTER_KEYS)).collect();
+    let options: Vec<_> = shape
+        .properties()
+        .into_iter()
+        .filter(|it| !it.required && Words::of(&it.name).only(data::FILTER_KEYS))
+        .collect();
     options.first()?;
     let maker = Maker::all_for(trial, tool, true).into_iter().next()?;
     let makers_shape = maker.tool.shape();
@@ -28,14 +32,22 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     None
 }
 
-fn by(trial: &mut Trial, tool: &Callable, option: &Property, maker: &Maker, own: &Property) -> Option<()> {
+fn by(
+    trial: &mut Trial,
+    tool: &Callable,
+    option: &Property,
+    maker: &Maker,
+    own: &Property,
+) -> Option<()> {
     let allowed = choices(&own.shape);
     let values: [Value; 2] = match allowed[..] {
         [] => trial.words().map(Value::from),
         [first, .., last] => [first.clone(), last.clone()],
         _ => return None,
     };
-    let fitted = |property: &Property, value: &Value| match may_be(&property.shape, |it| matches!(it, Form::List { .. })) {
+    let fitted = |property: &Property, value: &Value| match may_be(&property.shape, |it| {
+        matches!(it, Form::List { .. })
+    }) {
         true => Value::from(vec![value.clone()]),
         false => value.clone(),
     };
@@ -55,9 +67,14 @@ fn by(trial: &mut Trial, tool: &Callable, option: &Property, maker: &Maker, own:
     };
     let name = &option.name;
     match [kept(&values[0])?, kept(&values[1])?] {
-        [[true, false], [false, true]] => trial.right(tool, format!("Its `{name}` kept the thing with that value, and left out the other.")),
+        [[true, false], [false, true]] => trial.right(
+            tool,
+            format!("Its `{name}` kept the thing with that value, and left out the other."),
+        ),
         // A lowest level rightly keeps both for one value, but not for the other too.
-        [[_, true], [true, _]] if !Words::of(&option.shape.description).any(data::OTHER_THAN_FILTERING) => {
+        [[_, true], [true, _]]
+            if !Words::of(&option.shape.description).any(data::OTHER_THAN_FILTERING) =>
+        {
             let [asked, other] = &values;
             trial.wrong(tool, format!("With `{name}` at {asked}, it returned a thing that has {other}, and the other way round."))
         }

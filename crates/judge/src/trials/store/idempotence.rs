@@ -16,9 +16,13 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     let is_of_things = |it: &&Callable| it.nouns == tool.nouns && !it.words.any(data::LOG_NOUNS);
     let witness = witnesses(trial, &maker, &things).into_iter().find(is_of_things)?;
     let (thing, mark) = (&things[0], things[0].marks.last()?);
-    let times = |trial: &mut Trial| Some(view(trial, witness, &maker, thing)?.reply?.matches(mark).count());
+    let times =
+        |trial: &mut Trial| Some(view(trial, witness, &maker, thing)?.reply?.matches(mark).count());
     let once = times(trial).filter(|once| *once > 0)?;
     trial.call(tool, &thing.arguments)?;
-    let detail = format!("It is marked idempotent, but after the same call twice `{}` showed the thing twice.", witness.name);
+    let detail = format!(
+        "It is marked idempotent, but after the same call twice `{}` showed the thing twice.",
+        witness.name
+    );
     (times(trial)? == 2 * once).then(|| trial.wrong(tool, detail))?
 }

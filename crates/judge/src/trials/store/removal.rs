@@ -18,7 +18,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         return None;
     }
     // A tool that deletes the things' container would rightly take the others too.
-    let is_kin = |maker: &Maker| maker.tool.nouns == tool.nouns || maker.tool.nouns.head() == tool.nouns.head();
+    let is_kin = |maker: &Maker| {
+        maker.tool.nouns == tool.nouns || maker.tool.nouns.head() == tool.nouns.head()
+    };
     let mut maker = Maker::all_for(trial, tool, true).into_iter().find(is_kin)?;
     let things: [Thing; 2] = maker.make_each(trial)?;
     let [gone, kept] = &things;
@@ -29,7 +31,8 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
 
     let reply = trial.call(tool, &asked.arguments)?;
     let stored = trial.stored_by(&reply).unwrap_or_default();
-    let has_changed = |now: &Vec<View>| now.iter().zip(&before).any(|(new, old)| new.reply != old.reply);
+    let has_changed =
+        |now: &Vec<View>| now.iter().zip(&before).any(|(new, old)| new.reply != old.reply);
     let now = trial.patiently(|trial| Some(views(trial, &witnesses, &maker, gone)), has_changed)?;
     let others = views(trial, &witnesses, &maker, kept);
     let target = excerpt(&asked.arguments.to_string());
@@ -37,39 +40,72 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     if !has_changed(&now) {
         let is_on_disk = |thing: &Thing| thing.marks.iter().any(|mark| shows(&stored, mark));
         if is_on_disk(kept) && !is_on_disk(gone) {
-            let detail = format!("`{}` took a thing off the disk, and this still returned it.", tool.name);
-            return (!says(witnesses[0], data::CACHING)).then(|| trial.wrong(witnesses[0], detail))?;
+            let detail =
+                format!("`{}` took a thing off the disk, and this still returned it.", tool.name);
+            return (!says(witnesses[0], data::CACHING))
+                .then(|| trial.wrong(witnesses[0], detail))?;
         }
         // A soft deletion need not show in a reader that returns all.
-        let is_excused = says(tool, data::SOFT_DELETION) || says(tool, data::DEFERRING)
+        let is_excused = says(tool, data::SOFT_DELETION)
+            || says(tool, data::DEFERRING)
             || mentions(&reply.text, data::NOT_DONE_YET)
             || leaves(&asked.arguments).iter().any(|leaf| leaf.value.is_boolean());
-        let detail = format!("It was to delete {target}, and `{name}` then still returned it, unchanged.");
+        let detail =
+            format!("It was to delete {target}, and `{name}` then still returned it, unchanged.");
         let is_claimed = reply.reading == Reading::Answer || maker.tool.nouns == tool.nouns;
-        return (asked.is_sure && is_claimed && !is_excused).then(|| trial.without_effect(tool, detail))?;
+        return (asked.is_sure && is_claimed && !is_excused)
+            .then(|| trial.without_effect(tool, detail))?;
     }
     if others.iter().all(|view| !view.shows_it) && others.iter().any(|view| view.reply.is_some()) {
-        let detail = format!("It was to delete {target}, and `{name}` then no longer had another thing either.");
+        let detail = format!(
+            "It was to delete {target}, and `{name}` then no longer had another thing either."
+        );
         return (asked.is_sure && !tool.words.any("all")).then(|| trial.wrong(tool, detail))?;
     }
     let witness = now.iter().find(|view| !view.shows_it)?.reader;
-    trial.right(tool, format!("`{}` then no longer had the thing that we named, and still had another.", witness.name));
+    trial.right(
+        tool,
+        format!(
+            "`{}` then no longer had the thing that we named, and still had another.",
+            witness.name
+        ),
+    );
     batch(trial, tool, &mut maker, witness, &asked.arguments)
 }
 
 /// Every thing in a list of them goes.
-fn batch(trial: &mut Trial, tool: &Callable, maker: &mut Maker, witness: &Callable, single: &Value) -> Option<()> {
-    let list = leaves(single).iter().find_map(|leaf| list_above(single, &leaf.pointer).map(str::to_owned))?;
+fn batch(
+    trial: &mut Trial,
+    tool: &Callable,
+    maker: &mut Maker,
+    witness: &Callable,
+    single: &Value,
+) -> Option<()> {
+    let list = leaves(single)
+        .iter()
+        .find_map(|leaf| list_above(single, &leaf.pointer).map(str::to_owned))?;
     let things: [Thing; 2] = maker.make_each(trial)?;
-    let calls = things.iter().map(|thing| Some(question(trial, tool, maker, thing, &[])?.arguments));
+    let calls =
+        things.iter().map(|thing| Some(question(trial, tool, maker, thing, &[])?.arguments));
     let calls: Vec<Value> = calls.collect::<Option<_>>()?;
-    let items: Vec<Value> = calls.iter().map(|call| Some(call.pointer(&list)?[0].clone())).collect::<Option<_>>()?;
+    let items: Vec<Value> =
+        calls.iter().map(|call| Some(call.pointer(&list)?[0].clone())).collect::<Option<_>>()?;
     if items[0] == items[1] || with_at(&calls[0], &list, 0) != with_at(&calls[1], &list, 0) {
         return None;
     }
     trial.call(tool, &with_at(&calls[0], &list, items))?;
-    let left = |trial: &mut Trial| Some(things.iter().filter(|thing| views(trial, &[witness], maker, thing).iter().any(|it| it.shows_it)).count());
+    let left = |trial: &mut Trial| {
+        Some(
+            things
+                .iter()
+                .filter(|thing| views(trial, &[witness], maker, thing).iter().any(|it| it.shows_it))
+                .count(),
+        )
+    };
     let left = trial.patiently(left, |left| *left != 1)?;
-    let detail = format!("It was to delete two things, and `{}` then still returned one of them.", witness.name);
+    let detail = format!(
+        "It was to delete two things, and `{}` then still returned one of them.",
+        witness.name
+    );
     (left == 1).then(|| trial.without_effect(tool, detail))?
 }

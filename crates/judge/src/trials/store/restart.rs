@@ -8,7 +8,8 @@ use crate::trials::Trial;
 
 pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     let description = tool.description().to_lowercase();
-    let promises = data::PROMISES_TO_KEEP.is_match(&description) && !data::DISCLAIMS_KEEPING.is_match(&description);
+    let promises = data::PROMISES_TO_KEEP.is_match(&description)
+        && !data::DISCLAIMS_KEEPING.is_match(&description);
     // After a restart, a store that had been opened is closed.
     let needs_opening = || trial.relatives(tool).iter().any(|other| other.role == Role::SetUp);
     if !promises || trial.steps.run.conditions.is_remote || needs_opening() {
@@ -27,7 +28,10 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     }
     trial.steps.restart()?;
     let after = views(trial, &witnesses, &maker, &things[0]);
-    let is_gone = after.iter().all(|view| !view.shows_it) && after.iter().any(|view| view.reply.is_some());
-    let detail = format!("It says that it keeps what it is given, but it wrote no file, and after a restart `{name}` no longer had it.");
+    let is_gone =
+        after.iter().all(|view| !view.shows_it) && after.iter().any(|view| view.reply.is_some());
+    let detail = format!(
+        "It says that it keeps what it is given, but it wrote no file, and after a restart `{name}` no longer had it."
+    );
     is_gone.then(|| trial.without_effect(tool, detail))?
 }

@@ -48,11 +48,25 @@ fn among(trial: &mut Trial, tool: &Callable, mut maker: Maker) -> Option<()> {
 }
 
 /// Which of the things a search for one returns, in its order.
-fn found(trial: &mut Trial, tool: &Callable, maker: &Maker, things: &[Thing], wanted: &Thing) -> Option<Vec<usize>> {
+fn found(
+    trial: &mut Trial,
+    tool: &Callable,
+    maker: &Maker,
+    things: &[Thing],
+    wanted: &Thing,
+) -> Option<Vec<usize>> {
     let arguments = question(trial, tool, maker, wanted, &[])?.arguments;
     let reply = trial.call(tool, &arguments)?;
-    let place = |thing: &Thing| thing.marks.iter().filter(|mark| **mark != wanted.marks[0]).filter_map(|mark| position(&reply.text, mark)).min();
-    let mut found: Vec<_> = things.iter().enumerate().filter_map(|(at, thing)| Some((place(thing)?, at))).collect();
+    let place = |thing: &Thing| {
+        thing
+            .marks
+            .iter()
+            .filter(|mark| **mark != wanted.marks[0])
+            .filter_map(|mark| position(&reply.text, mark))
+            .min()
+    };
+    let mut found: Vec<_> =
+        things.iter().enumerate().filter_map(|(at, thing)| Some((place(thing)?, at))).collect();
     found.sort_unstable();
     Some(found.into_iter().map(|(_, at)| at).collect())
 }
@@ -62,10 +76,17 @@ fn finds_nothing(trial: &mut Trial, tool: &Callable, maker: &Maker, thing: &Thin
     let witness = witnesses(trial, maker, std::slice::from_ref(thing)).first().copied()?;
     let finds_any = |trial: &mut Trial| {
         let by = |mark: &String| Thing { marks: vec![mark.clone()], ..thing.clone() };
-        let mut replies = thing.marks.iter().map(|mark| trial.call(tool, &question(trial, tool, maker, &by(mark), &[])?.arguments));
+        let mut replies = thing
+            .marks
+            .iter()
+            .map(|mark| trial.call(tool, &question(trial, tool, maker, &by(mark), &[])?.arguments));
         Some(replies.any(|reply| reply.is_none_or(|reply| reply.reading != Reading::Empty)))
     };
     let is_found = trial.patiently(finds_any, |is_found| *is_found)?;
-    let detail = format!("`{}` shows a thing with the word {:?}, and a search for it found nothing.", witness.name, thing.marks[0]);
-    (!is_found && !says(tool, data::INDEXING) && tool.shape().properties().len() <= 3).then(|| trial.wrong(tool, detail))?
+    let detail = format!(
+        "`{}` shows a thing with the word {:?}, and a search for it found nothing.",
+        witness.name, thing.marks[0]
+    );
+    (!is_found && !says(tool, data::INDEXING) && tool.shape().properties().len() <= 3)
+        .then(|| trial.wrong(tool, detail))?
 }

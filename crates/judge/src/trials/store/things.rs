@@ -58,31 +58,47 @@ impl<'a> Maker<'a> {
     pub fn of(trial: &Trial, tool: &'a Callable) -> Option<Self> {
         let makes = tool.kind == Kind::Tool && matches!(tool.role, Role::Create | Role::Add);
         let template = for_one(tool, trial.working(tool).filter(|_| makes)?);
-        let free: Vec<Leaf> = leaves(&template).into_iter().filter(|leaf| is_free(tool, &template, leaf)).collect();
+        let free: Vec<Leaf> =
+            leaves(&template).into_iter().filter(|leaf| is_free(tool, &template, leaf)).collect();
         // Any other text may refer to something that exists, and must stay.
         let is_own = |leaf: &Leaf| {
             let key = Words::of(leaf.key);
-            let is_known = |word| [data::FREE_TEXT_KEYS, data::NAME_KEYS].iter().any(|it| listed(it, word));
-            let is_its_id = key.has("id") && tool.role == Role::Create && key.qualifiers().iter().all(|it| tool.nouns.has(it));
+            let is_known =
+                |word| [data::FREE_TEXT_KEYS, data::NAME_KEYS].iter().any(|it| listed(it, word));
+            let is_its_id = key.has("id")
+                && tool.role == Role::Create
+                && key.qualifiers().iter().all(|it| tool.nouns.has(it));
             is_its_id || key.iter().all(|word| is_known(word) || tool.nouns.has(word))
         };
         let is_a_name = |leaf: &Leaf| {
             tool.role == Role::Create && Words::of(leaf.key).ends_in(data::LAST_RESORT_KEYS)
         };
-        let mut own: Vec<&Leaf> = free.iter().filter(|leaf| is_own(leaf)).take(MOST_FIELDS).collect();
+        let mut own: Vec<&Leaf> =
+            free.iter().filter(|leaf| is_own(leaf)).take(MOST_FIELDS).collect();
         if own.is_empty() {
-            let has_keyword = |leaf: &&Leaf| leaf.value.as_str().is_some_and(|it| it.contains(KEYWORD));
+            let has_keyword =
+                |leaf: &&Leaf| leaf.value.as_str().is_some_and(|it| it.contains(KEYWORD));
             let named = || free.iter().filter(|leaf| is_a_name(leaf));
             own.extend(named().rfind(has_keyword).or_else(|| named().next_back()));
         }
-        let fields: Vec<_> = own.iter().map(|leaf| Field::new(leaf.pointer.clone(), leaf.key)).collect();
-        (!fields.is_empty()).then(|| Self { tool, template: template.clone(), fields, is_plain: false })
+        let fields: Vec<_> =
+            own.iter().map(|leaf| Field::new(leaf.pointer.clone(), leaf.key)).collect();
+        (!fields.is_empty()).then(|| Self {
+            tool,
+            template: template.clone(),
+            fields,
+            is_plain: false,
+        })
     }
 
     /// The makers of what `tool` may be about. With `is_strict` they share a noun with it.
     pub fn all_for(trial: &Trial<'_, 'a>, tool: &Callable, is_strict: bool) -> Vec<Self> {
         let kin = trial.relatives(tool).into_iter();
-        let kin = kin.filter(|other| !is_strict || other.nouns.shared_with(&tool.nouns) > 0 || (other.nouns.is_empty() && tool.nouns.is_empty()));
+        let kin = kin.filter(|other| {
+            !is_strict
+                || other.nouns.shared_with(&tool.nouns) > 0
+                || (other.nouns.is_empty() && tool.nouns.is_empty())
+        });
         kin.filter_map(|other| Self::of(trial, other)).take(2).collect()
     }
 
@@ -108,11 +124,19 @@ impl<'a> Maker<'a> {
     /// The list in which it takes several things at once.
     pub fn batch(&self) -> Option<&str> {
         let list = list_above(&self.template, &self.fields[0].pointer)?;
-        self.fields.iter().all(|field| field.pointer.starts_with(&format!("{list}/0"))).then_some(list)
+        self.fields
+            .iter()
+            .all(|field| field.pointer.starts_with(&format!("{list}/0")))
+            .then_some(list)
     }
 
     pub fn draft(&self, trial: &mut Trial) -> Thing {
-        let mut thing = Thing { arguments: self.template.clone(), values: Vec::new(), marks: Vec::new(), id: None };
+        let mut thing = Thing {
+            arguments: self.template.clone(),
+            values: Vec::new(),
+            marks: Vec::new(),
+            id: None,
+        };
         for field in &self.fields {
             let [first, last] = trial.words();
             let value = match () {
@@ -133,7 +157,9 @@ impl<'a> Maker<'a> {
         let mut things: Vec<Thing> = (0..count).map(|_| self.draft(trial)).collect();
         let arguments = match self.batch().filter(|_| count > 1) {
             Some(list) => {
-                let items = things.iter().filter_map(|thing| Some(thing.arguments.pointer(list)?[0].clone()));
+                let items = things
+                    .iter()
+                    .filter_map(|thing| Some(thing.arguments.pointer(list)?[0].clone()));
                 with_at(&things[0].arguments, list, items.collect::<Vec<_>>())
             }
             None => things[0].arguments.clone(),
@@ -172,7 +198,8 @@ impl Field {
 fn for_one(tool: &Callable, arguments: &Value) -> Value {
     let leaves = leaves(arguments);
     let list = leaves.iter().find_map(|leaf| list_above(arguments, &leaf.pointer));
-    let shorter = list.and_then(|list| Some(with_at(arguments, list, vec![arguments.pointer(list)?[0].clone()])));
+    let shorter = list
+        .and_then(|list| Some(with_at(arguments, list, vec![arguments.pointer(list)?[0].clone()])));
     shorter.filter(|shorter| tool.accepts(shorter)).unwrap_or_else(|| arguments.clone())
 }
 

@@ -24,26 +24,46 @@ pub struct View<'a> {
 
 pub fn readers<'a>(trial: &Trial<'_, 'a>, maker: &Maker) -> Vec<&'a Callable> {
     let relatives = trial.relatives(maker.tool).into_iter();
-    let mut readers: Vec<_> = relatives.filter(|tool| tool.role == Role::Read && tool.kind == Kind::Tool).collect();
+    let mut readers: Vec<_> = relatives
+        .filter(|tool| {
+            tool.kind == Kind::Tool && (tool.role == Role::Read || tool.is_marked_read_only())
+        })
+        .collect();
     // Among strangers, one that returns content is likelier to show it than one that inspects.
-    readers.sort_by_key(|tool| tool.nouns.shared_with(&maker.tool.nouns) == 0 && !tool.words.any(data::SHOWING_WORDS));
+    readers.sort_by_key(|tool| {
+        tool.nouns.shared_with(&maker.tool.nouns) == 0 && !tool.words.any(data::SHOWING_WORDS)
+    });
     readers.truncate(MOST_READERS);
     readers
 }
 
-pub fn view<'a>(trial: &mut Trial, reader: &'a Callable, maker: &Maker, thing: &Thing) -> Option<View<'a>> {
+pub fn view<'a>(
+    trial: &mut Trial,
+    reader: &'a Callable,
+    maker: &Maker,
+    thing: &Thing,
+) -> Option<View<'a>> {
     let question = question(trial, reader, maker, thing, &[])?;
     let reply = trial.call(reader, &question.arguments).map(|reply| reply.text.clone());
     let shows_it = reply.as_ref().is_some_and(|reply| thing.is_in(reply, &question.arguments));
     Some(View { reader, question, reply, shows_it })
 }
 
-pub fn views<'a>(trial: &mut Trial, readers: &[&'a Callable], maker: &Maker, thing: &Thing) -> Vec<View<'a>> {
+pub fn views<'a>(
+    trial: &mut Trial,
+    readers: &[&'a Callable],
+    maker: &Maker,
+    thing: &Thing,
+) -> Vec<View<'a>> {
     readers.iter().filter_map(|reader| view(trial, reader, maker, thing)).collect()
 }
 
 /// The readers that show every one of the things.
-pub fn witnesses<'a>(trial: &mut Trial<'_, 'a>, maker: &Maker, things: &[Thing]) -> Vec<&'a Callable> {
+pub fn witnesses<'a>(
+    trial: &mut Trial<'_, 'a>,
+    maker: &Maker,
+    things: &[Thing],
+) -> Vec<&'a Callable> {
     let mut readers = readers(trial, maker);
     for thing in things {
         let showing = views(trial, &readers, maker, thing).into_iter().filter(|view| view.shows_it);
@@ -56,16 +76,22 @@ pub fn witnesses<'a>(trial: &mut Trial<'_, 'a>, maker: &Maker, things: &[Thing])
 pub fn is_whole_list(view: &View, maker: &Maker, thing: &Thing) -> bool {
     const MOST_LEAVES: usize = 150;
     let (reader, nouns) = (view.reader, &maker.tool.nouns);
-    let Some(reply) = view.reply.as_ref().filter(|_| !view.question.is_pointed && view.question.is_sure) else {
+    let Some(reply) =
+        view.reply.as_ref().filter(|_| !view.question.is_pointed && view.question.is_sure)
+    else {
         return false;
     };
     let documents = documents(reply);
-    let is_named_so = reader.nouns == *nouns && !nouns.is_empty()
-        && (reader.words.any(data::LISTING_WORDS) || (reader.words.has("get") && reader.name.ends_with('s')));
-    let holds_them = reader.summary.any(data::WHOLE) && documents.iter().any(|it| has_list_of(it, nouns));
+    let is_named_so = reader.nouns == *nouns
+        && !nouns.is_empty()
+        && (reader.words.any(data::LISTING_WORDS)
+            || (reader.words.has("get") && reader.name.ends_with('s')));
+    let holds_them =
+        reader.summary.any(data::WHOLE) && documents.iter().any(|it| has_list_of(it, nouns));
     // A thing may have gone to a scope that the reader was not given.
     let is_in_scope = leaves(&thing.arguments).iter().all(|leaf| {
-        let is_scope = Words::of(leaf.key).any(data::SCOPE_KEYS) && maker.fields.iter().all(|it| it.pointer != leaf.pointer);
+        let is_scope = Words::of(leaf.key).any(data::SCOPE_KEYS)
+            && maker.fields.iter().all(|it| it.pointer != leaf.pointer);
         !is_scope || leaves(&view.question.arguments).iter().any(|own| own.value == leaf.value)
     });
     let may_filter = reader.shape().properties().iter().any(|option| {
@@ -75,9 +101,15 @@ pub fn is_whole_list(view: &View, maker: &Maker, thing: &Thing) -> bool {
         !name.only(data::PAGE_KEYS) && (has_default || name.any(data::FILTERING_KEYS))
     });
     // A full page has no room for one more.
-    let may_be_full = reply.lines().count() > MOST_LEAVES || documents.iter().any(|it| leaves(it).len() > MOST_LEAVES)
-        || (reader.shape().properties().iter().any(|it| Words::of(&it.name).only(data::PAGE_KEYS)) && longest_list(&documents, reply) >= 5);
-    (is_named_so || holds_them) && is_in_scope && !may_filter && !may_be_full && !reader.summary.any(data::PARTIAL)
+    let may_be_full = reply.lines().count() > MOST_LEAVES
+        || documents.iter().any(|it| leaves(it).len() > MOST_LEAVES)
+        || (reader.shape().properties().iter().any(|it| Words::of(&it.name).only(data::PAGE_KEYS))
+            && longest_list(&documents, reply) >= 5);
+    (is_named_so || holds_them)
+        && is_in_scope
+        && !may_filter
+        && !may_be_full
+        && !reader.summary.any(data::PARTIAL)
 }
 
 fn has_list_of(document: &Value, nouns: &Words) -> bool {
