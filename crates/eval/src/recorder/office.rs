@@ -25,7 +25,8 @@ pub(super) fn office_text(bytes: &[u8]) -> Option<String> {
         let xml = std::io::read_to_string(part.take(MOST_PART_BYTES)).ok()?;
         let attributes = pattern!(r#"="([^"/<]{3,80})""#).captures_iter(&xml).take(5000);
         values.extend(attributes.map(|found| found[1].to_owned()));
-        text += &pattern!(r"<[^>]*>").replace_all(&xml, "");
+        let lines = pattern!(r"</(?:w:p|a:p|si|c|dc:[a-z]+)>").replace_all(&xml, "\n");
+        text += &pattern!(r"<[^>]*>").replace_all(&lines, "");
         text += "\n";
     }
     let values = values.into_iter().collect::<Vec<_>>().join("\n");

@@ -93,7 +93,17 @@ lexicon! {
     yes ["source_path"]
     no ["destination"]
 
-        /// Words that come together only from the sample files.
+            /// Where something goes.
+    words TARGET_KEYS = "to target dest destination output";
+    yes ["to_unit"]
+    no ["from_unit"]
+
+    /// Values that a tool puts into a document.
+    words DOCUMENT_VALUES = "text title content body value data row item new comment note";
+    yes ["new_name"]
+    no ["style"]
+
+    /// Words that come together only from the sample files.
     keys SAMPLE_FACTS = [
         "Maple Cedar Willow", "quantity price", "sample.csv sample.json", "sample.docx", "sample.xlsx",
         "sample.pptx",

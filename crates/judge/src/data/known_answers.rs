@@ -92,3 +92,33 @@ pub(crate) const ANSWERS: &[Answer] = &[
     lenient("timestamp date|unix date|timestamp iso|unix iso", [(Each(&["1709208000"]), "2024-02-29"), (Each(&["1678881600"]), "2023-03-15")]),
     lenient("parse url|url parse", [(Each(&["https://example.com:8443/a/b?c=d%20e"]), "d e"), (Each(&["https://example.com:8443/a?f=g%20h"]), "g h")]),
 ];
+
+/// Two units, each with `|` between its spellings. One `from` is `factor` of `to`, plus `offset`.
+pub(crate) struct Units {
+    pub from: &'static str,
+    pub to: &'static str,
+    pub factor: f64,
+    pub offset: f64,
+}
+
+pub(crate) const UNITS: &[Units] = &[
+    Units { from: "celsius|c", to: "fahrenheit|f", factor: 1.8, offset: 32.0 },
+    Units { from: "mile|mi", to: "kilometer|kilometre|km", factor: 1.609344, offset: 0.0 },
+    Units { from: "kilogram|kg", to: "pound|lb", factor: 2.204623, offset: 0.0 },
+    Units { from: "hour|h|hr", to: "minute|min", factor: 60.0, offset: 0.0 },
+    Units { from: "meter|metre|m", to: "foot|feet|ft", factor: 3.28084, offset: 0.0 },
+    Units { from: "liter|litre|l", to: "milliliter|millilitre|ml", factor: 1000.0, offset: 0.0 },
+    Units { from: "radian|rad", to: "degree|deg", factor: 57.29578, offset: 0.0 },
+    Units { from: "hectare|ha", to: "acre", factor: 2.471054, offset: 0.0 },
+    Units { from: "kilojoule|kj", to: "joule|j", factor: 1000.0, offset: 0.0 },
+    Units { from: "kilowatt|kw", to: "watt|w", factor: 1000.0, offset: 0.0 },
+    Units { from: "bar", to: "pascal|pa", factor: 100000.0, offset: 0.0 },
+    Units { from: "kilonewton|kn", to: "newton|n", factor: 1000.0, offset: 0.0 },
+    Units { from: "byte", to: "bit", factor: 8.0, offset: 0.0 },
+    Units {
+        from: "meter per second|mps",
+        to: "kilometer per hour|kph|kmh",
+        factor: 3.6,
+        offset: 0.0,
+    },
+];

@@ -37,6 +37,7 @@ fn what_was_written_must_read_back() {
             ("dollars", "create_note", "it's $5"),
             ("lowercase", "create_note", "mixed"),
             ("drops-field", "create_note", "blank"),
+            ("first-tag", "create_note", "only the first"),
             ("no-write", "add_labels", "no file held it"),
             ("first-only", "add_labels", "3 things in one call"),
             ("lost-update", "create_note", "at once"),
@@ -54,6 +55,7 @@ fn a_change_must_reach_its_thing_and_no_other() {
             ("no-update", "update_note", "old value"),
             ("updates-all", "update_note", "another thing"),
             ("wipes-field", "update_note", "lost its `title`"),
+            ("same-priority", "update_note", "`priority`"),
             ("no-delete", "delete_note", "still returned it"),
             ("deletes-all", "delete_note", "another thing"),
         ],
@@ -70,6 +72,7 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
             ("finds-all", "search_notes", "without that word"),
             ("finds-none", "search_notes", "found nothing"),
             ("no-filter", "list_notes", "`priority`"),
+            ("late-for-early", "list_notes", "`due_before`"),
             ("no-limit", "list_notes", "`limit`"),
             ("no-offset", "list_notes", "`offset`"),
             ("no-order", "list_notes", "`order`"),
@@ -111,11 +114,12 @@ fn computations_are_held_to_known_answers() {
         &[
             ("always-utc", "get_current_time", "minutes apart"),
             ("swaps-zones", "convert_time", "06:45"),
+            ("swaps-units", "convert_length", "59.55"),
             ("latin", "md5", "the right answer"),
             ("sorts-as-text", "median", "6.5"),
             ("lossy", "wire_encode", "back into"),
             ("loses-row", "run_query", "3 rows"),
         ],
     );
-    lets_be("computing.mjs", &["twelve-hours", "salted"]);
+    lets_be("computing.mjs", &["twelve-hours", "salted", "rounds"]);
 }

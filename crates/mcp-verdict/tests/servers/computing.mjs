@@ -17,6 +17,8 @@ function median({ numbers }) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+const metres = { miles: 1609.344, km: 1000 };
+const unit = { type: "string", enum: Object.keys(metres) };
 const hashing = is("salted") ? "A salted MD5 hash" : "The MD5 hash of a text";
 const bytes = (text) => Buffer.from(text, is("latin") ? "latin1" : "utf8");
 const time = { ...string, description: "In 24-hour format (HH:MM)" };
@@ -25,6 +27,10 @@ serve([
     `It is ${clock(new Date(), is("always-utc") ? "UTC" : timezone)} in ${timezone}`,
   ),
   tool("convert_time", "Convert a time", { time, source_timezone: string, target_timezone: string }, convert),
+    tool("convert_length", "Convert a length", { value: number, from: unit, to: unit }, ({ value, from, to }) => {
+    const length = (value * metres[is("swaps-units") ? to : from]) / metres[is("swaps-units") ? from : to];
+    return `${is("rounds") ? Math.round(length) : length} ${to}`;
+  }),
   tool("md5", hashing, { text: string }, ({ text }) =>
     createHash("md5").update(bytes(is("salted") ? `salt${text}` : text)).digest("hex"),
   ),

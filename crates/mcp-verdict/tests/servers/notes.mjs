@@ -17,8 +17,9 @@ function tidy(text) {
   return is("lowercase") || is("normalised") ? text.toLowerCase() : text;
 }
 
-async function create({ title, content, priority = "low" }) {
-  const note = { id: ++lastId, title, content: is("drops-field") ? "" : tidy(content), priority };
+async function create({ title, content, priority = "low", due, tags = [] }) {
+  const note = { id: ++lastId, title, content: is("drops-field") ? "" : tidy(content), priority, due };
+  note.tags = is("first-tag") ? tags.slice(0, 1) : tags;
   const before = notes;
   if (is("lost-update")) await sleep(5);
   const add = () => {
@@ -30,19 +31,21 @@ async function create({ title, content, priority = "low" }) {
   return { id: note.id };
 }
 
-function list({ priority, limit = 100, offset = 0, order = "asc", verbose }) {
+function list({ priority, due_before, limit = 100, offset = 0, order = "asc", verbose }) {
   if (verbose && is("bad-option")) return describe(notes);
-  const kept = live().filter((note) => !priority || is("no-filter") || note.priority === priority);
+  const kept = live().filter((note) => !priority || is("no-filter") || note.priority === priority)
+    .filter((note) => !due_before || note.due < due_before !== is("late-for-early"));
   if (order === "desc" && !is("no-order")) kept.reverse();
   const from = is("no-offset") ? 0 : offset;
   return { notes: kept.slice(from, is("no-limit") ? undefined : from + limit - Number(is("short-page"))) };
 }
 
-function update({ id, title, content }) {
+function update({ id, title, content, priority }) {
   const note = live().find((note) => note.id === id);
   if (!note) return missing();
   for (const changed of is("no-update") ? [] : is("updates-all") ? notes : [note]) {
     changed.title = title ?? (is("wipes-field") ? "" : changed.title);
+        if (priority && !is("same-priority")) changed.priority = priority;
     changed.content = content ?? changed.content;
   }
   save();
@@ -74,17 +77,17 @@ function addLabels({ labels: given }) {
 const creating = is("normalised") ? "Create a note. Its text is normalised." : "Create a note.";
 const keeping = is("forgetful") ? " It persists across sessions." : "";
 serve([
-  tool("create_note", creating + keeping, { title: string, content: string, "priority?": priority }, create),
+  tool("create_note", creating + keeping, { title: string, content: string, "priority?": priority, "due?": string, "tags?": strings }, create),
   tool("get_note", "Get a note", { id: integer }, ({ id }) => notes.find((note) => note.id === id) ?? missing()),
   tool(
     "list_notes",
     "List notes",
-    { "priority?": priority, "limit?": integer, "offset?": integer, "order?": order, "verbose?": boolean },
+    { "priority?": priority, "due_before?": string, "limit?": integer, "offset?": integer, "order?": order, "verbose?": boolean },
     list,
   ),
   tool("count_notes", "Count the notes", {}, () => `${is("bad-count") ? 1 : live().length} notes`),
   tool("search_notes", is("fuzzy") ? "Notes by similarity" : "Notes that hold a word", { query: string }, search),
-  tool("update_note", "Update a note", { id: integer, "title?": string, "content?": string }, update),
+  tool("update_note", "Update a note", { id: integer, "title?": string, "content?": string, "priority?": priority }, update),
   tool("delete_note", "Delete a note", { id: integer }, remove),
   tool("add_labels", "Add labels", { labels: strings }, addLabels, { annotations: { idempotentHint: true } }),
   tool("list_labels", "List all labels", {}, () => (is("stale") ? (cached ??= { labels }) : { labels })),

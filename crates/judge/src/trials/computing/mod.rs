@@ -3,4 +3,5 @@
 pub mod inverse;
 pub mod known;
 pub mod programs;
+pub mod units;
 pub mod zones;

@@ -8,7 +8,7 @@ use crate::data;
 use crate::model::Callable;
 use crate::reply::Reading;
 use crate::trials::Trial;
-use crate::trials::arguments::with_at;
+use crate::trials::arguments::{says, with_at};
 use crate::trials::texts::{shown, shows};
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
@@ -66,6 +66,17 @@ fn select(trial: &mut Trial, tool: &Callable, running: impl Fn(String) -> Value)
     if found == products.len() {
         return trial.right(tool, "It returned the three rows that our query must give.");
     }
+    let other = trial.call(tool, &running(selects[0].clone()));
+    let holds_rows = ["Maple", "Cedar"].iter().all(|name| reply.text.contains(name));
+    if found == 0 && holds_rows && other.is_some_and(|other| other.text == reply.text) {
+        return trial.wrong(
+            tool,
+            format!(
+                "For `{sql}` it returned the rows of an earlier query: {}",
+                excerpt(&reply.text)
+            ),
+        );
+    }
     let has_limit = leaves(&arguments).iter().any(|leaf| leaf.value.is_number())
         || tool.words.joined(&tool.summary).any(data::FEWER_ROWS);
     let detail =
@@ -83,21 +94,34 @@ fn change(
     let word = trial.word();
     let sql = match working.to_uppercase().starts_with("CREATE") {
         true => format!("CREATE TABLE {word} (name TEXT)"),
-        false => format!("INSERT INTO items (name) VALUES ('{word}')"),
+        false => format!("INSERT INTO items (name) VALUES ('{word} MiXed')"),
     };
-    let reply = trial.call(tool, &running(sql)).filter(|reply| reply.reading == Reading::Answer)?;
-    shows(&trial.stored_by(&reply)?, &word)
-        .then(|| trial.right(tool, "The database's file then held what our statement gave."));
-    for reader in trial
-        .relatives(tool)
-        .into_iter()
-        .filter(|it| it.words.any("list") && it.words.has("table"))
-        .take(2)
-    {
-        if trial.call(reader, trial.working(reader)?).is_some_and(|reply| shows(&reply.text, &word))
-        {
-            trial.right(reader, "It named a table that we had just made.");
-        }
+    let is_a_table = sql.starts_with("CREATE");
+    let is_lister = |it: &&Callable| is_a_table && it.words.has("list") && it.nouns.only("table");
+    let lister = trial.relatives(tool).into_iter().find(is_lister);
+    let tables =
+        |trial: &mut Trial| Some(trial.call(lister?, trial.working(lister?)?)?.text.clone());
+    let before = tables(trial);
+    let reply =
+        trial.call(tool, &running(sql.clone())).filter(|reply| reply.reading == Reading::Answer)?;
+    let stored = trial.stored_by(&reply).filter(|stored| shows(stored, &word))?;
+    if stored.contains(&format!("{word} mixed")) && !stored.contains(&format!("{word} MiXed")) {
+        return trial.wrong(
+            tool,
+            format!("After `{sql}`, the database's file holds the text in lower case."),
+        );
     }
-    None
+    trial.right(tool, "The database's file then held what our statement gave.");
+    let (lister, before) = (lister?, before?);
+    match trial.patiently(tables, |now| *now != before)? {
+        now if shows(&now, &word) => trial.right(lister, "It named a table that we had just made."),
+        now if now == before && now.contains("items") && !says(lister, data::CACHING) => trial
+            .wrong(
+                lister,
+                format!(
+                    "The database's file holds the new table {word}, and its reply stayed the same."
+                ),
+            ),
+        _ => None,
+    }
 }

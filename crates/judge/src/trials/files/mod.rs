@@ -1,5 +1,6 @@
 //! Oracles for tools that work on files. We own the workspace, so we know the answers.
 
+pub mod documents;
 pub mod editing;
 pub mod finding;
 pub mod listing;

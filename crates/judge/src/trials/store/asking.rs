@@ -54,6 +54,19 @@ pub fn question(
     Some(Question { is_pointed: has_mark(&arguments, thing), is_sure, arguments })
 }
 
+/// `tool`'s call for all things, where it has one.
+pub fn question_about_all(
+    trial: &Trial,
+    tool: &Callable,
+    maker: &Maker,
+    thing: &Thing,
+) -> Option<Value> {
+    let asked =
+        question(trial, tool, maker, thing, &[]).filter(|it| !it.is_pointed).map(|it| it.arguments);
+    let without_query = || Some(fill(tool, &bare(tool, trial.working(tool)?), maker, thing, &[]).0);
+    asked.or_else(without_query).filter(|arguments| !has_mark(arguments, thing))
+}
+
 fn has_mark(arguments: &Value, thing: &Thing) -> bool {
     leaves(arguments).iter().any(|leaf| {
         let text = as_text(leaf.value);

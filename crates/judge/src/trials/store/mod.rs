@@ -2,6 +2,7 @@
 
 mod asking;
 pub mod at_once;
+pub mod choice;
 pub mod count;
 pub mod filter;
 pub mod idempotence;

@@ -64,7 +64,9 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     }
     let replies: Vec<&str> =
         now.iter().filter_map(|view| view.reply.as_deref()).chain(stored.as_deref()).collect();
-    if let Some(detail) = damage(&maker, thing, &now, &replies) {
+    if let Some(detail) = damage(&maker, thing, &now, &replies, is_on_disk == Some(true))
+        .or_else(|| lost_item(&maker, thing, &now, &replies))
+    {
         return trial.wrong(tool, detail);
     }
     for view in &showing {
@@ -80,13 +82,24 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
 }
 
 /// A field that no witness has whole, and that one has damaged or blank.
-fn damage(maker: &Maker, thing: &Thing, views: &[View], replies: &[&str]) -> Option<String> {
+fn damage(
+    maker: &Maker,
+    thing: &Thing,
+    views: &[View],
+    replies: &[&str],
+    is_on_disk: bool,
+) -> Option<String> {
     let normalises = says(maker.tool, data::NORMALISING);
     maker.fields.iter().zip(&thing.values).find_map(|(field, given)| {
         let may_tidy = normalises || !field.is_text;
         // A reader that was asked by this value may only be repeating it.
         let is_informed = |view: &&View| {
-            !view.question.arguments.to_string().contains(given.split(' ').next().unwrap_or(given))
+            view.shows_it
+                || !view
+                    .question
+                    .arguments
+                    .to_string()
+                    .contains(given.split(' ').next().unwrap_or(given))
         };
         let echoes = views
             .iter()
@@ -101,7 +114,7 @@ fn damage(maker: &Maker, thing: &Thing, views: &[View], replies: &[&str]) -> Opt
             let came = match echo {
                 // A search may show only a piece, in its index's spelling.
                 Echo::Damaged(came)
-                    if !view.reader.words.any(data::SEARCHES)
+                    if (is_on_disk || !view.reader.words.any(data::SEARCHES))
                         && !says(view.reader, data::NORMALISING) =>
                 {
                     format!("{came:?}")
@@ -121,6 +134,27 @@ fn damage(maker: &Maker, thing: &Thing, views: &[View], replies: &[&str]) -> Opt
                 "It was given {given:?} as `{field}`, and `{reader}` then returned {came}."
             ))
         })
+    })
+}
+
+/// The second of two items in a list, where a reader has the first as the whole of that list.
+fn lost_item(maker: &Maker, thing: &Thing, views: &[View], replies: &[&str]) -> Option<String> {
+    let at = maker
+        .fields
+        .windows(2)
+        .position(|pair| pair[0].name == pair[1].name && pair[1].pointer.ends_with("/1"))?;
+    let (name, given) = (&maker.fields[at].name, &thing.values[at..at + 2]);
+    let alone = format!("{}:{}", Value::from(name.as_str()), Value::from(&given[..1]));
+    let has_it_alone = |view: &&View| {
+        documents(view.reply.as_deref().unwrap_or(""))
+            .iter()
+            .any(|it| it.to_string().contains(&alone))
+    };
+    let reader = &views.iter().find(has_it_alone)?.reader.name;
+    let is_lost =
+        !replies.iter().any(|reply| shows(reply, given[1].split(' ').next().unwrap_or_default()));
+    is_lost.then(|| {
+        format!("It was given {given:?} as `{name}`, and `{reader}` then returned only the first.")
     })
 }
 

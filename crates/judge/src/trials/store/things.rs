@@ -102,7 +102,7 @@ impl<'a> Maker<'a> {
         kin.filter_map(|other| Self::of(trial, other)).take(2).collect()
     }
 
-    /// With the optional texts too, which a tool may take and drop.
+    /// With the optional texts and tags too, which a tool may take and drop.
     pub fn in_full(mut self) -> Self {
         for option in self.tool.shape().properties() {
             let is_text = Words::of(&option.name).only(data::FREE_TEXT_KEYS)
@@ -111,6 +111,15 @@ impl<'a> Maker<'a> {
             if is_text && self.template.get(&option.name).is_none() && self.tool.accepts(&fuller) {
                 self.template = fuller;
                 self.fields.push(Field::new(child("", &option.name), &option.name));
+            }
+            let tagged = with(&self.template, &option.name, vec!["one", "two"]);
+            let is_tags = Words::of(&option.name).only("tag label")
+                && self.fields.iter().all(|it| it.name != option.name);
+            if is_tags && self.tool.accepts(&tagged) {
+                self.template = tagged;
+                let tag =
+                    |at| Field::new(format!("{}/{at}", child("", &option.name)), &option.name);
+                self.fields.extend([tag(0), tag(1)]);
             }
         }
         self
