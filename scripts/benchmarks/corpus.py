@@ -37,6 +37,7 @@ def main() -> int:
     parser.add_argument("only", nargs="*", help="check only targets that contain one of these")
     parser.add_argument("--list", type=Path, default=HERE / "servers.json")
     parser.add_argument("--reports", type=Path, help="keep each report in this folder")
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 
     print(f"{'server':34} {'grade':>7} {'worked':>6} {'broken':>6} {'seconds':>7}  untested; flags")
@@ -49,7 +50,7 @@ def main() -> int:
         if options.only and not any(part in entry["target"] for part in options.only):
             continue
         name = short_name(entry["target"])
-        checked = check(entry["target"], entry, ["--seed", "1"])
+        checked = check(entry["target"], entry, ["--seed", str(options.seed)])
         if options.reports:
             options.reports.mkdir(parents=True, exist_ok=True)
             (options.reports / f"{name}.json").write_text(json.dumps(checked.report))
@@ -61,6 +62,7 @@ def main() -> int:
             # A server may list more tools for a client that offers roots and sampling, as ours does.
             listed = max(entry.get("tools", 0), worked + broken + own.total())
             offline.update(worked=worked, broken=broken, tools=listed)
+            offline.update(verified=sum(tool["verified"] for tool in checked.tools("worked")))
             untested += own
         flags.update(checked.flags())
         seconds += checked.seconds
@@ -68,6 +70,7 @@ def main() -> int:
 
     share = 100 * offline["worked"] / max(offline["tools"], 1)
     print(f"\noffline tools: {offline['worked']} of {offline['tools']} worked ({share:.1f}%)")
+    print(f"verified: {offline['verified']} of those")
     print(f"broken: {offline['broken']}; untested: {causes(untested) or 'none'}")
     print(f"flags: {causes(flags) or 'none'}\ntime: {seconds:.0f} s")
     print("\n".join(f"differs from the list: {problem}" for problem in problems))

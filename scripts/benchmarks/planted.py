@@ -64,10 +64,18 @@ def describe(bug: Json | None) -> str:
     return " ".join(bug[key] for key in ("tool", "op", "arg") if key in bug)
 
 
-def result(bug: Json | None, checked: Checked) -> str:
+def faults(checked: Checked) -> set[tuple[str, str]]:
+    """Each broken tool with the opening words of the reason, which tell one fault from another."""
+    return {(tool["name"], " ".join(tool["detail"].split()[:3])) for tool in checked.tools("broken")}
+
+
+def result(bug: Json | None, checked: Checked, own: set[tuple[str, str]]) -> str:
+    """`own` holds the faults that the server has with no bug planted, which catch nothing."""
     outcomes = {tool["name"]: tool["outcome"] for tool in checked.evaluation.get("tools", [])}
     if bug is None:
-        return "sound" if checked.evaluation.get("functional") == "pass" else "FAILED"
+        return "faulty" if own else "sound" if checked.evaluation.get("functional") else "FAILED"
+    if any(name == bug["tool"] for name, _ in faults(checked) & own):
+        return "MISSED"
     words = {"broken": "caught", "worked": "MISSED", "untested": "UNTESTED"}
     return words.get(outcomes.get(bug["tool"], ""), "NOT RUN")
 
@@ -108,13 +116,15 @@ def main() -> int:
             parser.error(f"the op {unknown[0]} is not one of {', '.join(OPS)}")
         if not bugs:
             continue
+        own: set[tuple[str, str]] = set()
         for number, bug in [(0, None), *([] if options.controls else bugs)]:
             checked = run(entry, number, bug)
-            broken = [tool["name"] for tool in checked.tools("broken")]
+            own = own if bug else faults(checked)
+            broken = sorted(name for name, _ in faults(checked) - (own if bug else set()))
             others = [name for name in broken if bug is None or name != bug["tool"]]
-            results.append(result(bug, checked))
+            results.append(result(bug, checked, own))
             planted += bug is not None
-            accused += len(others)
+            accused += len(others) if bug else 0
             row = f"{short_name(entry['target'])[:22]:22} {describe(bug)[:44]:44} {results[-1]:8}"
             remark = ", ".join(others) if checked.report else checked.error
             print(f"{row} {checked.grade():>7} {checked.seconds:7.1f}  {remark or '-'}", flush=True)

@@ -33,11 +33,13 @@ impl Tested {
     }
 }
 
+type Runs = fn(&mut Testing) -> Result<(), Halt>;
+
 /// What follows the start of the server and its lists.
 struct Phase {
     name: &'static str,
     /// `None` for one that takes place within the phase before it.
-    run: Option<fn(&mut Testing) -> Result<(), Halt>>,
+    run: Option<Runs>,
     /// Asked afterwards: why it did nothing, if that is so.
     why_skipped: fn(&Judge, &Run) -> Option<&'static str>,
 }

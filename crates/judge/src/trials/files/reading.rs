@@ -81,7 +81,8 @@ fn parts(trial: &mut Trial, tool: &Callable, arguments: &Value, words: &[String]
     let count = trial.either(2, 3);
     let last = LINES - 1;
     // An offset may count from 0 or from 1, and a last line may be included or not.
-    let options: [(&str, &dyn Fn(&[usize]) -> bool); 5] = [
+    type IsRight<'r> = &'r dyn Fn(&[usize]) -> bool;
+    let options: [(&str, IsRight); 5] = [
         (data::HEAD_KEYS, &|lines| lines.iter().copied().eq(0..count)),
         (data::TAIL_KEYS, &|lines| lines.iter().copied().eq(LINES - count..LINES)),
         (data::LINE_LIMIT_KEYS, &|lines| lines.len() == count),
@@ -103,14 +104,16 @@ fn parts(trial: &mut Trial, tool: &Callable, arguments: &Value, words: &[String]
         tried.push(option.name.clone());
         let Some(reply) = trial.call(tool, &with(arguments, &option.name, count)) else { continue };
         let lines = shown(&reply.text, words);
-        // The bound of a range may count only together with the other bound.
-        let is_half_a_range =
-            lines.len() == LINES && [data::FIRST_LINE_KEYS, data::LAST_LINE_KEYS].contains(&names);
-        let whole_range = number_property(tool, data::FIRST_LINE_KEYS)
-            .zip(number_property(tool, data::LAST_LINE_KEYS));
-        if let Some((from, to)) = whole_range.filter(|_| is_half_a_range) {
-            let range = with(&with(arguments, &from.name, 2), &to.name, 4);
-            if trial.call(tool, &range).is_none_or(|reply| shown(&reply.text, words).len() < LINES)
+        // One part of a range may count only together with the other.
+        let others = [data::FIRST_LINE_KEYS, data::LAST_LINE_KEYS, data::LINE_LIMIT_KEYS];
+        let mut others = others.iter().filter_map(|names| number_property(tool, names));
+        if let Some(other) = others.find(|it| it.name != option.name && lines.len() == LINES) {
+            let range = with(&with(arguments, &option.name, count), &other.name, count);
+            let is_end = [data::HEAD_KEYS, data::TAIL_KEYS].contains(&names);
+            if !is_end
+                && trial
+                    .call(tool, &range)
+                    .is_none_or(|reply| shown(&reply.text, words).len() < LINES)
             {
                 continue;
             }
