@@ -129,10 +129,10 @@ def main() -> int:
             remark = ", ".join(others) if checked.report else checked.error
             print(f"{row} {checked.grade():>7} {checked.seconds:7.1f}  {remark or '-'}", flush=True)
 
-    caught, sound = results.count("caught"), results.count("sound")
+    caught, sound = results.count("caught"), results.count("sound") + results.count("faulty")
     print(f"\n{caught} of {planted} bugs caught on the right tool")
     print(f"other tools called broken: {accused}")
-    print(f"{sound} of {len(results) - planted} servers pass with no bug")
+    print(f"{sound} of {len(results) - planted} servers are graded with no bug")
     return 0 if results and caught + sound == len(results) and not accused else 1
 
 

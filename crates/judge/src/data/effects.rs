@@ -52,7 +52,7 @@ lexicon! {
     /// Words by which a list says that it leaves new things out.
     words PARTIAL =
         "approved archived published overdue starred favorite favourite upcoming today expired \
-        deleted";
+        deleted blocked pending active open completed done ready unread assigned due";
     yes ["List archived notes"]
     no ["List all notes"]
 

@@ -158,7 +158,7 @@ lexicon! {
     no ["get_version"]
 
     /// It returns everything.
-    words WHOLE = "entire all whole";
+    words WHOLE = "entire whole";
     yes ["Read the entire graph"]
     no ["Read a node"]
 

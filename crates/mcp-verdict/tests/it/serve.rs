@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::binary::{Ran, run, verdict};
 
-const SERVER: &str = "npm:@modelcontextprotocol/server-memory@2026.8.31";
+const SERVER: &str = "npm:@modelcontextprotocol/server-sequential-thinking@2026.8.31";
 const ENTRY: &str = "c4ca85dd-fae8-5cf7-8544-0030a5dca966";
 
 /// A running `serve`. Dropping it is a SIGKILL.

@@ -85,6 +85,8 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
 #[test]
 fn a_sound_store_may_be_late_soft_tidy_or_fuzzy() {
     lets_be("notes.mjs", &["eventual", "soft", "normalised", "fuzzy"]);
+    let checked = check("notes.mjs subset");
+    assert!(checked.tools("broken").is_empty(), "{checked}");
 }
 
 #[test]

@@ -85,6 +85,7 @@ serve([
     { "priority?": priority, "due_before?": string, "limit?": integer, "offset?": integer, "order?": order, "verbose?": boolean },
     list,
   ),
+    ...(is("subset") ? [tool("get_blocked_notes", "Get all of those notes", {}, () => ({ notes: [], rule: "Two edits in a row" }))] : []),
   tool("count_notes", "Count the notes", {}, () => `${is("bad-count") ? 1 : live().length} notes`),
   tool("search_notes", is("fuzzy") ? "Notes by similarity" : "Notes that hold a word", { query: string }, search),
   tool("update_note", "Update a note", { id: integer, "title?": string, "content?": string, "priority?": priority }, update),

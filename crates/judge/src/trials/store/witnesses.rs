@@ -86,8 +86,10 @@ pub fn is_whole_list(view: &View, maker: &Maker, thing: &Thing) -> bool {
         && !nouns.is_empty()
         && (reader.words.any(data::LISTING_WORDS)
             || (reader.words.has("get") && reader.name.ends_with('s')));
-    let holds_them =
-        reader.summary.any(data::WHOLE) && documents.iter().any(|it| has_list_of(it, nouns));
+    // A name with more than their noun, such as `blocked_tasks`, is of some of them.
+    let holds_them = reader.summary.any(data::WHOLE)
+        && reader.nouns.shared_with(nouns) == 0
+        && documents.iter().any(|it| has_list_of(it, nouns));
     // A thing may have gone to a scope that the reader was not given.
     let is_in_scope = leaves(&thing.arguments).iter().all(|leaf| {
         let is_scope = Words::of(leaf.key).any(data::SCOPE_KEYS)
