@@ -11,6 +11,7 @@ use verdict_judge::reply::{Fault, Read, Reading, text_of};
 use verdict_provision::Watch;
 use verdict_record::Kind;
 use verdict_report::{Call, CallId, Cause, Evaluation, Outcome, Phase, Reply};
+use verdict_text::excerpt;
 
 use super::result::refusal;
 use super::{Difference, Replay, compare};
@@ -93,6 +94,16 @@ pub(super) fn play(
         compare::replies(call, reply_of(recorded, call), reply_of(&now, now.call(*id)?))
     }));
     replay.calls = pairs.len();
+    let is_trial = |id: &CallId| recorded.call(*id).is_some_and(|call| call.is_trial);
+    let failed = recorded.tools.iter().filter(|tool| tool.outcome == Outcome::Broken);
+    replay.warnings.extend(failed.filter(|tool| tool.calls.first().is_some_and(is_trial)).map(
+        |tool| {
+            format!(
+                "`{}` failed a trial, which is not replayed; run `check` again for that.",
+                excerpt(&tool.name)
+            )
+        },
+    ));
     replay.warnings.extend((held_back > 0).then(|| {
         format!("{held_back} calls that may write were not made without --allow-writes.")
     }));
@@ -101,12 +112,14 @@ pub(super) fn play(
 
 /// The calls of the processes that explored. The others only repeat these, or probe with that run's decoys.
 fn script(recorded: &Evaluation) -> Vec<&Call> {
-    let exploring = recorded.calls.iter().filter(|call| call.phase == Phase::Explore);
+    let exploring =
+        recorded.calls.iter().filter(|call| call.phase == Phase::Explore && !call.is_trial);
     let processes: BTreeSet<u32> = exploring.map(|call| call.process).collect();
     let mut probed = BTreeSet::new();
     let is_played = |call: &&Call| {
         probed.extend((call.phase == Phase::Probe).then_some(call.process));
         processes.contains(&call.process)
+            && !call.is_trial
             && !probed.contains(&call.process)
             && matches!(call.phase, Phase::Explore | Phase::Control | Phase::Prepare)
             && ["tools/call", "resources/read", "prompts/get"].contains(&&*call.method)

@@ -35,6 +35,8 @@ pub(crate) struct Play {
     follows: Option<CallId>,
     /// With this, no main call is made once the server is lost or it is too late for the work.
     gives_up: Option<Work>,
+    /// For each call, where that is shorter than the user's limit.
+    patience: Duration,
     pub steps: Vec<Step>,
     /// Of the first look since the last restoring.
     backup: Option<Backup>,
@@ -48,6 +50,7 @@ impl Play {
             phase,
             follows,
             gives_up: None,
+            patience: Duration::MAX,
             steps: Vec::new(),
             backup: None,
             replaced: Vec::new(),
@@ -56,6 +59,10 @@ impl Play {
 
     pub fn while_there_is_time_for(self, work: Work) -> Self {
         Self { gives_up: Some(work), ..self }
+    }
+
+    pub fn waiting_at_most(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// Takes away the files that it put in place.
@@ -136,7 +143,8 @@ impl<'a> Runner<'a> {
         let step = match action {
             Action::Call { item, arguments, purpose } => {
                 let phase = if purpose == Purpose::Control { Phase::Control } else { play.phase };
-                let id = self.call(session, phase, (item, &arguments), play.follows)?;
+                let call = Outgoing::to(&self.tools[item], &arguments, phase, play.follows);
+                let id = session.call_within(call, play.patience.min(self.context.limits.call))?;
                 if purpose == Purpose::Main {
                     play.follows = Some(id);
                 }

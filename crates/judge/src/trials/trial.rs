@@ -31,6 +31,8 @@ pub(crate) struct Trial<'t, 'a> {
     is_retrial: bool,
     words_given: u64,
     calls: Vec<(usize, CallId)>,
+    /// How many calls came before the control, if one has begun.
+    control_from: Option<usize>,
     pub conclusions: Vec<Conclusion>,
 }
 
@@ -42,7 +44,16 @@ impl<'t, 'a> Trial<'t, 'a> {
         is_retrial: bool,
     ) -> Self {
         let (calls, conclusions) = (Vec::new(), Vec::new());
-        Self { steps, recalled, salt, is_retrial, words_given: 0, calls, conclusions }
+        Self {
+            steps,
+            recalled,
+            salt,
+            is_retrial,
+            words_given: 0,
+            calls,
+            control_from: None,
+            conclusions,
+        }
     }
 
     /// The arguments with which a tool has succeeded.
@@ -64,6 +75,12 @@ impl<'t, 'a> Trial<'t, 'a> {
             Reverse((other.nouns.shared_with(&tool.nouns), other.nouns == tool.nouns, is_listing))
         });
         relatives
+    }
+
+    /// Whether no call can reach a real service.
+    pub fn is_offline(&self) -> bool {
+        let conditions = &self.steps.run.conditions;
+        !conditions.is_remote && conditions.allowed_hosts.is_empty()
     }
 
     /// The second value in a retrial, since a fault must come again with other values.
@@ -164,6 +181,11 @@ impl<'t, 'a> Trial<'t, 'a> {
         Some(result)
     }
 
+    /// The calls from here on are meant to work, so they are no evidence of a fault.
+    pub fn begin_control(&mut self) {
+        self.control_from = Some(self.calls.len());
+    }
+
     /// Always `None`, so that an oracle can end with it.
     pub fn right(&mut self, tool: &Callable, how: impl Into<String>) -> Option<()> {
         self.conclude(tool, Proof::Right(how.into()))
@@ -181,8 +203,9 @@ impl<'t, 'a> Trial<'t, 'a> {
         const MOST_CALLS: usize = 8;
         // A missing step looks like a refusal, from which nothing may follow.
         if self.steps.is_whole() {
-            let recent = &self.calls[self.calls.len().saturating_sub(MOST_CALLS)..];
-            let own = self.calls.iter().rev().filter(|(item, _)| *item == tool.position).take(1);
+            let made = &self.calls[..self.control_from.unwrap_or(self.calls.len())];
+            let recent = &made[made.len().saturating_sub(MOST_CALLS)..];
+            let own = made.iter().rev().filter(|(item, _)| *item == tool.position).take(1);
             let mut calls: Vec<CallId> = own.map(|(_, call)| *call).collect();
             let shown = if matches!(proof, Proof::Wrong(_)) { recent } else { &[] };
             let others: Vec<_> =

@@ -110,8 +110,9 @@ impl Checked {
     /// Asserts that it started, and that each of its tools was called and had its turn to be probed.
     #[track_caller]
     pub fn assert_was_tried(&self) {
-        assert!(!self.list("tools").is_empty(), "{self}");
-        for tool in self.list("tools") {
+        let items = [self.list("tools"), self.list("resources")].concat();
+        assert!(!items.is_empty(), "{self}");
+        for tool in items.iter().filter(|tool| tool["cause"] != "held-back") {
             let mut calls = tool["calls"]
                 .as_array()
                 .unwrap()

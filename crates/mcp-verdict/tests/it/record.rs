@@ -83,6 +83,6 @@ fn a_phase_that_did_not_run_is_shown_with_its_reason() {
     assert_eq!(check("honest.mjs echo").evaluation()["skipped"], Value::Null);
     let (checked, record) = recorded("reaching.mjs own-key", &[]);
     let skipped = |phase| json!({"phase": phase, "reason": "no call worked"});
-    assert_eq!(checked.list("skipped"), [skipped("repeat"), skipped("disturb")], "{checked}");
+    assert_eq!(checked.list("skipped"), ["verify", "repeat", "disturb"].map(skipped), "{checked}");
     assert!(judge(&record, &[]).stdout.contains("repeat, disturb, because no call worked"));
 }

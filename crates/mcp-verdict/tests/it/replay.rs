@@ -49,3 +49,10 @@ fn a_report_opens_nothing_by_itself() {
     replay(&report, &["--local"]).assert_refused(2, "not a path inside the workspace");
     replay(&json!({"evaluations": []}), &[]).assert_refused(2, "holds no evaluation");
 }
+
+#[test]
+fn trials_are_left_out_and_a_tool_that_failed_one_is_named() {
+    let ran = replay(&check("folder.mjs swaps-ends").report, &["--local"]);
+    assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    assert!(ran.stderr.contains("`read_file` failed a trial"), "{}", ran.stderr);
+}

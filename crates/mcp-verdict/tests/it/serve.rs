@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::binary::{Ran, run, verdict};
 
 const SERVER: &str = "npm:@modelcontextprotocol/server-sequential-thinking@2026.8.31";
-const ENTRY: &str = "c4ca85dd-fae8-5cf7-8544-0030a5dca966";
+const ENTRY: &str = "8eda4964-b04a-5047-879e-66a0f68046b1";
 
 /// A running `serve`. Dropping it is a SIGKILL.
 pub struct Serving {

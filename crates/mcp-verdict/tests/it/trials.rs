@@ -34,7 +34,7 @@ fn what_was_written_must_read_back() {
         "notes.mjs",
         &[
             ("cut", "create_note", "then returned"),
-            ("dollars", "create_note", "it's $5"),
+            ("dollars", "create_note", "or $ for tea"),
             ("lowercase", "create_note", "mixed"),
             ("drops-field", "create_note", "blank"),
             ("first-tag", "create_note", "only the first"),
@@ -124,4 +124,13 @@ fn computations_are_held_to_known_answers() {
         ],
     );
     lets_be("computing.mjs", &["twelve-hours", "salted", "rounds"]);
+}
+
+#[test]
+fn a_document_must_hold_all_that_it_was_given() {
+    catches(
+        "document.mjs",
+        &[("cut", "write_document", "then held"), ("first-only", "write_document", "first of")],
+    );
+    lets_be("document.mjs", &["split-runs"]);
 }

@@ -26,10 +26,10 @@ fn errors_and_crashes_that_come_and_go_cost_reliability() {
         // 30% and 40% by seeded chance, give or take a standard deviation of 7.
         ("seeded", 63.0..=77.0),
         ("exception", 53.0..=67.0),
-        // One in 7, or 15% by chance, and the whole burst, since a crash takes every call under way.
-        ("crashes", 67.0..=75.0),
-        ("unlucky", 62.0..=75.0),
-        ("crashes alone", 52.0..=61.0),
+        // One in 7, or 15% by chance, and as much of the burst as was under way at the crash.
+        ("crashes", 67.0..=89.0),
+        ("unlucky", 62.0..=89.0),
+        ("crashes alone", 52.0..=88.0),
         // Only 12 calls work, and one or two go to preparing.
         ("wears", 23.0..=28.0),
     ];

@@ -17,6 +17,8 @@ use crate::session::Session;
 
 /// A trial makes many calls, so a slower tool is left out.
 const SLOWEST: Duration = Duration::from_secs(2);
+/// A call that takes longer ends its trial, and is not held against the tool.
+const PATIENCE: Duration = Duration::from_secs(6);
 /// How often the server may stop before the trials are given up.
 const MOST_STOPS: usize = 2;
 
@@ -132,7 +134,7 @@ fn hold_trial(
     } else {
         (Phase::Explore, Work::Verifying)
     };
-    let mut play = Play::new(phase, None).while_there_is_time_for(work);
+    let mut play = Play::new(phase, None).while_there_is_time_for(work).waiting_at_most(PATIENCE);
     runner.play(session, &mut play, |judge, steps| {
         judge.verdicts().walk(steps, oracle, item, is_retrial)
     })?;

@@ -91,6 +91,8 @@ fn change(
     working: &str,
     running: impl Fn(String) -> Value,
 ) -> Option<()> {
+    // Only a database in the sandbox is ours to change.
+    trial.is_offline().then_some(())?;
     let word = trial.word();
     let sql = match working.to_uppercase().starts_with("CREATE") {
         true => format!("CREATE TABLE {word} (name TEXT)"),

@@ -9,7 +9,7 @@ use crate::trials::Trial;
 const WRITES: usize = 4;
 
 pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
-    let mut maker = Maker::of(trial, tool).filter(|_| !trial.steps.run.conditions.is_remote)?;
+    let mut maker = Maker::of(trial, tool)?;
     let pair: [Thing; 2] = maker.make_each(trial)?;
     let witnesses = witnesses(trial, &maker, &pair);
     // An id is given out only once the call is answered, so a getter cannot serve.
@@ -34,6 +34,7 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     let lost = missing(trial, &maker, &accepted).filter(|lost| *lost > 0)?;
 
     // Later writes that show while these do not also prove that they were not merely late.
+    trial.begin_control();
     let singles: [Thing; WRITES] = maker.make_each(trial)?;
     let has_room =
         missing(trial, &maker, &singles)? == 0 && missing(trial, &maker, &accepted)? == lost;

@@ -53,12 +53,12 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let limited = |count: usize| with(&arguments, &limit.name, count);
     let all = list(trial, &limited(50))
         .or_else(|| list(trial, &limited(10)))
-        .filter(|all| all.len() >= 3)?;
-    let (name, count) = (&limit.name, trial.either(2, 1));
+        .filter(|all| all.len() >= 2)?;
+    let (name, count) = (&limit.name, trial.either(2, 1).min(all.len() - 1));
     let page = list(trial, &limited(count))?;
     if page.len() > count {
         // Entries that are not ours may be groups, or something else than what is limited.
-        let is_clear = !entries.0.is_empty() || page == all;
+        let is_clear = !entries.0.is_empty() || (page == all && all.len() > 2);
         return is_clear.then(|| {
             trial.wrong(
                 tool,

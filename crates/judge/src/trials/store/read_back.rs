@@ -219,6 +219,7 @@ fn batch(trial: &mut Trial, maker: &mut Maker, witness: &Callable) -> Option<()>
         return None;
     }
     // The witness may show only so many, or each write may take the place of the last.
+    trial.begin_control();
     let singles: [Thing; 3] = maker.make_each(trial)?;
     let has_room =
         count(trial, &singles, maker)? == singles.len() && count(trial, &things, maker)? == kept;

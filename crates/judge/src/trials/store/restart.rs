@@ -12,7 +12,7 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
         && !data::DISCLAIMS_KEEPING.is_match(&description);
     // After a restart, a store that had been opened is closed.
     let needs_opening = || trial.relatives(tool).iter().any(|other| other.role == Role::SetUp);
-    if !promises || trial.steps.run.conditions.is_remote || needs_opening() {
+    if !promises || needs_opening() {
         return None;
     }
     let mut maker = Maker::of(trial, tool)?;

@@ -57,6 +57,8 @@ const MOST_FIELDS: usize = 5;
 impl<'a> Maker<'a> {
     pub fn of(trial: &Trial, tool: &'a Callable) -> Option<Self> {
         let makes = tool.kind == Kind::Tool && matches!(tool.role, Role::Create | Role::Add);
+        // Trials leave dozens of things behind, which has no place in somebody's real account.
+        let makes = makes && trial.is_offline();
         let template = for_one(tool, trial.working(tool).filter(|_| makes)?);
         let free: Vec<Leaf> =
             leaves(&template).into_iter().filter(|leaf| is_free(tool, &template, leaf)).collect();
