@@ -47,4 +47,19 @@ lexicon! {
     ];
     yes ["encode decode"]
     no ["decode encode"]
+
+    /// It runs a command.
+    words SHELLS = "command shell";
+    yes ["run_command"]
+    no ["read_page"]
+
+    /// It converts.
+    words CONVERTERS = "convert converter conversion";
+    yes ["convert_length"]
+    no ["read_page"]
+
+    /// It is about this moment.
+    words THE_PRESENT = "current now";
+    yes ["get_current_time"]
+    no ["read_page"]
 }

@@ -120,4 +120,54 @@ lexicon! {
     words REVISION_KEYS = "revision rev ref commit sha hash object";
     yes ["revision"]
     no ["repo_path"]
+
+    /// It moves a file.
+    words MOVES = "move rename mv";
+    yes ["move_file"]
+    no ["read_page"]
+
+    /// It copies a file.
+    words COPIES = "copy cp";
+    yes ["copy_file"]
+    no ["read_page"]
+
+    /// It is about what is staged.
+    words STAGED = "staged cached";
+    yes ["git_diff_staged"]
+    no ["read_page"]
+
+    /// It lists commits.
+    words HISTORIES = "log commit";
+    yes ["git_log"]
+    no ["read_page"]
+
+    /// Parts of git that the trials leave alone.
+    words OTHER_GIT_THINGS = "stash tag remote worktree";
+    yes ["git_stash"]
+    no ["read_page"]
+
+    /// It changes the branch.
+    words SWITCHES = "checkout switch";
+    yes ["git_checkout"]
+    no ["read_page"]
+
+    /// It may list commits or branches.
+    words GIT_LISTS = "log branch";
+    yes ["git_branch"]
+    no ["read_page"]
+
+    /// A commit's message.
+    words MESSAGE_KEYS = "message msg";
+    yes ["message"]
+    no ["read_page"]
+
+    /// A branch's name.
+    words BRANCH_KEYS = "name branch";
+    yes ["branch_name"]
+    no ["read_page"]
+
+    /// What to check out.
+    words CHECKOUT_KEYS = "name branch target ref";
+    yes ["target"]
+    no ["read_page"]
 }

@@ -197,4 +197,29 @@ lexicon! {
         launch install download delete remove clear overwrite amend hard push";
     yes ["wait_for_exit"]
     no ["include_done"]
+
+    /// It returns each thing whole.
+    words IN_FULL = "entire full complete";
+    yes ["Returns the full notes"]
+    no ["read_page"]
+
+    /// A bound on a date.
+    words DATE_BOUNDS = "before after";
+    yes ["due_before"]
+    no ["read_page"]
+
+    /// Calling it again for a key replaces the value.
+    words SETTERS = "set put upsert";
+    yes ["set_value"]
+    no ["read_page"]
+
+    /// A list of labels.
+    words TAGS = "tag label";
+    yes ["tags"]
+    no ["read_page"]
+
+    /// A name that may have a space in it.
+    words SPACED_NAMES = "name title";
+    yes ["title"]
+    no ["read_page"]
 }

@@ -16,15 +16,15 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         trial.working(tool).filter(|_| is_for_git && !trial.steps.run.conditions.is_remote)?;
     let (arguments, is) = (bare(tool, working), |words| tool.words.any(words));
     match tool.role {
-        _ if is("stash tag remote worktree") => None,
+        _ if is(data::OTHER_GIT_THINGS) => None,
         _ if is("status") => status(trial, tool, &arguments),
         _ if is("show") => revision(trial, tool, &arguments),
         _ if is("diff") => changes(trial, tool, &arguments),
         Role::Add if tool.words.ends_in("commit") => commit(trial, tool, &arguments),
         Role::Add if tool.words.ends_in("add") => stage(trial, tool, working),
         Role::Create if is("branch") => branch(trial, tool, &arguments),
-        _ if is("checkout switch") => checkout(trial, tool, &arguments),
-        _ if is("log branch") => history(trial, tool, &arguments),
+        _ if is(data::SWITCHES) => checkout(trial, tool, &arguments),
+        _ if is(data::GIT_LISTS) => history(trial, tool, &arguments),
         _ => None,
     }
 }
@@ -67,7 +67,7 @@ fn changes(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> 
     let reply = trial.call(tool, arguments);
     trial.steps.restore()?;
     let is_shown = shows(&reply?.text, &word);
-    if tool.words.any("staged cached") {
+    if tool.words.any(data::STAGED) {
         if is_shown {
             return trial
                 .wrong(tool, "It was to show staged changes, and showed one that is not staged.");
@@ -82,7 +82,7 @@ fn changes(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> 
 }
 
 fn commit(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
-    let (message_at, _) = text_under(arguments, "message msg")?;
+    let (message_at, _) = text_under(arguments, data::MESSAGE_KEYS)?;
     // Git makes no commit with nothing staged.
     stage_something(trial, tool);
     let [first, last] = trial.words();
@@ -136,7 +136,7 @@ fn stage(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
 }
 
 fn branch(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
-    let (name_at, _) = text_under(arguments, "name branch")?;
+    let (name_at, _) = text_under(arguments, data::BRANCH_KEYS)?;
     let name = trial.word();
     trial.call(tool, &with_at(arguments, &name_at, name.as_str()))?;
     let exists = trial.look(&format!(".git/refs/heads/{name}"))?.exists;
@@ -144,7 +144,7 @@ fn branch(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
 }
 
 fn checkout(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
-    let (name_at, _) = text_under(arguments, "name branch target ref")?;
+    let (name_at, _) = text_under(arguments, data::CHECKOUT_KEYS)?;
     let name = trial.word();
     // A branch at the present commit, so that no file changes.
     let head = trial.look(".git/HEAD")?.text()?.trim().strip_prefix("ref: ")?;

@@ -30,7 +30,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
                 is_right.then(|| trial.right(tool, "It gave the right answer, 23503."))?
             }
             "ECHO" | "LS" | "CAT" | "PWD"
-                if tool.words.any(data::EVALUATORS) || tool.words.any("command shell") =>
+                if tool.words.any(data::EVALUATORS) || tool.words.any(data::SHELLS) =>
             {
                 let [name, word] = trial.words();
                 trial.put(&[(&name, &word)])?;

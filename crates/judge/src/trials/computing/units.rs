@@ -9,8 +9,7 @@ use crate::trials::Trial;
 use crate::trials::arguments::{bare, choices, with};
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
-    let arguments =
-        bare(tool, trial.working(tool).filter(|_| tool.words.any("convert converter conversion"))?);
+    let arguments = bare(tool, trial.working(tool).filter(|_| tool.words.any(data::CONVERTERS))?);
     let shape = tool.shape();
     let properties = shape.properties();
     let side = |words: &str| {

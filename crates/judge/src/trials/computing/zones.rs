@@ -23,7 +23,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let zones: Vec<&str> = names.filter(|name| Words::of(name).ends_in(data::ZONE_KEYS)).collect();
     let [one, other] = trial.either(ZONES[0], ZONES[1]);
     match zones[..] {
-        [zone] if tool.words.any("current now") => {
+        [zone] if tool.words.any(data::THE_PRESENT) => {
             let first = trial.call(tool, &with(working, zone, one.0))?;
             let second = trial.call(tool, &with(working, zone, other.0))?;
             let (first, second, text) =

@@ -7,7 +7,7 @@ use crate::trials::arguments::{bare, places};
 use crate::trials::texts::awkward;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
-    let (moves, copies) = (tool.words.any("move rename mv"), tool.words.any("copy cp"));
+    let (moves, copies) = (tool.words.any(data::MOVES), tool.words.any(data::COPIES));
     let is_plain = moves != copies && tool.nouns.only(data::PLAIN_FILE_NOUNS);
     let arguments = bare(tool, trial.working(tool).filter(|_| is_plain)?);
     let [one, other] = places(&arguments).try_into().ok()?;

@@ -14,7 +14,8 @@ const MOST_FILTERS: usize = 5;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let shape = (tool.role == Role::Read).then(|| tool.shape())?;
-    let is_a_filter = |name: &Words| name.only(data::FILTER_KEYS) || name.ends_in("before after");
+    let is_a_filter =
+        |name: &Words| name.only(data::FILTER_KEYS) || name.ends_in(data::DATE_BOUNDS);
     let options = shape
         .properties()
         .into_iter()
@@ -32,7 +33,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
             field(&own.name) == field(&option.name) && !field(&own.name).is_empty()
         };
         match makers_shape.properties().into_iter().find(is_same) {
-            Some(own) if name.ends_in("before after") => by_date(trial, tool, option, &maker, own),
+            Some(own) if name.ends_in(data::DATE_BOUNDS) => {
+                by_date(trial, tool, option, &maker, own)
+            }
             Some(own) => by_value(trial, tool, option, &maker, own),
             None => None,
         };

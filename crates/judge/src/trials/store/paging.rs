@@ -42,7 +42,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         return None;
     }
     let (arguments, entries) = ours(trial, tool).unwrap_or_else(|| {
-        let subjects = COMMIT_SUBJECTS.iter().filter(|_| tool.words.any("log commit"));
+        let subjects = COMMIT_SUBJECTS.iter().filter(|_| tool.words.any(data::HISTORIES));
         (
             bare(tool, working),
             Entries(subjects.map(|subject| vec![subject.to_lowercase()]).collect()),

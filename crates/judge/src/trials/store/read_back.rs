@@ -194,7 +194,7 @@ fn may_withhold(maker: &Maker, view: &View) -> bool {
         .properties()
         .iter()
         .any(|it| !it.shape.choices.is_empty() && it.required);
-    let is_summary = !view.question.is_pointed && !view.reader.summary.any("entire full complete");
+    let is_summary = !view.question.is_pointed && !view.reader.summary.any(data::IN_FULL);
     has_options
         || has_kinds
         || is_summary

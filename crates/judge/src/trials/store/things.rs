@@ -115,7 +115,7 @@ impl<'a> Maker<'a> {
                 self.fields.push(Field::new(child("", &option.name), &option.name));
             }
             let tagged = with(&self.template, &option.name, vec!["one", "two"]);
-            let is_tags = Words::of(&option.name).only("tag label")
+            let is_tags = Words::of(&option.name).only(data::TAGS)
                 && self.fields.iter().all(|it| it.name != option.name);
             if is_tags && self.tool.accepts(&tagged) {
                 self.template = tagged;
@@ -153,7 +153,7 @@ impl<'a> Maker<'a> {
             let value = match () {
                 () if self.is_plain => first.clone(),
                 () if field.is_text => awkward(&first, &last, field.key.any(data::LONG_TEXT_KEYS)),
-                () if field.key.ends_in("name title") => format!("{first} {last}"),
+                () if field.key.ends_in(data::SPACED_NAMES) => format!("{first} {last}"),
                 () => first.clone(),
             };
             thing.marks.extend([first, last].into_iter().filter(|mark| value.contains(mark)));

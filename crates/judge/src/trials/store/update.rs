@@ -17,7 +17,7 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
             .into_iter()
             .find(|maker| maker.tool.nouns.head() == tool.nouns.head()),
         // Setting a key again updates it.
-        Role::Add if tool.words.any("set put upsert") => Maker::of(trial, tool),
+        Role::Add if tool.words.any(data::SETTERS) => Maker::of(trial, tool),
         _ => None,
     };
     let mut maker = maker?.in_full();
