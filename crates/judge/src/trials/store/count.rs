@@ -42,7 +42,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         return trial.right(tool, "Its count rose by the 3 things that we made.");
     }
     let (&[old], &[new], true) = (&before[..], &now[..], is_its_job) else { return None };
-        // Earlier writes that came late may add to it.
+    // Earlier writes that came late may add to it.
     (new < old + 3).then_some(())?;
     let name = &witnesses(trial, &maker, &things).first()?.name;
     trial.wrong(
