@@ -35,6 +35,10 @@ impl Judge<'_> {
             duration_ms: run.duration_ms,
             server: run.server.clone(),
             skipped: run.skipped.clone(),
+            trial_calls: (run.scenarios.iter())
+                .filter(|scenario| matches!(scenario.aim, verdict_record::Aim::Verify { .. }))
+                .flat_map(|scenario| scenario.calls().map(|(id, _)| id))
+                .collect(),
             calls: evidence::calls(run),
             ..Evaluation::default()
         };

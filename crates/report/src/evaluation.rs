@@ -30,6 +30,9 @@ pub struct Evaluation {
     /// The phases that did not run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<Skipped>,
+    /// The calls that belong to trials, and so may need files that were there only then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trial_calls: Vec<crate::CallId>,
     pub seed: u64,
     pub duration_ms: f64,
     /// Null when the server never answered.

@@ -21,9 +21,6 @@ pub struct Call {
     /// True when a profile gave the call.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_example: bool,
-    /// True when it belongs to a trial, and so may need files that were there only then.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_trial: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub observed: Vec<Observation>,
 }

@@ -94,7 +94,7 @@ pub(super) fn play(
         compare::replies(call, reply_of(recorded, call), reply_of(&now, now.call(*id)?))
     }));
     replay.calls = pairs.len();
-    let is_trial = |id: &CallId| recorded.call(*id).is_some_and(|call| call.is_trial);
+    let is_trial = |id: &CallId| recorded.trial_calls.contains(id);
     let failed = recorded.tools.iter().filter(|tool| tool.outcome == Outcome::Broken);
     replay.warnings.extend(failed.filter(|tool| tool.calls.first().is_some_and(is_trial)).map(
         |tool| {
@@ -112,14 +112,17 @@ pub(super) fn play(
 
 /// The calls of the processes that explored. The others only repeat these, or probe with that run's decoys.
 fn script(recorded: &Evaluation) -> Vec<&Call> {
-    let exploring =
-        recorded.calls.iter().filter(|call| call.phase == Phase::Explore && !call.is_trial);
+    let trials: BTreeSet<_> = recorded.trial_calls.iter().collect();
+    let exploring = recorded
+        .calls
+        .iter()
+        .filter(|call| call.phase == Phase::Explore && !trials.contains(&call.id));
     let processes: BTreeSet<u32> = exploring.map(|call| call.process).collect();
     let mut probed = BTreeSet::new();
     let is_played = |call: &&Call| {
         probed.extend((call.phase == Phase::Probe).then_some(call.process));
         processes.contains(&call.process)
-            && !call.is_trial
+            && !trials.contains(&call.id)
             && !probed.contains(&call.process)
             && matches!(call.phase, Phase::Explore | Phase::Control | Phase::Prepare)
             && ["tools/call", "resources/read", "prompts/get"].contains(&&*call.method)

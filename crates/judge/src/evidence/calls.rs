@@ -18,8 +18,6 @@ pub(crate) fn calls(run: &Run) -> Vec<Call> {
         |scenario| matches!(&scenario.aim, Aim::Attempt { input, .. } if input.example.is_some()),
     );
     let examples: HashSet<_> = examples.flat_map(|one| one.calls_for(Purpose::Main)).collect();
-    let trials = run.scenarios.iter().filter(|one| matches!(one.aim, Aim::Verify { .. }));
-    let trials: HashSet<_> = trials.flat_map(|one| one.calls_for(Purpose::Main)).collect();
     let mut bytes_kept = 0;
     let shown = |(id, call): (CallId, &record::Call)| Call {
         id,
@@ -30,7 +28,6 @@ pub(crate) fn calls(run: &Run) -> Vec<Call> {
         reply: reply(run, call, &mut bytes_kept),
         elapsed_ms: call.milliseconds(),
         is_example: examples.contains(&id),
-        is_trial: trials.contains(&id),
         observed: observations([&call.activity].into_iter()),
     };
     run.calls.iter().enumerate().map(shown).collect()
