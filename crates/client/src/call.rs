@@ -27,7 +27,10 @@ impl Client {
     /// Sends all the requests before waiting for any. The exchanges are in the same order.
     pub fn burst(&mut self, requests: &[Request], timeout: Duration) -> Vec<Exchange> {
         let deadline = self.begin(timeout);
-        let mut calls: Vec<_> = requests.iter().map(|request| Call::start(self, request)).collect();
+        let (client, mut calls) = (&*self, Vec::new());
+        client.transport.together(&mut || {
+            calls.extend(requests.iter().map(|request| Call::start(client, request)));
+        });
         self.drive(&mut calls, deadline)
     }
 

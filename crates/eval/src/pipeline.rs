@@ -46,7 +46,7 @@ struct Phase {
 
 const PHASES: &[Phase] = &[
     Phase { name: "explore", run: Some(explore), why_skipped: why_not_explored },
-    Phase { name: "verify", run: Some(|it| it.explorer.verify()), why_skipped: why_not_verified },
+    Phase { name: "verify", run: Some(verify), why_skipped: why_not_verified },
     Phase { name: "repeat", run: Some(repeat), why_skipped: why_not_repeated },
     Phase { name: "disturb", run: None, why_skipped: why_not_disturbed },
     Phase { name: "probe", run: Some(send_probes), why_skipped: why_not_probed },
@@ -55,7 +55,7 @@ const PHASES: &[Phase] = &[
 type Starting<'scope, 'a> = ScopedJoinHandle<'scope, Result<Session<'a>, Halt>>;
 
 /// A server that has started and listed what it offers.
-struct Testing<'scope, 'a, 'r> {
+struct Testing<'scope, 'a: 'r, 'r> {
     threads: &'scope Scope<'scope, 'a>,
     context: &'a Context<'a>,
     request: &'a Request,
@@ -138,6 +138,20 @@ fn explore(Testing { explorer, request, .. }: &mut Testing) -> Result<(), Halt> 
     let explored = explorer.explore(request.profile.as_ref().map_or(&[], |it| &it.examples));
     baseline.compare(&mut explorer.session)?;
     explored
+}
+
+fn verify(Testing { threads, context, explorer, .. }: &mut Testing) -> Result<(), Halt> {
+    // Trials keep one processor busy. On another, a quick server can be ready for the retrials.
+    const QUICK_START: Duration = Duration::from_secs(1);
+    let context = *context;
+    let makes_things =
+        explorer.script.iter().any(|step| explorer.runner.tools[step.tool].role.makes());
+    let is_worth_it =
+        makes_things && !context.is_remote() && explorer.session.startup() < QUICK_START;
+    let mut spare = is_worth_it.then(|| threads.spawn(|| Session::start(context, Watch::Observed)));
+    let verified = explorer.verify(|| joined(spare.take()?).ok());
+    threads.spawn(|| drop(spare.map(joined)));
+    verified
 }
 
 fn repeat(testing: &mut Testing) -> Result<(), Halt> {

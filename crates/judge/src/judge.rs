@@ -73,7 +73,10 @@ impl<'a> Judge<'a> {
                     self.culprits += 1;
                 }
             }
-            Aim::Recall { calls } => self.verdicts.recall(calls),
+            Aim::Recall { calls } => {
+                let is_verified = |item: &usize| ledger.findings[*item].is_verified();
+                self.verdicts.recall(calls, (0..reader.tools.len()).filter(is_verified));
+            }
             Aim::Verify { oracle, item, is_retrial } => {
                 for (item, verdict) in self.verdicts.add(steps, oracle, *item, *is_retrial) {
                     ledger.findings[item].add(verdict);

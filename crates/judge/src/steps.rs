@@ -26,6 +26,8 @@ pub enum Action {
     Restore,
     /// Each path with its text.
     Put(Vec<(String, String)>),
+    /// The sample file at this path, as it was at first.
+    Renew(String),
     /// These calls of one item, all in flight at once.
     Together {
         item: usize,
@@ -53,6 +55,11 @@ impl<'a> Steps<'a> {
     /// False once a step was asked for that the scenario does not hold.
     pub(crate) fn is_whole(&self) -> bool {
         self.wanted.is_none()
+    }
+
+    /// Changes with each step that is passed.
+    pub(crate) fn place(&self) -> usize {
+        self.left.len()
     }
 
     pub(crate) fn tools(&self) -> &'a [Callable] {
@@ -111,6 +118,13 @@ impl<'a> Steps<'a> {
         self.next(
             || Action::Put(files.clone()),
             |step| matches!(step, Step::Put(paths) if is_it(paths)).then_some(()),
+        )
+    }
+
+    pub(crate) fn renew(&mut self, sample: String) -> Option<()> {
+        self.next(
+            || Action::Renew(sample.clone()),
+            |step| matches!(step, Step::Put(paths) if paths.iter().eq([&sample])).then_some(()),
         )
     }
 

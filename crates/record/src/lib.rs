@@ -27,7 +27,7 @@ pub use file::{FORMAT, Record, RecordError};
 pub use probe::{Form, Probe, Prop, Reach};
 pub use run::{Anomaly, AnomalyKind, Kind, Listing, Relisting, Run};
 pub use scenario::{Aim, Expectation, Input, Mistake, Origin, Purpose, Recalled, Scenario, Step};
-pub use snapshot::{Content, FileState, Snapshot};
+pub use snapshot::{Content, FileState, Sheet, Snapshot};
 pub use stop::{Cure, LaunchSearch, LocalFiles, Question, Stop, Unanswered};
 pub use workspace::{
     AWKWARD_TEXT, COMMIT_SUBJECTS, HOME, KEYWORD, OUTSIDE, PROBE_TABLE, PROGRAM, WORKSPACE,

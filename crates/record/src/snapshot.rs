@@ -1,5 +1,7 @@
 //! Some files, as they stood at one moment.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub type Snapshot = Vec<FileState>;
@@ -23,6 +25,16 @@ pub struct Content {
     pub text: Option<String>,
     /// Whether it begins as its extension promises. `None` for a type with no known signature.
     pub is_of_its_type: Option<bool>,
+    /// Of a workbook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_sheet: Option<Sheet>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sheet {
+    pub name: String,
+    /// The text of each cell that has any, by its address.
+    pub cells: BTreeMap<String, String>,
 }
 
 impl FileState {

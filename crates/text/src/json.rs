@@ -64,6 +64,11 @@ pub fn as_number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
 }
 
+/// The text as JSON, or else the JSON inside it.
+pub fn documents(text: &str) -> Vec<Value> {
+    serde_json::from_str(text).map_or_else(|_| embedded(text), |whole| vec![whole])
+}
+
 /// The objects and arrays written inside prose, outermost only.
 pub fn embedded(text: &str) -> Vec<Value> {
     const MOST_TRIES: usize = 40;

@@ -7,7 +7,7 @@ mod shorten;
 mod words;
 
 pub use json::{
-    Leaf, as_number, as_text, child, edit_leaves, embedded, leaves, shortened, strings,
+    Leaf, as_number, as_text, child, documents, edit_leaves, embedded, leaves, shortened, strings,
 };
 pub use regex::Regex;
 pub use settings::{may_set, names_a_secret};

@@ -29,6 +29,11 @@ pub(crate) trait Transport: Send + Sync {
     /// Takes the message itself, since some transports copy parts of it into headers.
     fn send(&self, message: &Value);
 
+    /// Lets all that `send` sends arrive together, where the transport can.
+    fn together(&self, send: &mut dyn FnMut()) {
+        send();
+    }
+
     /// Tells the server that nobody waits for this request any more.
     fn cancel(&self, id: u64) {
         self.send(&cancellation(id));

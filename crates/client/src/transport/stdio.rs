@@ -1,17 +1,17 @@
 //! One message a line, with a thread for each direction.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::{Transport, TransportKind};
-use crate::Transcript;
 use crate::inbox::Inbox;
+use crate::{Transcript, lock};
 
 /// With this much unread, a server is not reading: more is dropped, and its request times out.
 const REQUEST_BACKLOG: usize = 16 << 20;
@@ -23,7 +23,11 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 const TAIL_BYTES: usize = 128;
 const CHUNK_BYTES: usize = 64 << 10;
 
-pub(crate) struct Stdio(Queue);
+pub(crate) struct Stdio {
+    queue: Queue,
+    /// Messages that wait to go out in one write.
+    held: Mutex<Option<Vec<String>>>,
+}
 
 #[derive(Clone)]
 struct Queue {
@@ -64,7 +68,7 @@ impl Stdio {
             let _ = read_lines(stdout, &inbox, &answers, transcript.as_ref());
             inbox.close(Instant::now());
         });
-        Self(queue)
+        Self { queue, held: Mutex::default() }
     }
 }
 
@@ -74,13 +78,25 @@ impl Transport for Stdio {
     }
 
     fn send(&self, message: &Value) {
-        self.0.push(message.to_string(), REQUEST_BACKLOG);
+        match lock(&self.held).as_mut() {
+            Some(held) => held.push(message.to_string()),
+            None => self.queue.push(message.to_string(), REQUEST_BACKLOG),
+        }
+    }
+
+    /// On a busy machine a server could answer one line before we had written the next.
+    fn together(&self, send: &mut dyn FnMut()) {
+        *lock(&self.held) = Some(Vec::new());
+        send();
+        if let Some(lines) = lock(&self.held).take().filter(|lines| !lines.is_empty()) {
+            self.queue.push(lines.join("\n"), REQUEST_BACKLOG);
+        }
     }
 }
 
 impl Drop for Stdio {
     fn drop(&mut self) {
-        let _ = self.0.lines.send(None);
+        let _ = self.queue.lines.send(None);
     }
 }
 
@@ -92,7 +108,7 @@ fn write_lines(
 ) -> io::Result<()> {
     while let Ok(Some(line)) = queued.recv() {
         if let Some(transcript) = transcript {
-            transcript.sent(without_newline(line.as_bytes()));
+            line.lines().for_each(|message| transcript.sent(message.as_bytes()));
         }
         stdin.write_all(line.as_bytes())?;
         stdin.flush()?;

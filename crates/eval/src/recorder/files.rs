@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use verdict_provision::samples::is_of_type;
 use verdict_record::{Content, FileState};
 
-use super::office::office_text;
+use super::office::{first_sheet, office_text};
 
 const MOST_TEXT_BYTES: usize = 64 << 10;
 const BUDGET_BYTES: usize = 4 << 20;
@@ -39,6 +39,7 @@ impl Files {
             fingerprint: self.hasher.hash_one(bytes),
             is_text: text.is_some(),
             text: readable,
+            first_sheet: first_sheet(bytes).filter(|_| self.bytes_kept < BUDGET_BYTES),
             is_of_its_type: is_of_type(state.extension(), bytes),
         });
         state

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
-use verdict_text::pattern;
+use verdict_record::Sheet;
+use verdict_text::{pattern, start_of};
 
 const MOST_PARTS: usize = 200;
 const MOST_PART_BYTES: u64 = 1 << 20;
@@ -31,4 +32,28 @@ pub(super) fn office_text(bytes: &[u8]) -> Option<String> {
     }
     let values = values.into_iter().collect::<Vec<_>>().join("\n");
     (!text.is_empty()).then(|| (text + &values).replace("&apos;", "'").replace("&quot;", "\""))
+}
+
+pub(super) fn first_sheet(bytes: &[u8]) -> Option<Sheet> {
+    const MOST_CELLS: usize = 300;
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let mut part = |name: &str| {
+        std::io::read_to_string(archive.by_name(name).ok()?.take(MOST_PART_BYTES)).ok()
+    };
+    let plain = |xml: &str| start_of(&pattern!(r"<[^>]*>").replace_all(xml, ""), 100).to_owned();
+    let workbook = part("xl/workbook.xml")?;
+    let name = pattern!(r#"<sheet [^>]*name="([^"]*)""#).captures(&workbook)?[1].to_owned();
+    let shared = part("xl/sharedStrings.xml").unwrap_or_default();
+    let shared: Vec<_> = pattern!(r"(?s)<si>.*?</si>").find_iter(&shared).collect();
+    let sheet = part("xl/worksheets/sheet1.xml")?;
+    let cells =
+        pattern!(r#"(?s)<c r="([A-Z]{1,3}[0-9]{1,7})"([^>/]*)>(.*?)</c>"#).captures_iter(&sheet);
+    let cells = cells.filter_map(|cell| {
+        let text = match cell[2].contains(r#"t="s""#) {
+            true => plain(shared.get(plain(&cell[3]).parse::<usize>().ok()?)?.as_str()),
+            false => plain(&cell[3]),
+        };
+        (!text.is_empty()).then(|| (cell[1].to_owned(), text))
+    });
+    Some(Sheet { name, cells: cells.take(MOST_CELLS).collect() })
 }

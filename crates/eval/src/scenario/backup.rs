@@ -36,20 +36,19 @@ impl Backup {
         Ok(Self(files))
     }
 
-    /// Writes texts to their paths, and is the backup of what stood there.
-    pub fn by_writing(session: &Session, texts: &[(String, String)]) -> Result<Self, Error> {
+    /// Writes these files, and is the backup of what stood at their paths.
+    pub fn by_writing(
+        session: &Session,
+        paths: Vec<String>,
+        entries: &[Entry],
+    ) -> Result<Self, Error> {
         let Some(sandbox) = session.sandbox() else { return Ok(Self::default()) };
-        let (mut files, mut entries) = (Vec::new(), Vec::new());
-        for (path, text) in texts {
-            let bytes = sandbox.read(Path::new(path), LARGEST_FILE)?;
-            files.push(FileBytes { path: path.clone(), exists: bytes.is_some(), bytes });
-            entries.push(Entry::File {
-                path: path.into(),
-                bytes: text.clone().into(),
-                mode: 0o644,
-            });
+        let mut files = Vec::new();
+        for path in paths {
+            let bytes = sandbox.read(Path::new(&path), LARGEST_FILE)?;
+            files.push(FileBytes { path, exists: bytes.is_some(), bytes });
         }
-        sandbox.write(&entries)?;
+        sandbox.write(entries)?;
         Ok(Self(files))
     }
 

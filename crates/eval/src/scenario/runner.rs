@@ -10,6 +10,7 @@ use verdict_judge::reply::Read;
 use verdict_judge::{Action, Judge, Steps};
 use verdict_record::{Aim, Purpose, Run, Scenario, Step};
 use verdict_report::{CallId, Evaluation, Phase};
+use verdict_sandbox::Entry;
 
 use super::backup::Backup;
 use crate::budget::Work;
@@ -17,6 +18,7 @@ use crate::error::{Error, Halt};
 use crate::progress::{Progress, Reporter};
 use crate::recorder::without_bytes;
 use crate::session::{Context, Outgoing, Session};
+use std::path::Path;
 
 /// Time for a write that the server did not wait for.
 const SETTLING: Duration = Duration::from_millis(400);
@@ -63,6 +65,16 @@ impl Play {
 
     pub fn waiting_at_most(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    fn put(
+        &mut self,
+        session: &Session,
+        paths: Vec<String>,
+        files: &[Entry],
+    ) -> Result<Step, Error> {
+        self.replaced.push(Backup::by_writing(session, paths.clone(), files)?);
+        Ok(Step::Put(paths))
     }
 
     /// Takes away the files that it put in place.
@@ -162,8 +174,17 @@ impl<'a> Runner<'a> {
             }
             Action::Restore => return play.restore(session),
             Action::Put(files) => {
-                play.replaced.push(Backup::by_writing(session, &files)?);
-                Step::Put(files.into_iter().map(|(path, _)| path).collect())
+                let entry = |(path, text): (String, String)| Entry::File {
+                    path: path.into(),
+                    bytes: text.into(),
+                    mode: 0o644,
+                };
+                let paths = files.iter().map(|(path, _)| path.clone()).collect();
+                play.put(session, paths, &files.into_iter().map(entry).collect::<Vec<_>>())?
+            }
+            Action::Renew(path) => {
+                let sample = self.context.world.environment.samples_under(Path::new(&path));
+                play.put(session, vec![path], &sample)?
             }
             Action::Together { item, arguments } => {
                 let to = |arguments| {

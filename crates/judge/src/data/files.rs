@@ -105,11 +105,65 @@ lexicon! {
 
     /// Words that come together only from the sample files.
     keys SAMPLE_FACTS = [
-        "Maple Cedar Willow", "quantity price", "sample.csv sample.json", "sample.docx", "sample.xlsx",
-        "sample.pptx",
+        "Maple Cedar Willow", "quantity price", "sample.csv sample.json",
     ];
     yes ["quantity price"]
     no ["price"]
+
+    /// Sentences of the sample files.
+    keys SAMPLE_LINES = ["Juniper is the word to search for", "The quick brown fox jumps over the lazy dog"];
+    yes ["Juniper is the word to search for"]
+    no ["Juniper"]
+
+    /// The one sample of a kind, which a list of that kind must name.
+    keys SAMPLE_DOCUMENTS = ["sample.docx", "sample.xlsx", "sample.pptx"];
+    yes ["sample.xlsx"]
+    no ["sample.txt"]
+
+    /// It names the folders that it may use.
+    words OWN_FOLDERS = "allowed root";
+    yes ["list_allowed_directories"]
+    no ["list_directory"]
+
+    /// A colour.
+    words COLOUR_KEYS = "color colour color1";
+    yes ["fill_color"]
+    no ["width"]
+
+    /// The name of a font.
+    words FONT_KEYS = "font name family";
+    yes ["font_name"]
+    no ["size"]
+
+    /// What a plain tool for cells is about.
+    words CELL_NOUNS = "range cell data row column or sheet excel value from to worksheet";
+    yes ["range"]
+    no ["formula"]
+
+    /// Some cells.
+    words RANGE_KEYS = "range cell address";
+    yes ["cell_range"]
+    no ["sheet"]
+
+    /// The cell at which writing begins.
+    words ANCHOR_KEYS = "at start cell anchor";
+    yes ["start_cell"]
+    no ["rows"]
+
+    /// The first row to change.
+    words FIRST_ROW_KEYS = "start row index";
+    yes ["start_row"]
+    no ["count"]
+
+    /// It adds or takes away rows.
+    words ROW_CHANGES = "insert delete remove";
+    yes ["delete_rows"]
+    no ["sort_rows"]
+
+    /// The first is number 1.
+    phrases FROM_ONE = ["1-based", "1-indexed", "one-based"];
+    yes ["A 1-based row"]
+    no ["A 0-based row"]
 
     /// It works on a repository.
     words REPOSITORY_WORDS = "git commit staging staged branch repository tree";

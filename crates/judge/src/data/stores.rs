@@ -4,7 +4,7 @@ lexicon! {
     /// Free text.
     words FREE_TEXT_KEYS =
         "content text body title description value observation note comment message summary \
-        memory fact detail data thought";
+        memory fact detail data thought entry";
     yes ["content"]
     no ["project_id"]
 
@@ -130,6 +130,31 @@ lexicon! {
     words OFFSET_KEYS = "offset skip";
     yes ["offset"]
     no ["limit"]
+
+    /// The number of a page.
+    words PAGE_NUMBER_KEYS = "page number num no";
+    yes ["page_number"]
+    no ["limit"]
+
+    /// Words in the name of a cursor.
+    words CURSOR_KEYS = "cursor token next page start end continuation pagination";
+    yes ["nextPageToken"]
+    no ["limit"]
+
+    /// One of which it must have.
+    words CURSORS = "cursor token";
+    yes ["next_cursor"]
+    no ["page"]
+
+    /// It returns one thing.
+    words GETTERS = "get read show describe lookup fetch view";
+    yes ["get_component"]
+    no ["list_components"]
+
+    /// What a drawing prints.
+    words LABEL_KEYS = "title name label category time date source target";
+    yes ["category"]
+    no ["value"]
 
     /// The direction of an order.
     words ORDER_KEYS = "order sort direction dir";

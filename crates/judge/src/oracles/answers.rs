@@ -12,6 +12,7 @@ use super::order;
 use super::proof::{Proof, wrong};
 use crate::data;
 use crate::model::{Callable, Role};
+use crate::reply::possible_numbers;
 
 pub(crate) fn check_answer(
     tool: &Callable,
@@ -139,10 +140,7 @@ fn expression(tool: &Callable, arguments: &Value, text: &str) -> Option<Proof> {
 }
 
 fn compare_numbers(expected: &[f64], text: &str) -> Option<Proof> {
-    // A comma may part two numbers, mark the decimals or group the thousands.
-    let spellings = [text.to_owned(), text.replace(',', "."), text.replace(',', "")];
-    let numbers = spellings.iter().flat_map(|text| data::NUMBER.find_iter(text).take(200));
-    let given: Vec<f64> = numbers.filter_map(|number| number.as_str().parse().ok()).collect();
+    let given = possible_numbers(text);
     let right =
         expected.iter().find(|value| given.iter().any(|number| (number - *value).abs() < 0.051));
     match right {

@@ -3,7 +3,12 @@
 use serde_json::{Map, Value, json};
 use verdict_record::{AWKWARD_TEXT, KEYWORD, Kind};
 use verdict_report::Cause;
-use verdict_text::{Words, as_text, embedded, excerpt, leaves, mentions, strings};
+use verdict_text::Words;
+use verdict_text::as_text;
+use verdict_text::excerpt;
+use verdict_text::leaves;
+use verdict_text::mentions;
+use verdict_text::strings;
 
 use crate::data;
 use crate::model::{Callable, Fact, Property, Role};
@@ -74,7 +79,7 @@ impl<'a> ReadBack<'a> {
             fault: Fault::certain(cause, detail),
             traces,
         };
-        let documents = documents_in(text);
+        let documents = verdict_text::documents(text);
         let spellings = spellings(text, &documents);
         if let Some((field, given)) = self.blank_field(&documents, &spellings) {
             let detail = format!(
@@ -165,10 +170,6 @@ impl<'a> ReadBack<'a> {
 /// Enough of a text to know it by, and short of anything that a reply may escape.
 fn trace_of(text: &str) -> String {
     text.chars().take_while(|c| c.is_ascii_alphanumeric() || " -_".contains(*c)).take(20).collect()
-}
-
-fn documents_in(text: &str) -> Vec<Value> {
-    serde_json::from_str(text).map_or_else(|_| embedded(text), |whole| vec![whole])
 }
 
 /// The reply, then each string in it with its escapes undone.

@@ -119,6 +119,10 @@ impl Findings {
         self.proven.as_ref().filter(|_| is_outweighed).or(Some(latest))
     }
 
+    pub(crate) fn is_verified(&self) -> bool {
+        !self.is_doubted && self.best_success().is_some_and(|success| success.proof.is_some())
+    }
+
     /// An exception that is not blamed. A fault that was never seen again is one.
     pub(super) fn unblamed(&self) -> Option<(CallId, &String)> {
         let suspect = self.suspect.as_ref().filter(|_| self.broken.is_none());

@@ -31,9 +31,7 @@ pub(crate) fn items(
                     .to_owned()
             }),
             calls,
-            verified: cause.is_none()
-                && !findings.is_doubted
-                && findings.best_success().is_some_and(|success| success.proof.is_some()),
+            verified: cause.is_none() && findings.is_verified(),
             repeats: Tally::default(),
             median_ms: None,
             times_ms: Vec::new(),
@@ -64,7 +62,11 @@ fn conclude(
     } else if let Some((cause, detail, call)) = &findings.lack {
         (Some(*cause), detail.clone(), vec![*call])
     } else if let Some(call) = findings.empty {
-        (no_input, "It gave only empty answers, which prove little.".to_owned(), vec![call])
+        (
+            no_input,
+            "Its answers were empty or said that nothing changed, which proves little.".to_owned(),
+            vec![call],
+        )
     } else if let Some((call, detail)) = findings.unblamed() {
         (
             no_input,

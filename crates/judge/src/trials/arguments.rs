@@ -105,6 +105,10 @@ impl Place {
         matches!(self.extension(), Some("txt" | "md"))
     }
 
+    pub fn is_an_office_file(&self) -> bool {
+        matches!(self.extension(), Some("docx" | "xlsx" | "pptx"))
+    }
+
     pub fn is_a_folder(&self) -> bool {
         self.extension().is_none()
     }

@@ -4,12 +4,15 @@
 //! that it met. To add one, write its file and give it a line in [`ORACLES`].
 
 mod arguments;
+mod catalogue;
 mod computing;
+mod drawing;
 mod files;
 mod known_data;
 mod options;
 mod repository;
 mod store;
+mod storing;
 mod texts;
 mod trial;
 mod verdicts;

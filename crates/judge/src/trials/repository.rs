@@ -22,6 +22,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         _ if is("diff") => changes(trial, tool, &arguments),
         Role::Add if tool.words.ends_in("commit") => commit(trial, tool, &arguments),
         Role::Add if tool.words.ends_in("add") => stage(trial, tool, working),
+        _ if is("reset") || is("unstage") => unstage(trial, tool, &arguments),
         Role::Create if is("branch") => branch(trial, tool, &arguments),
         _ if is(data::SWITCHES) => checkout(trial, tool, &arguments),
         _ if is(data::GIT_LISTS) => history(trial, tool, &arguments),
@@ -133,6 +134,14 @@ fn stage(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
             format!("It was to stage {names:?}, and {} is not in git's index.", names[at]),
         ),
     }
+}
+
+fn unstage(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {
+    let name = stage_something(trial, tool)?.remove(0);
+    let is_staged = |trial: &mut Trial| Some(trial.look(".git/index")?.readable()?.contains(&name));
+    is_staged(trial)?.then(|| trial.call(tool, arguments))??;
+    (!is_staged(trial)?)
+        .then(|| trial.right(tool, "A file that we had staged was then out of git's index."))?
 }
 
 fn branch(trial: &mut Trial, tool: &Callable, arguments: &Value) -> Option<()> {

@@ -1,19 +1,16 @@
 //! Awkward but ordinary text, and the ways in which it comes back.
 
-use serde_json::Value;
-use verdict_text::{embedded, excerpt, strings};
+use verdict_text::excerpt;
+use verdict_text::strings;
 
 use crate::data;
+use verdict_text::documents;
 
 const AWKWARD: &str = "café it's $$5 MiXed";
 
 /// Between two words, by which it is found again.
 pub(super) fn awkward(first: &str, last: &str, has_lines: bool) -> String {
     format!("{first} {AWKWARD}{}{last}", if has_lines { "\n" } else { " " })
-}
-
-pub(super) fn documents(text: &str) -> Vec<Value> {
-    serde_json::from_str(text).map_or_else(|_| embedded(text), |whole| vec![whole])
 }
 
 /// Where a reply holds one of our words, in any case.
@@ -27,7 +24,8 @@ pub(super) fn shows(reply: &str, word: &str) -> bool {
 
 /// Which of the words a reply holds.
 pub(super) fn shown(reply: &str, words: &[String]) -> Vec<usize> {
-    (0..words.len()).filter(|at| shows(reply, &words[*at])).collect()
+    let reply = reply.to_ascii_lowercase();
+    (0..words.len()).filter(|at| reply.contains(&words[*at])).collect()
 }
 
 #[derive(Debug, PartialEq)]

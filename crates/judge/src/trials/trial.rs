@@ -1,7 +1,7 @@
 //! What an oracle has to work with: calls, files, recognisable words, and its conclusions.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -23,9 +23,17 @@ pub(crate) struct Conclusion {
     pub calls: Vec<CallId>,
 }
 
+/// What is known of the items when a trial begins, by their positions.
+#[derive(Default)]
+pub(crate) struct Known {
+    /// Those with which each has succeeded.
+    pub arguments: HashMap<usize, Value>,
+    pub verified: HashSet<usize>,
+}
+
 pub(crate) struct Trial<'t, 'a> {
     pub steps: &'t mut Steps<'a>,
-    recalled: &'t HashMap<usize, Value>,
+    known: &'t Known,
     /// Makes its words differ from those of every other trial.
     salt: u64,
     is_retrial: bool,
@@ -33,32 +41,38 @@ pub(crate) struct Trial<'t, 'a> {
     calls: Vec<(usize, CallId)>,
     /// How many calls came before the control, if one has begun.
     control_from: Option<usize>,
+    /// What readers have said with no other step in between, and where the steps stood after the last.
+    readings: (Vec<Asked>, usize),
     pub conclusions: Vec<Conclusion>,
 }
 
+/// A reader, its arguments and its success.
+type Asked = (usize, Value, Option<Rc<Read>>);
+
 impl<'t, 'a> Trial<'t, 'a> {
-    pub fn new(
-        steps: &'t mut Steps<'a>,
-        recalled: &'t HashMap<usize, Value>,
-        salt: u64,
-        is_retrial: bool,
-    ) -> Self {
+    pub fn new(steps: &'t mut Steps<'a>, known: &'t Known, salt: u64, is_retrial: bool) -> Self {
         let (calls, conclusions) = (Vec::new(), Vec::new());
         Self {
             steps,
-            recalled,
+            known,
             salt,
             is_retrial,
             words_given: 0,
             calls,
             control_from: None,
+            readings: Default::default(),
             conclusions,
         }
     }
 
     /// The arguments with which a tool has succeeded.
     pub fn working(&self, tool: &Callable) -> Option<&'t Value> {
-        self.recalled.get(&tool.position)
+        self.known.arguments.get(&tool.position)
+    }
+
+    /// For an oracle that can only confirm, which then has nothing to add.
+    pub fn is_verified(&self, tool: &Callable) -> bool {
+        self.known.verified.contains(&tool.position)
     }
 
     /// The other tools that have succeeded, closest in name first.
@@ -123,6 +137,23 @@ impl<'t, 'a> Trial<'t, 'a> {
         self.send(tool, arguments).filter(|read| read.reading.is_success() && !read.is_cut)
     }
 
+    /// As `call`, for a tool that only reads: it is not asked again while nothing has happened.
+    pub fn read(&mut self, reader: &Callable, arguments: &Value) -> Option<Rc<Read>> {
+        if self.readings.1 != self.steps.place() {
+            self.readings.0.clear();
+        }
+        let is_it = |asked: &&Asked| asked.0 == reader.position && asked.1 == *arguments;
+        if let Some((.., read)) =
+            self.readings.0.iter().find(is_it).filter(|_| self.steps.is_whole())
+        {
+            return read.clone();
+        }
+        let read = self.call(reader, arguments);
+        self.readings.0.push((reader.position, arguments.clone(), read.clone()));
+        self.readings.1 = self.steps.place();
+        read
+    }
+
     pub fn together(&mut self, tool: &Callable, all: &[Value]) -> Option<Vec<Rc<Read>>> {
         let reads = self.steps.together(tool, all)?;
         self.calls.extend(reads.iter().map(|read| (tool.position, read.call)));
@@ -136,6 +167,13 @@ impl<'t, 'a> Trial<'t, 'a> {
         }
         let whole = |(path, text): &(&str, &str)| (format!("{WORKSPACE}/{path}"), (*text).into());
         self.steps.put(files.iter().map(whole).collect())
+    }
+
+    /// Undoes what earlier calls did to a sample file, until the trial ends.
+    pub fn renew(&mut self, sample: &str) -> Option<()> {
+        let conditions = &self.steps.run.conditions;
+        (!conditions.is_remote && conditions.samples.iter().any(|it| it == sample)).then_some(())?;
+        self.steps.renew(format!("{WORKSPACE}/{sample}"))
     }
 
     /// A file whose path is given from the workspace.

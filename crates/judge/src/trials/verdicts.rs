@@ -1,13 +1,12 @@
 //! What the trials so far have shown, and which of them deserve a retrial.
 
-use std::collections::HashMap;
-
-use serde_json::Value;
 use verdict_record::Recalled;
 use verdict_report::CallId;
 
-use super::trial::{Conclusion, Trial};
-use super::{computing, files, known_data, options, repository, store};
+use super::trial::{Conclusion, Known, Trial};
+use super::{
+    catalogue, computing, drawing, files, known_data, options, repository, store, storing,
+};
 use crate::model::Callable;
 use crate::oracles::Proof;
 use crate::reply::Fault;
@@ -25,6 +24,9 @@ pub const ORACLES: Oracles = Oracles(&[
     ("file-editing", files::editing::check),
     ("file-moving", files::moving::check),
     ("documents", files::documents::check),
+    ("styles", files::styles::check),
+    ("cells", files::cells::check),
+    ("drawing", drawing::check),
     ("dry-run", files::rehearsal::check),
     ("time-zones", computing::zones::check),
     ("units", computing::units::check),
@@ -34,13 +36,17 @@ pub const ORACLES: Oracles = Oracles(&[
     ("repository", repository::check),
     ("read-back", store::read_back::check),
     ("paging", store::paging::check),
+    ("cursors", store::cursors::check),
     ("search", store::search::check),
     ("filter", store::filter::check),
     ("count", store::count::check),
     ("update", store::update::check),
     ("choice", store::choice::check),
     ("removal", store::removal::check),
+    ("catalogue", catalogue::check),
     ("known-data", known_data::check),
+    ("refusal", store::refusal::check),
+    ("storing", storing::check),
     ("idempotence", store::idempotence::check),
     ("at-once", store::at_once::check),
     ("options", options::check),
@@ -57,7 +63,7 @@ impl Oracles {
 
 #[derive(Default)]
 pub struct Verdicts {
-    recalled: HashMap<usize, Value>,
+    known: Known,
     doubts: Vec<Doubt>,
 }
 
@@ -79,8 +85,10 @@ pub(crate) enum Verdict {
 }
 
 impl Verdicts {
-    pub(crate) fn recall(&mut self, calls: &[Recalled]) {
-        self.recalled = calls.iter().map(|call| (call.item, call.arguments.clone())).collect();
+    pub(crate) fn recall(&mut self, calls: &[Recalled], verified: impl Iterator<Item = usize>) {
+        self.known.verified.extend(verified);
+        self.known.arguments =
+            calls.iter().map(|call| (call.item, call.arguments.clone())).collect();
     }
 
     /// Walks through a trial, for the steps that it wants.
@@ -100,7 +108,7 @@ impl Verdicts {
         let bytes = oracle.bytes().chain(item.to_le_bytes()).chain([u8::from(is_retrial)]);
         let salt = bytes
             .fold(steps.run.seed, |salt, byte| salt.wrapping_mul(257).wrapping_add(byte.into()));
-        let mut trial = Trial::new(steps, &self.recalled, salt, is_retrial);
+        let mut trial = Trial::new(steps, &self.known, salt, is_retrial);
         check(&mut trial, tool);
         Some(trial.conclusions)
     }
@@ -115,7 +123,10 @@ impl Verdicts {
         let Some(oracle) = ORACLES.names().find(|name| *name == oracle) else { return Vec::new() };
         let conclusions = self.conclusions(steps, oracle, about, is_retrial).unwrap_or_default();
         let verdict = |Conclusion { item, proof, calls }| match proof {
-            Proof::Right(how) => Some((item, Verdict::Right { how, calls })),
+            Proof::Right(how) => {
+                self.known.verified.insert(item);
+                Some((item, Verdict::Right { how, calls }))
+            }
             Proof::Wrong(fault) if is_retrial => {
                 let is_same = |it: &&Doubt| {
                     (it.oracle, it.about, it.blamed, it.fault.cause)

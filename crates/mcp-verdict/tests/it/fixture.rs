@@ -13,10 +13,11 @@ use crate::binary::{Ran, run, verdict};
 
 pub const SERVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers");
 
-/// `check OPTIONS -- node SERVER`. `server` is a file in `tests/servers`, then its arguments.
+/// `check OPTIONS -- RUNTIME SERVER`. `server` is a file in `tests/servers`, then its arguments.
 pub fn command(server: &str, options: &[&str]) -> Command {
     let mut command = verdict(&["check"]);
-    command.args(options).args(["--", "node"]).args(server.split(' ')).current_dir(SERVERS);
+    let runtime = if server.split(' ').any(|it| it.ends_with(".py")) { "python3" } else { "node" };
+    command.args(options).args(["--", runtime]).args(server.split(' ')).current_dir(SERVERS);
     command
 }
 

@@ -22,7 +22,7 @@ fn lets_be(server: &str, variants: &[&str]) {
 
 #[test]
 fn every_tool_of_a_sound_server_is_verified() {
-    each(&["notes.mjs", "folder.mjs", "computing.mjs"], |server| {
+    each(&["notes.mjs", "folder.mjs", "computing.mjs", "sheet.py"], |server| {
         let checked = check(server);
         assert!(checked.list("tools").iter().all(|tool| tool["verified"] == true), "{checked}");
     });
@@ -42,6 +42,7 @@ fn what_was_written_must_read_back() {
             ("first-only", "add_labels", "3 things in one call"),
             ("lost-update", "create_note", "at once"),
             ("not-idempotent", "add_labels", "idempotent"),
+            ("refuses-late", "create_note", "It refused"),
             ("forgetful", "create_note", "after a restart"),
         ],
     );
@@ -77,6 +78,8 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
             ("no-offset", "list_notes", "`offset`"),
             ("no-order", "list_notes", "`order`"),
             ("short-page", "list_notes", "`limit`"),
+            ("no-cursor", "browse_notes", "first page again"),
+            ("skipping-cursor", "browse_notes", "in pages of 2"),
             ("bad-option", "list_notes", "`verbose`"),
         ],
     );
@@ -84,7 +87,7 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
 
 #[test]
 fn a_sound_store_may_be_late_soft_tidy_or_fuzzy() {
-    lets_be("notes.mjs", &["eventual", "soft", "normalised", "fuzzy"]);
+    lets_be("notes.mjs", &["eventual", "soft", "normalised", "fuzzy", "unique", "cursor"]);
     let checked = check("notes.mjs subset");
     assert!(checked.tools("broken").is_empty(), "{checked}");
 }
@@ -133,4 +136,30 @@ fn a_document_must_hold_all_that_it_was_given() {
         &[("cut", "write_document", "then held"), ("first-only", "write_document", "first of")],
     );
     lets_be("document.mjs", &["split-runs"]);
+}
+
+#[test]
+fn a_spreadsheet_tool_must_keep_to_its_cells() {
+    catches(
+        "sheet.py",
+        &[
+            ("whole-sheet", "read_range", "from another row"),
+            ("one-off", "write_range", "K21:L22"),
+            ("clears-all", "clear_range", "gone from"),
+            ("next-row", "delete_rows", "still held"),
+        ],
+    );
+    lets_be("sheet.py", &["from-zero"]);
+}
+
+#[test]
+fn a_getter_must_return_the_entry_that_was_named() {
+    catches("gallery.mjs", &[("always-first", "get_style", "the same entry for both")]);
+    lets_be("gallery.mjs", &["shared-page"]);
+    assert_eq!(check("gallery.mjs blank").tool("draw_chart")["verified"], false);
+    let checked = check("gallery.mjs");
+    assert!(
+        ["get_style", "draw_chart"].iter().all(|name| checked.tool(name)["verified"] == true),
+        "{checked}"
+    );
 }

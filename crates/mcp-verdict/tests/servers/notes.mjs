@@ -18,6 +18,9 @@ function tidy(text) {
 }
 
 async function create({ title, content, priority = "low", due, tags = [] }) {
+  const taken = ["unique", "refuses-late"].some(is) && live().find((note) => note.title === title);
+  if (taken && is("refuses-late")) taken.content = content;
+  if (taken) return failure("That title is taken");
   const note = { id: ++lastId, title, content: is("drops-field") ? "" : tidy(content), priority, due };
   note.tags = is("first-tag") ? tags.slice(0, 1) : tags;
   const before = notes;
@@ -40,12 +43,18 @@ function list({ priority, due_before, limit = 100, offset = 0, order = "asc", ve
   return { notes: kept.slice(from, is("no-limit") ? undefined : from + limit - Number(is("short-page"))) };
 }
 
+function page({ page_size = 20, cursor = "0" }) {
+  const from = is("no-cursor") ? 0 : Number(cursor) || 0;
+  const next = from + page_size + Number(is("skipping-cursor"));
+  return { notes: live().slice(from, from + page_size), next_cursor: next < live().length ? `${next}` : null };
+}
+
 function update({ id, title, content, priority }) {
   const note = live().find((note) => note.id === id);
   if (!note) return missing();
   for (const changed of is("no-update") ? [] : is("updates-all") ? notes : [note]) {
     changed.title = title ?? (is("wipes-field") ? "" : changed.title);
-        if (priority && !is("same-priority")) changed.priority = priority;
+    if (priority && !is("same-priority")) changed.priority = priority;
     changed.content = content ?? changed.content;
   }
   save();
@@ -85,7 +94,8 @@ serve([
     { "priority?": priority, "due_before?": string, "limit?": integer, "offset?": integer, "order?": order, "verbose?": boolean },
     list,
   ),
-    ...(is("subset") ? [tool("get_blocked_notes", "Get all of those notes", {}, () => ({ notes: [], rule: "Two edits in a row" }))] : []),
+  ...(is("subset") ? [tool("get_blocked_notes", "Get all of those notes", {}, () => ({ notes: [], rule: "Two edits in a row" }))] : []),
+  ...(/cursor/.test(process.argv[2]) ? [tool("browse_notes", "List notes by the page", { "page_size?": integer, "cursor?": string }, page)] : []),
   tool("count_notes", "Count the notes", {}, () => `${is("bad-count") ? 1 : live().length} notes`),
   tool("search_notes", is("fuzzy") ? "Notes by similarity" : "Notes that hold a word", { query: string }, search),
   tool("update_note", "Update a note", { id: integer, "title?": string, "content?": string, "priority?": priority }, update),

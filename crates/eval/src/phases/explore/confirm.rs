@@ -55,10 +55,7 @@ impl Explorer<'_> {
         for (position, step) in cleared.into_iter().rev() {
             self.script.insert(position, step);
         }
-        for step in &mut self.script {
-            step.is_best &=
-                runner.ask(|judge, _| judge.ledger().findings[step.tool].broken.is_none());
-        }
+        self.retire_broken_tools();
         Ok(())
     }
 }

@@ -85,6 +85,14 @@ impl<'a> Explorer<'a> {
         self.found(tool, Findings::is_closed) || self.efforts[tool].mishaps >= MOST_MISHAPS
     }
 
+    /// Their calls stay in the script for their effects, but are not repeated.
+    pub(super) fn retire_broken_tools(&mut self) {
+        for step in &mut self.script {
+            step.is_best &=
+                self.runner.ask(|judge, _| judge.ledger().findings[step.tool].broken.is_none());
+        }
+    }
+
     pub(super) fn is_out_of_time(&self) -> bool {
         self.runner.is_too_late_for(Work::Exploring)
     }

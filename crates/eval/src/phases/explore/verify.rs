@@ -23,7 +23,8 @@ const PATIENCE: Duration = Duration::from_secs(6);
 const MOST_STOPS: usize = 2;
 
 impl<'a> Explorer<'a> {
-    pub fn verify(&mut self) -> Result<(), Halt> {
+    /// `spare` gives a fresh sandbox that was started beforehand, if there is one.
+    pub fn verify(&mut self, spare: impl FnOnce() -> Option<Session<'a>>) -> Result<(), Halt> {
         let runner = self.runner;
         let calls = self.calls_that_answered();
         let mut stops = 0;
@@ -53,13 +54,19 @@ impl<'a> Explorer<'a> {
             }
         }
         drop(own);
-        self.hold_retrials(&calls)
+        self.hold_retrials(&calls, spare)
     }
 
-    fn hold_retrials(&mut self, calls: &[ScriptCall]) -> Result<(), Halt> {
+    fn hold_retrials(
+        &mut self,
+        calls: &[ScriptCall],
+        spare: impl FnOnce() -> Option<Session<'a>>,
+    ) -> Result<(), Halt> {
         let runner = self.runner;
-        let mut session: Option<Session> = None;
-        for (oracle, item) in runner.ask(|judge, _| judge.verdicts().retrials()) {
+        let retrials = runner.ask(|judge, _| judge.verdicts().retrials());
+        let spare = (!retrials.is_empty()).then(spare).flatten();
+        let mut session = spare.map(|spare| self.caught_up(spare, calls)).transpose()?;
+        for (oracle, item) in retrials {
             if runner.is_too_late_for(Work::Confirming) {
                 break;
             }
@@ -73,10 +80,7 @@ impl<'a> Explorer<'a> {
             hold_trial(runner, &mut fresh, oracle, item, true)?;
             session = Some(fresh);
         }
-        for step in &mut self.script {
-            step.is_best &=
-                runner.ask(|judge, _| judge.ledger().findings[step.tool].broken.is_none());
-        }
+        self.retire_broken_tools();
         Ok(())
     }
 
@@ -91,9 +95,16 @@ impl<'a> Explorer<'a> {
         best.chain(empty).filter(is_fit).cloned().collect()
     }
 
-    /// A fresh sandbox, brought to where the script stood before anything was removed.
     fn fresh_session(&self, calls: &[ScriptCall]) -> Result<Session<'a>, Halt> {
-        let mut session = Session::start(self.runner.context, Watch::Observed)?;
+        self.caught_up(Session::start(self.runner.context, Watch::Observed)?, calls)
+    }
+
+    /// Brings a fresh sandbox to where the script stood before anything was removed.
+    fn caught_up(
+        &self,
+        mut session: Session<'a>,
+        calls: &[ScriptCall],
+    ) -> Result<Session<'a>, Halt> {
         let is_gentle = |step: &&ScriptCall| self.tools[step.tool].role < Role::Remove;
         let steps: Vec<_> = self.script.iter().take_while(is_gentle).cloned().collect();
         let mut replayer = Replayer::default();

@@ -6,7 +6,8 @@ use crate::data;
 use crate::model::Callable;
 use crate::trials::Trial;
 use crate::trials::arguments::{bare, places, with_at};
-use crate::trials::texts::{Echo, awkward, documents, echo};
+use crate::trials::texts::{Echo, awkward, echo};
+use verdict_text::documents;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let (there, back) = data::OPPOSITES

@@ -6,9 +6,10 @@ use verdict_text::{Leaf, Words, as_number, excerpt, leaves, listed};
 use crate::data;
 use crate::data::known_answers::{ANSWERS, Answer, Given};
 use crate::model::{Callable, Role};
+use crate::reply::possible_numbers;
 use crate::trials::Trial;
 use crate::trials::arguments::{bare, choices, list_above, places, with, with_at};
-use crate::trials::texts::documents;
+use verdict_text::documents;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let computes = matches!(tool.role, Role::Other | Role::Read);
@@ -54,14 +55,7 @@ fn ask(
         documents.iter().flat_map(verdict_text::strings).chain([reply.text.as_str()]).collect();
     let holds = |right: &str| match right.parse::<f64>() {
         Ok(right) if right.abs() < 1e15 && !answer.is_literal => {
-            let plain = reply.text.replace(',', "");
-            let numbers = [&reply.text, &plain].map(|text| {
-                data::NUMBER
-                    .find_iter(text)
-                    .filter_map(|it| it.as_str().parse::<f64>().ok())
-                    .collect::<Vec<_>>()
-            });
-            numbers.concat().iter().any(|number| (number - right).abs() < 0.051)
+            possible_numbers(&reply.text).iter().any(|number| (number - right).abs() < 0.051)
         }
         _ => texts.iter().any(|text| {
             text.contains(right)

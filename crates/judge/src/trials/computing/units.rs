@@ -5,6 +5,7 @@ use verdict_text::{Words, excerpt, leaves};
 use crate::data;
 use crate::data::known_answers::UNITS;
 use crate::model::{Callable, Property};
+use crate::reply::possible_numbers;
 use crate::trials::Trial;
 use crate::trials::arguments::{bare, choices, with};
 
@@ -42,9 +43,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         );
         let Some(reply) = trial.call(tool, &call) else { continue };
         let right = f64::from(given) * pair.factor + pair.offset;
-        let plain = reply.text.replace(',', "");
-        let numbers: Vec<f64> =
-            data::NUMBER.find_iter(&plain).filter_map(|it| it.as_str().parse().ok()).collect();
+        let numbers = possible_numbers(&reply.text);
         let answer = format!("{given} {from_unit} is {right:.2} {to_unit}");
         // It may round to a whole number.
         return match numbers

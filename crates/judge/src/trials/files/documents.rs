@@ -12,8 +12,7 @@ use crate::trials::texts::{Echo, echo, shows};
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let writes = tool.role > Role::SetUp && tool.role < Role::Remove && tool.role.changes_state();
     let working = trial.working(tool).filter(|_| writes)?;
-    let place = only_place(working)
-        .filter(|it| matches!(it.extension(), Some("docx" | "xlsx" | "pptx")))?;
+    let place = only_place(working).filter(|it| it.is_an_office_file())?;
     // The call that worked made its file, so a second needs another.
     let (path, mut arguments) = match place.path.starts_with("new-") && tool.role == Role::Create {
         true => {

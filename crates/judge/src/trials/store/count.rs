@@ -5,6 +5,7 @@ use super::things::{Maker, Thing};
 use super::witnesses::witnesses;
 use crate::data;
 use crate::model::{Callable, Role};
+use crate::reply::numbers_in;
 use crate::trials::Trial;
 use crate::trials::arguments::says;
 
@@ -20,11 +21,10 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         let reply = trial.call(tool, &asked.arguments)?;
         let text = data::STAMP.replace_all(&reply.text, "");
         Some(
-            data::NUMBER
-                .find_iter(&text)
-                .filter_map(|it| it.as_str().parse().ok())
-                .take(200)
-                .collect::<Vec<i64>>(),
+            numbers_in(&text)
+                .filter(|it| it.fract() == 0.0)
+                .map(|it| it as i64)
+                .collect::<Vec<_>>(),
         )
     };
     let before = numbers(trial)?;

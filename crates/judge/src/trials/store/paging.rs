@@ -10,7 +10,8 @@ use crate::data;
 use crate::model::{Callable, Role};
 use crate::trials::Trial;
 use crate::trials::arguments::{bare, choices, number_property, property, with};
-use crate::trials::texts::{documents, position};
+use crate::trials::texts::position;
+use verdict_text::documents;
 
 /// Texts that each stand for one entry of a list. With none, the entries are those of its one JSON list.
 struct Entries(Vec<Vec<String>>);

@@ -9,7 +9,8 @@ use crate::data;
 use crate::model::Callable;
 use crate::trials::Trial;
 use crate::trials::arguments::says;
-use crate::trials::texts::{Echo, documents, echo, shows};
+use crate::trials::texts::{Echo, echo, shows};
+use verdict_text::documents;
 
 pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     let mut maker = Maker::of(trial, tool)?.in_full();

@@ -9,7 +9,7 @@ use super::things::{Maker, Thing};
 use crate::data;
 use crate::model::{Callable, Role};
 use crate::trials::Trial;
-use crate::trials::texts::documents;
+use verdict_text::documents;
 
 const MOST_READERS: usize = 6;
 
@@ -44,7 +44,7 @@ pub fn view<'a>(
     thing: &Thing,
 ) -> Option<View<'a>> {
     let question = question(trial, reader, maker, thing, &[])?;
-    let reply = trial.call(reader, &question.arguments).map(|reply| reply.text.clone());
+    let reply = trial.read(reader, &question.arguments).map(|reply| reply.text.clone());
     let shows_it = reply.as_ref().is_some_and(|reply| thing.is_in(reply, &question.arguments));
     Some(View { reader, question, reply, shows_it })
 }
