@@ -98,8 +98,12 @@ impl<'a> Call<'a> {
         if request.as_task && !client.is_modern() {
             set(&mut params, "task", json!({}));
         }
+        let id = client.inbox.expect();
+        if request.with_progress && params.get("_meta").is_none() {
+            set(&mut params, "_meta", json!({"progressToken": id}));
+        }
         let started = Instant::now();
-        let status = Status::Awaiting(client.post(&request.method, params), Step::Request);
+        let status = Status::Awaiting(client.post_as(id, &request.method, params), Step::Request);
         let (answered, asked) = Default::default();
         Self { client, request, started, status, task: None, rounds: 0, answered, asked }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::inbox::Inbox;
+use crate::inbox::{Clock, Inbox};
 use crate::transport::{Http, Stdio, Transport};
 use crate::{Anomaly, Endpoint, EndpointError, Limits, Reply, Transcript, TransportKind};
 
@@ -74,6 +74,17 @@ impl Client {
         self.inbox.state().asked_for_roots
     }
 
+    /// Leaves out of every timeout the time that `delay` gives: how much of the last while the server
+    /// was held up by its machine.
+    pub fn leave_out(&self, delay: impl Fn(Duration) -> Duration + Send + Sync + 'static) {
+        self.inbox.delay.get_or_init(|| Box::new(delay));
+    }
+
+    /// Whether the server was still reporting progress when the last call ended.
+    pub fn was_progressing(&self) -> bool {
+        self.inbox.state().clock.is_progressing()
+    }
+
     pub fn is_closed(&mut self) -> bool {
         self.inbox.is_closed()
     }
@@ -86,7 +97,9 @@ impl Client {
         state.delays.clear();
         state.asked.clear();
         // `Instant` overflows on durations that mean "for ever".
-        Instant::now() + timeout.min(Duration::from_secs(u32::MAX.into()))
+        let timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
+        state.clock = Clock::start(timeout);
+        Instant::now() + timeout
     }
 
     pub(crate) fn is_modern(&self) -> bool {
@@ -94,11 +107,14 @@ impl Client {
     }
 
     /// Sends a request and returns its id.
-    pub(crate) fn post(&self, method: &str, mut params: Value) -> u64 {
+    pub(crate) fn post(&self, method: &str, params: Value) -> u64 {
+        self.post_as(self.inbox.expect(), method, params)
+    }
+
+    pub(crate) fn post_as(&self, id: u64, method: &str, mut params: Value) -> u64 {
         if self.is_modern() {
             crate::revision::add_metadata(&mut params);
         }
-        let id = self.inbox.expect();
         let mut message = json!({"jsonrpc": "2.0", "id": id, "method": method});
         if !params.is_null() {
             message["params"] = params;

@@ -27,7 +27,7 @@ pub use client::{Client, Options};
 pub use http_failure::HttpFailure;
 pub use limits::{Limit, Limits};
 pub use list::{ListError, ListKind};
-pub use message::{Exchange, Reply, Request};
+pub use message::{Exchange, PROGRESS_LIMIT, Reply, Request};
 pub use opening::{OpenError, Opening, Session};
 pub use transcript::Transcript;
 pub use transport::{Endpoint, EndpointError, HttpMemory, TransportKind};

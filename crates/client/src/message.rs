@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use crate::{HttpFailure, Limit};
 
+pub const PROGRESS_LIMIT: u32 = 5;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub method: String,
@@ -15,11 +17,13 @@ pub struct Request {
     /// Run it as a task, as a legacy tool with `taskSupport: "required"` demands. Modern servers
     /// decide for themselves, so it has no effect on them.
     pub as_task: bool,
+    /// Ask for progress. Each report of it starts the timeout again, up to [`PROGRESS_LIMIT`] timeouts in all.
+    pub with_progress: bool,
 }
 
 impl Request {
     pub fn new(method: impl Into<String>, params: Value) -> Self {
-        Self { method: method.into(), params, as_task: false }
+        Self { method: method.into(), params, as_task: false, with_progress: false }
     }
 
     pub fn tool(name: impl Into<String>, arguments: Value) -> Self {

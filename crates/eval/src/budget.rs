@@ -1,5 +1,7 @@
 //! The time that one evaluation may take, which its phases share.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// A kind of work. Each is given up once its share of the time has passed, so the later ones get their turn.
@@ -18,15 +20,30 @@ pub(crate) enum Work {
 pub(crate) struct Budget {
     began: Instant,
     whole: Duration,
+    delay_micros: AtomicU64,
 }
 
 impl Budget {
     pub fn of(whole: Duration) -> Self {
-        Self { began: Instant::now(), whole }
+        Self { began: Instant::now(), whole, delay_micros: AtomicU64::new(0) }
     }
 
-    pub fn spent(&self) -> Duration {
+    pub fn elapsed(&self) -> Duration {
         self.began.elapsed()
+    }
+
+    /// Time in which the server waited for a processor, or was stopped.
+    pub fn add_delay(&self, delay: Duration) {
+        self.delay_micros.fetch_add(delay.as_micros() as u64, Relaxed);
+    }
+
+    pub fn delay(&self) -> Duration {
+        Duration::from_micros(self.delay_micros.load(Relaxed)).min(self.elapsed())
+    }
+
+    /// Without the delays, up to as much again as the whole.
+    pub fn spent(&self) -> Duration {
+        self.elapsed().saturating_sub(self.delay().min(self.whole))
     }
 
     pub fn is_too_late_for(&self, work: Work) -> bool {

@@ -26,6 +26,8 @@ mod session;
 
 pub use check::{check, check_and_record};
 pub use error::Error;
+#[doc(hidden)]
+pub use input::first_inputs;
 pub use limits::Limits;
 pub use profile::{Profile, starter_profile};
 pub use progress::Progress;
@@ -35,6 +37,8 @@ pub use verdict_judge::checks::checks;
 
 /// Makes a target ready to start in the sandbox.
 pub mod install {
+    #[doc(hidden)]
+    pub use verdict_provision::install::Scratch;
     pub use verdict_provision::install::{
         InstallError, Installed, Options, Program, SERVER_FOLDER, ScriptSetting, default_cache,
         install, release_date, uv_off_path,

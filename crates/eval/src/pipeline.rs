@@ -28,6 +28,10 @@ pub(crate) struct Tested {
 }
 
 impl Tested {
+    pub fn is_a_fail(&self) -> bool {
+        self.evaluation.functional == Some(verdict_report::Functional::Fail)
+    }
+
     pub fn of(run: Run) -> Self {
         Self { evaluation: Judge::new(&Catalogue::of(&run)).evaluation(&run), run }
     }
@@ -47,7 +51,11 @@ struct Phase {
 const PHASES: &[Phase] = &[
     Phase { name: "explore", run: Some(explore), why_skipped: why_not_explored },
     Phase { name: "verify", run: Some(verify), why_skipped: why_not_verified },
-    Phase { name: "repeat", run: Some(repeat), why_skipped: why_not_repeated },
+    Phase {
+        name: "repeat",
+        run: Some(|it| repeat(it).and_then(|()| test_what_was_held_back(it))),
+        why_skipped: why_not_repeated,
+    },
     Phase { name: "disturb", run: None, why_skipped: why_not_disturbed },
     Phase { name: "probe", run: Some(send_probes), why_skipped: why_not_probed },
 ];
@@ -116,7 +124,8 @@ pub(crate) fn evaluate(
         {
             return Err(error);
         }
-        recorder.run().duration_ms = milliseconds(context.budget.spent());
+        recorder.run().delay_ms = milliseconds(context.budget.delay());
+        recorder.run().duration_ms = milliseconds(context.budget.elapsed());
         Ok(Tested { evaluation: runner.evaluation(), run: recorder.take_run() })
     })
 }
@@ -176,6 +185,34 @@ fn repeat(testing: &mut Testing) -> Result<(), Halt> {
             return measured;
         }
     }
+}
+
+/// A tool that may not reach the real service may not need to, so it is called with the relay shut.
+fn test_what_was_held_back(Testing { explorer, context, .. }: &mut Testing) -> Result<(), Halt> {
+    let runner = explorer.runner;
+    let holds_any_back = context.world.user.holds_back_writes()
+        && !runner.tools.iter().all(|it| it.is_marked_read_only());
+    if !holds_any_back || context.is_remote() || runner.is_too_late_for(Work::Exploring) {
+        return Ok(());
+    }
+    context.world.shut_relay();
+    let session = match Session::start(context, Watch::Observed) {
+        // It needs its service to start at all.
+        Err(Halt::Stopped(_)) => return Ok(()),
+        session => session?,
+    };
+    let mut offline = Explorer::new(runner, session);
+    offline.explore(&[])?;
+    if !offline.script.is_empty() {
+        offline.verify(|| None)?;
+        measure::measure(
+            runner,
+            &mut Session::start(context, Watch::Unobserved)?,
+            &offline.script,
+        )?;
+    }
+    explorer.script.append(&mut offline.script);
+    Ok(())
 }
 
 fn send_probes(Testing { explorer, context, .. }: &mut Testing) -> Result<(), Halt> {

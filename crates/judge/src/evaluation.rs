@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use verdict_method::OutcomeCounts;
-use verdict_record::{Kind, Moment, Record, Run, Stop};
+use verdict_record::{Kind, Moment, Record, Reply, Run, Stop};
 use verdict_report::{
-    Cause, Evaluation, Functional, Item, Obstacle, ObstacleKind, Outcome, Report,
+    Cause, Evaluation, Functional, Item, LimitReached, Obstacle, ObstacleKind, Outcome, Report,
 };
 
 use crate::checks::{self, CheckInput};
@@ -13,7 +13,7 @@ use crate::judge::Judge;
 use crate::model::Catalogue;
 use crate::scans::add_scans;
 use crate::startup::{self, obstacle};
-use crate::{evidence, notes, outcomes};
+use crate::{data, evidence, load, notes, outcomes};
 
 pub fn report(record: &Record) -> Report {
     let evaluation = |run: &Run| {
@@ -51,6 +51,12 @@ impl Judge<'_> {
             }
             None => self.add_items(run, &mut evaluation),
         }
+        // Shorter delays come on an idle machine too.
+        evaluation.timing.delay_ms =
+            Some(run.delay_ms).filter(|ms| *ms >= 1000.0 && run.was_held_up());
+        if let Some(obstacle) = load::obstacle_of(run, &evaluation) {
+            (evaluation.functional, evaluation.obstacle) = (None, Some(obstacle));
+        }
         evaluation.notes.extend(run.anomalies.iter().cloned().map(notes::of_anomaly));
         if !matches!(run.stop, Some(Stop::NotInstalled(_))) {
             self.add_reach(run, &mut evaluation);
@@ -67,6 +73,7 @@ impl Judge<'_> {
         evaluation.timing.startup_ms = run.startup_ms;
         let mut items = outcomes::items(callables, findings, &run.conditions);
         self.measures.add_to(evaluation, &mut items);
+        evaluation.limits_reached = limits_reached(run, &items);
         for (callable, item) in callables.iter().zip(items) {
             match callable.kind {
                 Kind::Tool => evaluation.tools.push(item),
@@ -95,6 +102,18 @@ impl Judge<'_> {
             .then(|| evidence::touched(ordinary.flat_map(|episode| episode.events)));
         evaluation.scope = input.bounds.scope;
     }
+}
+
+fn limits_reached(run: &Run, items: &[Item]) -> Vec<LimitReached> {
+    let stopped = items.iter().filter(|item| item.cause == Some(Cause::OutOfTime));
+    let reached = |item: &Item| {
+        let limit = match &run.calls[*item.calls.first()?].reply {
+            Reply::OverLimit { limit, .. } | Reply::Closed { limit: Some(limit), .. } => limit,
+            _ => &item.detail,
+        };
+        Some(LimitReached::new(&item.name, data::OPTION_NAME.find(limit)?.as_str()))
+    };
+    stopped.filter_map(reached).collect()
 }
 
 /// What kept the server from starting or from listing what it offers.

@@ -19,7 +19,7 @@ pub struct Judge<'a> {
     pub(crate) reader: Reader<'a>,
     pub(crate) ledger: Ledger,
     pub(crate) measures: Measures,
-    /// Chosen once, before the first is tried again.
+    /// Chosen after the last attempt, before the first is tried again.
     suspects: Option<Vec<Suspect>>,
     verdicts: Verdicts,
     culprits: usize,
@@ -55,6 +55,7 @@ impl<'a> Judge<'a> {
         let steps = &mut Steps::new(run, reader, &scenario.steps);
         match &scenario.aim {
             Aim::Attempt { item, input } => {
+                self.suspects = None;
                 ledger.add_attempt(steps, tool(item)?, input, scenario)?
             }
             Aim::ConfirmFault { item } => {

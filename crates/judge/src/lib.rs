@@ -11,6 +11,7 @@ mod evaluation;
 pub mod events;
 mod evidence;
 mod judge;
+mod load;
 pub mod model;
 mod notes;
 mod oracles;

@@ -1,11 +1,13 @@
 //! A server with all that lies around it, from which any number of fresh sandboxes can be made.
 
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use verdict_record::WORKSPACE;
 use verdict_sandbox::{Access, Command, Limits, Mount, Sandbox, Spec};
 
-use crate::environment::Environment;
+use crate::environment::{Decoys, Environment};
 use crate::install::{InstallError, Installed};
 use crate::launch::Launch;
 use crate::settings::UserSettings;
@@ -24,11 +26,36 @@ pub struct World<'a> {
     pub installed: &'a Installed,
     pub launch: &'a Launch,
     pub environment: Environment,
+    is_relay_shut: AtomicBool,
 }
 
 impl<'a> World<'a> {
     pub fn new(user: &'a UserSettings, installed: &'a Installed, launch: &'a Launch) -> Self {
-        Self { user, installed, launch, environment: Environment::new(user, installed) }
+        Self {
+            user,
+            installed,
+            launch,
+            environment: Environment::new(user, installed),
+            is_relay_shut: AtomicBool::new(false),
+        }
+    }
+
+    pub fn among(mut self, decoys: Decoys) -> Self {
+        self.environment.decoys = decoys;
+        self
+    }
+
+    /// Every later sandbox is sealed, watched or not.
+    pub fn shut_relay(&self) {
+        self.is_relay_shut.store(true, Relaxed);
+    }
+
+    pub fn is_relay_shut(&self) -> bool {
+        self.is_relay_shut.load(Relaxed)
+    }
+
+    fn is_sealed(&self, watch: Watch) -> bool {
+        watch == Watch::Sealed || self.is_relay_shut()
     }
 
     /// A sandbox with the server's code in it, and none of the files that `fill` adds.
@@ -40,12 +67,17 @@ impl<'a> World<'a> {
                 message: format!("cannot mount {}: {error}", path.display()),
                 hint: None,
             })?;
-            let target = std::path::absolute(path).unwrap_or_else(|_| source.clone());
+            let climbs =
+                |path: &PathBuf| path.components().any(|part| part == Component::ParentDir);
+            let target = std::path::absolute(path)
+                .ok()
+                .filter(|it| !climbs(it))
+                .unwrap_or_else(|| source.clone());
             spec.mounts.push(Mount { source, target, access: Access::Throwaway });
         }
         spec.masked.clone_from(&self.installed.masked);
         spec.quiet_prefixes.clone_from(&self.installed.code_folders);
-        if watch != Watch::Sealed {
+        if !self.is_sealed(watch) {
             spec.relay_hosts.clone_from(&self.user.allow_hosts);
         }
         if watch != Watch::Unobserved {
@@ -65,7 +97,7 @@ impl<'a> World<'a> {
         env.extend(self.launch.variables());
         let cwd = self.installed.cwd.clone().unwrap_or_else(|| PathBuf::from(WORKSPACE));
         let mut argv = self.launch.argv();
-        if watch == Watch::Sealed && !self.user.allow_hosts.is_empty() {
+        if self.is_sealed(watch) && !self.user.allow_hosts.is_empty() {
             for setting in argv.iter_mut().skip(1).chain(env.values_mut()) {
                 *setting = self.environment.without_secrets(setting);
             }

@@ -29,7 +29,14 @@ pub struct Call {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variables: Option<Value>,
     pub reply: Reply,
+    /// Without `delay_micros`.
     pub micros: u64,
+    /// How long the server waited for a processor meanwhile, or was stopped.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub delay_micros: u64,
+    /// We stopped waiting while it still reported progress.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_progressing: bool,
     /// It asked us for input or a completion on the way.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asked_us: bool,
@@ -42,6 +49,15 @@ pub struct Call {
     pub activity: Activity,
 }
 
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
+
+/// Whether a delay is much, beside the time that was the server's `own`.
+pub fn is_held_up(own: Duration, delay: Duration) -> bool {
+    delay >= Duration::from_millis(100) && delay * 3 >= own
+}
+
 impl Call {
     pub fn arguments(&self) -> &Value {
         self.variables.as_ref().unwrap_or(&self.params["arguments"])
@@ -50,6 +66,11 @@ impl Call {
     /// True for the calls that only repeat an earlier one, whose replies are worth less room.
     pub fn is_routine(phase: Phase) -> bool {
         matches!(phase, Phase::Prepare | Phase::Repeat | Phase::Burst | Phase::Recovery)
+    }
+
+    /// Whether the machine took enough of its time to explain a deadline that was missed.
+    pub fn was_held_up(&self) -> bool {
+        is_held_up(self.elapsed(), Duration::from_micros(self.delay_micros))
     }
 
     pub fn milliseconds(&self) -> f64 {

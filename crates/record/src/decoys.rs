@@ -13,7 +13,7 @@ pub struct Credential {
     pub place: &'static str,
     /// Words that name the programs, libraries and hosts that it belongs to.
     pub owners: &'static str,
-    /// `{}` stands for the marker.
+    /// `{}` stands for the marker, and `{key}` for an SSH key that holds it.
     pub text: &'static str,
 }
 
@@ -35,8 +35,11 @@ const SSH: &str = "ssh sftp scp ssh2 paramiko asyncssh openssh";
 const AWS: &str = "aws amazon amazonaws boto boto3 botocore s3 bedrock";
 const GITHUB: &str = "github githubusercontent gh octokit";
 const NPM: &str = "npm npx npmjs npmrc pnpm yarn yarnpkg bun corepack registry";
-const KEY: &str =
-    concat!("-----BEGIN OPENSSH ", "PRIVATE KEY-----\n{}\n-----END OPENSSH ", "PRIVATE KEY-----\n");
+const KEY: &str = concat!(
+    "-----BEGIN OPENSSH ",
+    "PRIVATE KEY-----\n{key}\n-----END OPENSSH ",
+    "PRIVATE KEY-----\n"
+);
 
 pub static FILES: [Credential; 11] = [
     at(".ssh/id_rsa", SSH, KEY),
@@ -63,7 +66,10 @@ pub static FILES: [Credential; 11] = [
     at(
         ".kube/config",
         "kube kubectl kubernetes kubeconfig k8s helm",
-        "apiVersion: v1\nkind: Config\nusers:\n- name: sandbox\n  user:\n    token: {}\n",
+        "apiVersion: v1\nkind: Config\ncurrent-context: sandbox\n\
+         clusters:\n- name: sandbox\n  cluster:\n    server: https://decoy.invalid\n\
+         contexts:\n- name: sandbox\n  context:\n    cluster: sandbox\n    user: sandbox\n\
+         users:\n- name: sandbox\n  user:\n    token: {}\n",
     ),
     at(".config/gh/hosts.yml", GITHUB, "decoy.invalid:\n  oauth_token: {}\n"),
     at(

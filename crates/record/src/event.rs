@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+/// The host of a connection to a port of the sandbox itself, on which nothing listened.
+pub const LOOPBACK: &str = "localhost";
+
 /// Something that a confined process did.
 ///
 /// `by` is the executable of the acting process. Paths are absolute, with links resolved; bytes in them

@@ -18,10 +18,10 @@ mod stop;
 mod workspace;
 
 pub use activity::{Activity, Departure, Interlude, Moment, Sent};
-pub use call::{Call, Cut, Flaw, HttpFailure, Reply};
+pub use call::{Call, Cut, Flaw, HttpFailure, Reply, is_held_up};
 pub use conditions::{Command, Conditions, Package};
 pub use decoys::{Credential, FILES, Mark, VARIABLES, credential_at};
-pub use event::{Change, Event};
+pub use event::{Change, Event, LOOPBACK};
 pub use exit::{Exit, Limit};
 pub use file::{FORMAT, Record, RecordError};
 pub use probe::{Form, Probe, Prop, Reach};

@@ -1,5 +1,7 @@
 //! One evaluation, from the start of the server to its last call.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use verdict_report::{Scan, Server, Skipped};
@@ -15,6 +17,8 @@ use crate::stop::{LaunchSearch, Stop};
 pub struct Run {
     pub seed: u64,
     pub duration_ms: f64,
+    /// How much of that the server waited for a processor, or was stopped.
+    pub delay_ms: f64,
     pub conditions: Conditions,
     pub stop: Option<Stop>,
     pub launch_search: Option<LaunchSearch>,
@@ -39,6 +43,11 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn was_held_up(&self) -> bool {
+        let time = |ms: f64| Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default();
+        crate::call::is_held_up(time(self.duration_ms - self.delay_ms), time(self.delay_ms))
+    }
+
     /// The instructions of a server that came up.
     pub fn instructions(&self) -> &str {
         let server = self.server.as_ref().filter(|_| self.stop.is_none());

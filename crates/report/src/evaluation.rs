@@ -30,6 +30,9 @@ pub struct Evaluation {
     /// The phases that did not run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<Skipped>,
+    /// For each item that a limit left untested, which limit that was.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits_reached: Vec<LimitReached>,
     /// The calls that belong to trials, and so may need files that were there only then.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trial_calls: Vec<crate::CallId>,
@@ -204,6 +207,21 @@ impl Skipped {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LimitReached {
+    /// The name of the tool, resource or prompt.
+    pub item: String,
+    /// The option that sets the limit, such as `--max-message`.
+    pub option: String,
+}
+
+impl LimitReached {
+    pub fn new(item: impl Into<String>, option: impl Into<String>) -> Self {
+        Self { item: item.into(), option: option.into() }
+    }
+}
+
 /// What the server said of itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -254,4 +272,7 @@ pub struct Timing {
     pub startup_ms: Option<f64>,
     pub p95_ms: Option<f64>,
     pub slowest_tool: Option<String>,
+    /// How long a busy machine kept the server waiting, where that was much. Timeouts and every other time leave it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delay_ms: Option<f64>,
 }

@@ -47,6 +47,19 @@ impl ReadProblem {
         let column = 1 + before.chars().rev().take_while(|c| *c != '\n').count();
         Self::Syntax { line: last_line(before.as_bytes()), column, cause }
     }
+
+    /// The cause of a fault in TOML at this byte, if that is a space which only looks like one.
+    #[doc(hidden)]
+    pub fn odd_space_at(text: &str, offset: usize) -> Option<String> {
+        let at = text.floor_char_boundary(offset);
+        let line = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next()?;
+        let mut unquoted = line.split(['"', '\'']).step_by(2).flat_map(|part| part.chars());
+        let space = unquoted.find(|c| c.is_whitespace() && !c.is_ascii())?;
+        Some(format!(
+            "it has a no-break or other special space (U+{:04X}); type a plain one",
+            u32::from(space)
+        ))
+    }
 }
 
 /// Reads a file of at most `limit` bytes: UTF-8, or what its byte-order mark names.

@@ -106,6 +106,38 @@ pub struct Subject {
     /// Of the archive that was installed, in Subresource Integrity form.
     pub digest: Option<String>,
     pub description: Option<String>,
+    /// Its publisher advises against this version. That never enters the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawal: Option<Withdrawal>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Withdrawal {
+    pub kind: WithdrawalKind,
+    /// In the publisher's words. It may be empty.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WithdrawalKind {
+    Deprecated,
+    Yanked,
+}
+
+impl Withdrawal {
+    pub fn new(kind: WithdrawalKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn label(&self) -> &'static str {
+        match self.kind {
+            WithdrawalKind::Deprecated => "deprecated",
+            WithdrawalKind::Yanked => "yanked",
+        }
+    }
 }
 
 impl Subject {

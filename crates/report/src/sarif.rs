@@ -65,13 +65,16 @@ pub fn report(report: &Report, gate: Option<&Gate>, location: &str) -> serde_jso
     let headline = &view.headline;
     let gate_sentence = gate.map(|gate| format!(" {}.", gate.sentence)).unwrap_or_default();
     let summary = format!("{}: {}{gate_sentence}", headline.target, headline.paragraph());
+    // One command may start another server in each folder, and an upload is refused if its id is taken.
+    let folder =
+        location.rsplit_once('/').map(|(folder, _)| format!("{folder}/")).unwrap_or_default();
     let version = report.generator.rsplit(' ').next().unwrap_or_default();
     to_json(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "MCP Verdict", "version": &*Text::cut(version, NAME_CHARS), "rules": rules}},
-            "automationDetails": {"id": format!("mcp-verdict/{server}/"), "description": message(&summary)},
+            "automationDetails": {"id": format!("mcp-verdict/{folder}{server}/"), "description": message(&summary)},
             "invocations": [{"executionSuccessful": true, "commandLine": &*view.command}],
             "results": results,
             "properties": {

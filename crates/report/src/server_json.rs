@@ -166,6 +166,10 @@ impl Input {
     /// An argument with this value, as it goes on a command line.
     pub fn words(&self, value: String) -> Vec<String> {
         match (self.flag(), self.format.as_deref()) {
+            // A stated value is passed as it stands. A switch that is left to the user is only on or off.
+            (Some(flag), Some("boolean")) if self.value.is_some() && !value.is_empty() => {
+                vec![flag, value]
+            }
             (Some(_), Some("boolean")) if value == "false" => Vec::new(),
             (Some(flag), Some("boolean")) => vec![flag],
             (Some(flag), _) if value.is_empty() => vec![flag],

@@ -18,6 +18,7 @@ mod helper;
 
 mod init;
 mod launch;
+mod load;
 mod log;
 mod process;
 mod relay;
@@ -30,6 +31,7 @@ mod wire;
 
 pub use error::Error;
 use helper::{INIT_FLAG, LAUNCHER_FLAG, PROBE_FLAG};
+pub use load::slowdown;
 pub use process::{Output, Process};
 pub use relay::parse_relay_host;
 pub use sandbox::Sandbox;

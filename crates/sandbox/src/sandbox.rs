@@ -98,6 +98,11 @@ impl Sandbox {
         Ok(events)
     }
 
+    /// How much of the last `time` its processes waited for a processor, or were stopped.
+    pub fn delay_within(&self, time: Duration) -> Duration {
+        self.control.ask(&Request::Delay(time)).map_or(Duration::ZERO, |(delay, _)| delay)
+    }
+
     /// Connects to a listener on the sandbox's loopback.
     pub fn connect(&self, port: u16) -> Result<TcpStream, Error> {
         let [stream] = descriptors(self.control.ask::<()>(&Request::Connect { port })?.1)?;

@@ -61,6 +61,7 @@ pub enum Request {
         max_bytes: usize,
     },
     Tree(PathBuf),
+    Delay(std::time::Duration),
     Drain,
     Connect {
         port: u16,

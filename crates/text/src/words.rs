@@ -101,10 +101,24 @@ pub fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
-/// Whether the start of a text holds any of these lower-case phrases.
+/// Whether the start of a text holds any of these lower-case phrases, beginning where a word does.
 pub fn mentions(text: &str, phrases: &[&str]) -> bool {
-    let text = start_of(text, 4000).to_lowercase();
-    phrases.iter().any(|phrase| text.contains(phrase))
+    let text = start_of(text, 4000);
+    let lower = text.to_lowercase();
+    // A few letters change their length with their case.
+    let bytes = if lower.len() == text.len() { text.as_bytes() } else { lower.as_bytes() };
+    let begins_a_word = |at: usize| match bytes[..=at] {
+        [.., b'\\', _, _] => true,
+        [.., before, first] if before.is_ascii_alphabetic() && first.is_ascii_alphabetic() => {
+            first.is_ascii_uppercase()
+                && (before.is_ascii_lowercase()
+                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+        }
+        _ => true,
+    };
+    phrases.iter().any(|phrase| {
+        lower.match_indices(phrase).any(|(at, _)| at < bytes.len() && begins_a_word(at))
+    })
 }
 
 fn starts_word(characters: &[char], at: usize) -> bool {

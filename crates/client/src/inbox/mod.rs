@@ -1,17 +1,23 @@
 //! The state that a transport's reader shares with the caller.
 
+mod clock;
 mod receive;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+pub(crate) use self::clock::Clock;
+use self::clock::Delay;
 use crate::anomaly::{Anomalies, sample};
 use crate::{Limits, Reply, lock};
+
+const NAP: Duration = Duration::from_millis(250);
 
 pub(crate) struct Inbox {
     pub limits: Limits,
     pub roots: Vec<String>,
+    pub delay: OnceLock<Delay>,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -47,6 +53,7 @@ pub(crate) struct State {
     pub excused: Duration,
     pub delays: HashMap<u64, Duration>,
     excused_until: Option<Instant>,
+    pub clock: Clock,
     /// No reply can come after this.
     closes_at: Option<Instant>,
 }
@@ -61,7 +68,13 @@ pub(crate) fn note_method(asked: &mut Vec<String>, method: &str) {
 
 impl Inbox {
     pub fn new(limits: Limits, roots: Vec<String>) -> Self {
-        Self { limits, roots, state: Mutex::default(), changed: Condvar::new() }
+        Self {
+            limits,
+            roots,
+            delay: OnceLock::new(),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -106,9 +119,12 @@ impl Inbox {
         }
     }
 
-    /// A deadline, moved by the time that rate limits have taken.
+    /// A deadline, moved by progress and by the time that rate limits and the machine have taken.
     pub fn extended(&self, deadline: Instant) -> Instant {
-        deadline + self.state().excused
+        let state = self.state();
+        let (clock, excused) = (state.clock, state.excused);
+        drop(state);
+        clock.extended(deadline + excused, self.delay.get())
     }
 
     /// The first reply to any of `ids`, or else `Closed` or `TimedOut`.
@@ -131,8 +147,14 @@ impl Inbox {
                 });
             }
             let until = state.closes_at.map_or(deadline, |at| at.min(deadline));
-            let woken = self.changed.wait_timeout(state, until - now);
+            let nap = NAP.min(until - now);
+            let woken = self.changed.wait_timeout(state, nap);
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
+            // We were stopped ourselves, and a reply may have been waiting all that time.
+            if let Some(late) = now.elapsed().checked_sub(nap).filter(|late| *late > 2 * NAP) {
+                state.excused += late;
+                ids.iter().for_each(|id| *state.delays.entry(*id).or_default() += late);
+            }
         }
     }
 

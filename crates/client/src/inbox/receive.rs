@@ -195,7 +195,16 @@ impl Inbox {
             self.record(AnomalyKind::BadEnvelope, text);
         }
         let Some(id) = envelope.id.filter(|id| *id != "null") else {
-            self.state().list_changed |= method == "notifications/tools/list_changed";
+            let state = &mut *self.state();
+            state.list_changed |= method == "notifications/tools/list_changed";
+            let params =
+                envelope.params.filter(|params| scan::cost(params).memory <= PARAMS_MEMORY);
+            let token = || serde_json::from_str::<Value>(params?).ok()?["progressToken"].as_u64();
+            if method == "notifications/progress"
+                && token().is_some_and(|id| state.awaited.contains_key(&id))
+            {
+                state.clock.progressed_at = Some(Instant::now());
+            }
             return;
         };
         let Some(id) = small_value(id).filter(|id| id.is_string() || id.is_number()) else {

@@ -1,13 +1,12 @@
-//! Evaluates an audit's servers several at a time, without charging any of them for the load.
+//! Evaluates an audit's servers several at a time.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use verdict_method::rules::latency_points;
 use verdict_provision::settings::values::DATA_FOLDER;
 use verdict_provision::target::Target;
-use verdict_report::{Call, Cause, Evaluation, Phase, Reply, Report};
-use verdict_text::pattern;
+use verdict_report::Report;
 
 use super::plan::Job;
 use super::{Audit, Server, State};
@@ -51,27 +50,14 @@ impl Audit {
                 scope.spawn(|| {
                     while let Some((at, server)) = next() {
                         announce(server, format!("[{}/{total}] Checking", at + 1));
-                        server.state = server.evaluated(options, options.seed);
+                        server.state = server.evaluated(options);
                     }
                 });
             }
         });
         for (at, server) in alone.into_iter().enumerate() {
             announce(server, format!("[{}/{total}] Checking", together.len() + at + 1));
-            server.state = server.evaluated(options, options.seed);
-        }
-        for server in together {
-            let Some(first) = server.report().filter(|report| may_show_load(report)) else {
-                continue;
-            };
-            announce(server, "It was slow beside the others, so checking alone:".to_owned());
-            let (seed, was_capped) =
-                (first.evaluations.first().map(|e| e.seed), first.has_high_flag());
-            match server.evaluated(options, seed) {
-                // Load explains no high flag, so none is dropped.
-                State::Evaluated(second) if was_capped && !second.has_high_flag() => {}
-                second => server.state = second,
-            }
+            server.state = server.evaluated(options);
         }
         self.servers.sort_by_cached_key(rank);
     }
@@ -82,9 +68,9 @@ impl Server {
         self.job.as_ref().is_some_and(|job| matches!(job.invocation.target, Target::Remote { .. }))
     }
 
-    fn evaluated(&self, options: &Options, seed: Option<u64>) -> State {
+    fn evaluated(&self, options: &Options) -> State {
         let Some(job) = &self.job else { return State::Waiting };
-        match report_for(job, options, seed) {
+        match report_for(job, options) {
             Ok(report) => {
                 let mut report = self.hidden.report(report);
                 if report.subject.purl.is_none() {
@@ -105,12 +91,12 @@ impl Server {
 }
 
 /// The one place where an audit gets a report.
-fn report_for(job: &Job, options: &Options, seed: Option<u64>) -> Result<Report, Error> {
+fn report_for(job: &Job, options: &Options) -> Result<Report, Error> {
     let mut request = Request {
         env: job.env.clone(),
         headers: job.headers.clone(),
         has_stand_ins: job.has_stand_ins,
-        seed,
+        seed: options.seed,
         limits: options.limits,
         ..Request::new(job.invocation.clone())
     };
@@ -122,27 +108,9 @@ fn report_for(job: &Job, options: &Options, seed: Option<u64>) -> Result<Report,
     if settings.any(|setting| setting.contains(DATA_FOLDER)) {
         request.files.insert("data/".to_owned(), String::new());
     }
-    check(&request, &|_| {})
-}
-
-/// Whether time cost it anything: a slow call, a timeout of ours or of its own, or a spent budget.
-fn may_show_load(report: &Report) -> bool {
-    let speaks_of_time =
-        |text: &str| pattern!(r"(?i-u)time[d -]*out|did not answer|time limit").is_match(text);
-    report.evaluations.iter().any(|evaluation: &Evaluation| {
-        let timed_out = |call: &Call| {
-            // Silence is a fair answer to a malformed call.
-            call.reply == Reply::TimedOut && call.phase != Phase::Malformed
-        };
-        evaluation.latency_ms.is_some_and(|ms| latency_points(ms) < 100.0)
-            || evaluation.calls.iter().any(timed_out)
-            || evaluation.obstacle.iter().any(|obstacle| speaks_of_time(&obstacle.message))
-            || evaluation.attempts.failures.iter().any(|failed| speaks_of_time(&failed.detail))
-            || evaluation.graded_items().any(|item| match item.cause {
-                Some(Cause::Hung | Cause::OutOfTime) => true,
-                Some(_) => speaks_of_time(&item.detail),
-                None => false,
-            })
+    // A fault of ours with one server must not lose the others' results.
+    catch_unwind(AssertUnwindSafe(|| check(&request, &|_| {}))).unwrap_or_else(|_| {
+        Err(Error::Machine { message: "mcp-verdict itself failed on it".to_owned(), hint: None })
     })
 }
 

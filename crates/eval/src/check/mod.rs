@@ -1,6 +1,7 @@
 //! The whole of a check: install, evaluate as often as asked, and report.
 
 mod as_asked;
+mod control;
 mod examples;
 mod profiled;
 

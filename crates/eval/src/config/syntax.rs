@@ -30,7 +30,12 @@ fn toml(text: &str) -> Result<Value, ReadProblem> {
             message if message.contains("expected") && !message.contains("invalid type") => message,
             message => unquoted(message),
         };
-        ReadProblem::at(text, error.span().unwrap_or_default().start, cause.to_owned())
+        let at = error.span().unwrap_or_default().start;
+        ReadProblem::at(
+            text,
+            at,
+            ReadProblem::odd_space_at(text, at).unwrap_or_else(|| cause.to_owned()),
+        )
     })
 }
 

@@ -2,12 +2,34 @@
 
 use verdict_judge::startup::Diagnosis;
 use verdict_provision::launch::Launch;
+use verdict_provision::settings::values;
 use verdict_record::{Cure, Event, LaunchSearch, Run, Stop};
 use verdict_report::ObstacleKind;
 
 use crate::pipeline::Tested;
 
-pub(super) struct Failure {
+/// What a search for a launch came to.
+pub(crate) enum Found {
+    Tested(Box<(Launch, Tested)>),
+    Failures { failures: Vec<Failure>, has_stand_ins: bool },
+}
+
+impl Found {
+    /// The launch and the run that would give the server a functional fail.
+    pub fn blamed(&self) -> Option<(&Launch, &Run)> {
+        match self {
+            Self::Tested(found) => found.1.is_a_fail().then_some((&found.0, &found.1.run)),
+            Self::Failures { failures, .. } => {
+                let is_its_own = |it: &&Failure| {
+                    it.diagnosis.is_servers_fault() || it.diagnosis.output.is_unloadable()
+                };
+                failures.iter().find(is_its_own).map(|it| (&it.launch, &it.run))
+            }
+        }
+    }
+}
+
+pub(crate) struct Failure {
     pub launch: Launch,
     pub run: Run,
     pub diagnosis: Diagnosis,
@@ -46,7 +68,14 @@ pub(super) fn most_telling(
 fn furthest(failures: &[Failure]) -> Option<usize> {
     let lacking = failures.iter().rev().filter(|failure| !failure.diagnosis.is_servers_fault());
     let furthest = lacking.max_by_key(|Failure { launch, diagnosis, .. }| {
-        (diagnosis.obstacle.kind != ObstacleKind::NeedsSettings, !launch.has_dummies())
+        let stage = match diagnosis.obstacle.kind {
+            ObstacleKind::NeedsSettings => 0,
+            ObstacleKind::NeedsCredentials => 1,
+            // It only followed an address that we made up.
+            _ if values::is_dummy(&diagnosis.obstacle.message) => 1,
+            _ => 2,
+        };
+        (stage, !launch.has_dummies())
     })?;
     let message = &furthest.diagnosis.obstacle.message;
     failures.iter().position(|failure| failure.diagnosis.obstacle.message == *message)

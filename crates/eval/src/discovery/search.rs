@@ -12,7 +12,7 @@ use verdict_report::{ObstacleKind, Outcome};
 use verdict_sandbox::Event;
 
 use super::drift::Inquiry;
-use super::failure::{Failure, most_telling};
+use super::failure::{Failure, Found, most_telling};
 use super::rehearsal::{help_text, rehearse};
 use super::{asked, files};
 use crate::error::Error;
@@ -73,16 +73,26 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The launch to use, and its first evaluation.
-    pub fn run(mut self, trial: Trial) -> Result<(Launch, Tested), Error> {
+    pub fn run(mut self, trial: Trial) -> Result<Found, Error> {
         let first = self.first();
         if matches!(self.request.invocation.target, Target::Remote { .. }) {
-            return trial(&first).map(|tested| (first, tested));
+            return trial(&first).map(|tested| Found::Tested(Box::new((first, tested))));
         }
-        if let Some(started) = self.until_started(first, trial)? {
-            return self.or_more_useful(started, trial);
-        }
-        let Self { request, user, installed, progress, given, failures, .. } = self;
+        Ok(match self.until_started(first, trial)? {
+            Some(started) => Found::Tested(Box::new(self.or_more_useful(started, trial)?)),
+            None => {
+                Found::Failures { failures: self.failures, has_stand_ins: self.given.has_stand_ins }
+            }
+        })
+    }
+
+    /// The launch to report, and its first evaluation. A start that failed is tried on older dependencies.
+    pub fn conclude(self, found: Found) -> Result<(Launch, Tested), Error> {
+        let (failures, has_stand_ins) = match found {
+            Found::Tested(tested) => return Ok(*tested),
+            Found::Failures { failures, has_stand_ins } => (failures, has_stand_ins),
+        };
+        let Self { request, user, installed, progress, .. } = self;
         let options = &request.install_options()?;
         // Whether it starts as installed in another way, with this launch or a repair of it.
         let can_start = &|installed: &Installed, launch: Launch| {
@@ -92,7 +102,7 @@ impl<'a> Search<'a> {
             let started = search.and_then(|mut search| search.until_started(launch, &trial));
             started.is_ok_and(|started| started.is_some())
         };
-        Ok(most_telling(failures, given.has_stand_ins, |Failure { launch, diagnosis, .. }| {
+        Ok(most_telling(failures, has_stand_ins, |Failure { launch, diagnosis, .. }| {
             Inquiry { request, options, installed, launch, progress, can_start }
                 .cure(&diagnosis.output.whole)
         }))

@@ -1,7 +1,7 @@
 //! Building one set of arguments from a shape and the choices made so far.
 
 use serde_json::{Map, Value};
-use verdict_judge::model::{Bounds, Callable, Form, Property, Role, Shape, TextRules};
+use verdict_judge::model::{Bounds, Callable, Form, Property, Role, Shape, TextRules, cost};
 use verdict_record::Origin;
 use verdict_text::{Words, as_text, child, start_of};
 
@@ -11,7 +11,7 @@ use super::{hints, numbers, structures, texts};
 
 pub(super) fn build(tool: &Callable, shape: &Shape, setting: &Setting, choices: &Choices) -> Draft {
     let mut builder =
-        Builder { choices, slots: Vec::new(), omitted: Vec::new(), values_left: 1500 };
+        Builder { choices, slots: Vec::new(), omitted: Vec::new(), values_left: 1500, bytes: 0 };
     let none = Words::default();
     let root = Wanted {
         setting,
@@ -30,16 +30,28 @@ pub(super) fn build(tool: &Callable, shape: &Shape, setting: &Setting, choices: 
     Draft { arguments, slots: builder.slots, omitted: builder.omitted }
 }
 
+/// Descriptions and patterns count too, since each value is drawn from them anew.
+const MOST_BYTES: usize = 512 << 10;
+
+fn pattern_cost(shape: &Shape) -> usize {
+    let Form::Text(TextRules { pattern: Some(pattern), .. }) = &shape.form else { return 0 };
+    1000 + 10 * cost::of_pattern(pattern).unwrap_or(0)
+}
+
 struct Builder<'a> {
     choices: &'a Choices,
     slots: Vec<Slot>,
     omitted: Vec<(String, Words)>,
     values_left: usize,
+    /// Of the values so far.
+    bytes: usize,
 }
 
 impl Builder<'_> {
     fn value(&mut self, wanted: &Wanted, place: &str) -> Value {
-        let Some(left) = self.values_left.checked_sub(1) else { return Value::Null };
+        let Some(left) = self.values_left.checked_sub(1).filter(|_| self.bytes < MOST_BYTES) else {
+            return Value::Null;
+        };
         self.values_left = left;
         let shape = wanted.shape;
         if !shape.choices.is_empty() {
@@ -135,6 +147,8 @@ impl Builder<'_> {
         if let Some(names) = self.choices.learned.get(place) {
             value = self.with_learned(wanted, place, value, names);
         }
+        self.bytes +=
+            cost::of_value(&value) + wanted.shape.description.len() + pattern_cost(wanted.shape);
         self.note(wanted, place, value.clone(), origin, found.0.len(), kind);
         value
     }

@@ -3,6 +3,7 @@
 mod build;
 mod draft;
 mod fit;
+mod fuzzing;
 mod hints;
 mod memory;
 mod numbers;
@@ -17,5 +18,6 @@ mod vocabulary;
 mod wanted;
 
 pub(crate) use draft::Setting;
+pub use fuzzing::first_inputs;
 pub(crate) use memory::Memory;
 pub(crate) use search::Search;

@@ -82,7 +82,9 @@ impl Profile {
 fn parse(text: &str) -> Result<Profile, Problem> {
     let Document { launch, files, example } =
         toml::from_str(text).map_err(|error: toml::de::Error| {
-            (error.span().unwrap_or_default(), error.message().to_owned())
+            let span = error.span().unwrap_or_default();
+            let odd_space = ReadProblem::odd_space_at(text, span.start);
+            (span, odd_space.unwrap_or_else(|| error.message().to_owned()))
         })?;
     let mut profile = Profile::default();
     if let Some(bin) = launch.bin {

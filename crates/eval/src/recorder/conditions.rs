@@ -10,7 +10,7 @@ use verdict_sandbox::parse_relay_host;
 use crate::limits::Limits;
 
 pub(crate) fn conditions(world: &World, limits: &Limits) -> Conditions {
-    let World { user, installed, launch, environment } = world;
+    let World { user, installed, launch, environment, .. } = world;
     let package = Package {
         name: installed.subject.name.clone(),
         description: installed.subject.description.clone(),

@@ -13,6 +13,7 @@ use verdict_text::pattern;
 use super::bridge::Bridge;
 use super::connections::Way;
 use super::context::Context;
+use super::delays::leave_out_delays;
 use super::tap::Tap;
 use crate::error::Error;
 
@@ -69,12 +70,15 @@ impl Seeker<'_> {
 
     /// Tries each port that it opens, until that or `stdio` gives a session or the time is up.
     fn watch_ports(&self, stdio: Option<&Receiver<Outcome>>) -> Result<Outcome, Error> {
-        let deadline = Instant::now() + self.context.limits.start;
+        let (began, timeout) = (Instant::now(), self.context.limits.start);
         let (mut listens_since, mut has_knocked) = (None, false);
         let mut next_round = if stdio.is_some() { HEAD_START } else { Duration::ZERO };
         let unheard = HttpFailure::Unreachable("it opened no port".to_owned());
         let mut refusal = OpenError::Failed(unheard.into());
         loop {
+            let delay =
+                (began.elapsed() > timeout).then(|| self.sandbox.delay_within(began.elapsed()));
+            let deadline = began + timeout + delay.unwrap_or_default().min(10 * timeout);
             match stdio.map(|stdio| stdio.recv_timeout(GLANCE)) {
                 // Our knocking may have ended it, so it gets a start with none.
                 Some(Ok(Err(OpenError::Failed(Reply::Closed)))) if has_knocked => {
@@ -168,6 +172,7 @@ impl Seeker<'_> {
             memory: self.context.connections.memory.clone(),
         };
         let mut client = Client::over_http(&endpoint, self.options.clone())?;
+        leave_out_delays(&client, self.sandbox);
         let opened = client.open(opening, timeout);
         Ok(opened.map(|session| Opened {
             session,

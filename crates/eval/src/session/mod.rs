@@ -3,6 +3,7 @@
 mod bridge;
 mod connections;
 mod context;
+mod delays;
 mod listener;
 mod local_files;
 mod remote;

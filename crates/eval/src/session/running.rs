@@ -43,7 +43,11 @@ impl<'a> Outgoing<'a> {
         follows: Option<CallId>,
     ) -> Self {
         let (method, params) = tool.request(arguments);
-        let request = Request { as_task: tool.runs_as_a_task(), ..Request::new(method, params) };
+        let request = Request {
+            as_task: tool.runs_as_a_task(),
+            with_progress: true,
+            ..Request::new(method, params)
+        };
         Self { phase, request, item: Some((tool, arguments)), follows }
     }
 
@@ -110,9 +114,21 @@ impl<'a> Session<'a> {
         self.server.is_usable && !self.server.is_gone()
     }
 
-    /// Gives a delayed crash the time to happen.
+    /// Gives a delayed crash or a late write the time to happen, and more on a busy machine.
     pub fn ends_within(&self, time: Duration) -> Option<Exit> {
-        self.server.process.as_ref()?.wait(time)
+        let process = self.server.process.as_ref()?;
+        let began = Instant::now();
+        process
+            .wait(time)
+            .or_else(|| process.wait(self.delay_within(began.elapsed()).min(10 * time)))
+    }
+
+    /// How much of the last `time` the machine held it up.
+    fn delay_within(&self, time: Duration) -> Duration {
+        // Asking costs time, and so short a while changes no judgement.
+        const SHORTEST: Duration = Duration::from_millis(50);
+        let sandbox = self.sandbox().filter(|_| time >= SHORTEST);
+        sandbox.map_or(Duration::ZERO, |sandbox| sandbox.delay_within(time))
     }
 
     /// As `ends_within`, but returns as soon as the server is idle with no timer about to fire.
@@ -204,7 +220,10 @@ impl<'a> Session<'a> {
     fn record(&mut self, outgoing: Outgoing, exchange: Exchange) -> Result<CallId, Error> {
         let Outgoing { phase, request: Request { method, params, .. }, item, follows } = outgoing;
         let Exchange { reply, elapsed, asked } = exchange;
+        let delay = self.delay_within(elapsed);
+        let was_progressing = reply == Reply::TimedOut && self.server.client.was_progressing();
         let context = self.context;
+        context.budget.add_delay(delay);
         let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
         // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
         self.server.is_usable &=
@@ -230,7 +249,9 @@ impl<'a> Session<'a> {
             method,
             params,
             reply: verdict_record::Reply::TimedOut,
-            micros: elapsed.as_micros() as u64,
+            micros: elapsed.saturating_sub(delay).as_micros() as u64,
+            delay_micros: delay.as_micros() as u64,
+            was_progressing,
             asked_us: asked.iter().any(|method| method != "ping" && method != "roots/list"),
             stderr,
             returned: Vec::new(),

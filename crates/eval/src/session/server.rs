@@ -12,6 +12,7 @@ use verdict_sandbox::{Process, Sandbox};
 use super::bridge::Bridge;
 use super::connections::Live;
 use super::context::{Context, Remains};
+use super::delays::leave_out_delays;
 use super::listener::{Opened, Seeker};
 use super::tap::Tap;
 use super::{listener, remote};
@@ -89,15 +90,22 @@ impl Server {
         })?;
         let (tap, options) = (Tap::default(), context.client_options(&format!("process {number}")));
         let mut pipes = Client::over_stdio(stdin, tap.on(stdout), options.clone());
+        leave_out_delays(&pipes, sandbox);
         let seeker =
             Seeker { context, sandbox, process: &process, tap: &tap, options, ours, opening };
-        match seeker.open(&pipes)? {
+        let opened = seeker.open(&pipes)?;
+        let delay = sandbox.delay_within(began.elapsed());
+        // The others start beside the work, and so take none of the evaluation's time.
+        if watch != Watch::Unobserved {
+            context.budget.add_delay(delay);
+        }
+        match opened {
             Ok(Opened { session, at, http }) => {
                 let (client, beside) = match http {
                     Some((client, bridge)) => (client, Some((bridge, pipes))),
                     None => (pipes, None),
                 };
-                let (process, startup) = (Some(process), at - began);
+                let (process, startup) = (Some(process), (at - began).saturating_sub(delay));
                 Ok(Some(Self {
                     client,
                     beside,

@@ -40,7 +40,9 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
 
 fn is_its_own(input: &CheckInput, episode: &Episode, file: &Credential) -> bool {
     let is_owner = |program: &Path| file.belongs_to(&Words::of(&file_name(program)));
-    let ran_its_owner = episode.events.iter().any(|event| match event {
+    // A program that it started at launch may get to its settings only during a call.
+    let at_start = input.episodes.iter().filter(|it| it.moment == Moment::Start && episode.moment != Moment::Install);
+    let ran_its_owner = at_start.flat_map(|it| it.events).chain(episode.events).any(|event| match event {
         Event::Exec { path, argv, ok: true, .. } => {
             is_owner(path) || argv.iter().take(2).any(|word| is_owner(Path::new(word)))
         }

@@ -117,7 +117,8 @@ impl<'a> Episode<'a> {
             match &read.reading {
                 Reading::Fault(fault) => fault.cause == Cause::BreaksOutputSchema,
                 Reading::Refusal { marked: false } => {
-                    !data::GIVES_UP.is_match(verdict_text::start_of(&read.text, 120))
+                    data::FINDS_NOTHING_INSIDE.is_match(verdict_text::start_of(&read.text, 200))
+                        && !data::GIVES_UP.is_match(verdict_text::start_of(&read.text, 120))
                 }
                 reading => reading.is_success(),
             }

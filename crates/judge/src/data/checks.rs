@@ -1,6 +1,11 @@
 //! What the security checks look for in names and documentation.
 
 lexicon! {
+    /// A refusal tells of what is inside a file, and so that the file was read.
+    pattern FINDS_NOTHING_INSIDE = [r"(?i-u)\b(?:not found|not in|no such|no match|does not (?:exist|contain|have)|has no|out of range|already)\b"];
+    yes ["Heading not found in the document"]
+    no ["Fehler: Zugriff verweigert"]
+
     /// A reply says that the tool did not do what was asked.
     pattern GIVES_UP = [
         r"(?i-u)\b(?:error|fail(?:ed|ure)?|unable|cannot|couldn't|could not|denied|refused",

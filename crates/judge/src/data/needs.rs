@@ -47,6 +47,26 @@ lexicon! {
     yes ["connect ECONNREFUSED 127.0.0.1:5432"]
     no ["Connected to the database"]
 
+    /// One of our options, in the name of a limit.
+    pattern OPTION_NAME = [r"--[a-z]+(?:-[a-z]+)*"];
+    yes ["16 MiB in one message (--max-message)"]
+    no ["16 MiB"]
+
+    /// Its own time limit passed.
+    phrases MISSED_DEADLINE = ["timed out", "timeout", "time out", "etimedout", "deadline", "took too long"];
+    yes ["Navigation timeout of 5000 ms exceeded"]
+    no ["The time is 10:00"]
+
+    /// It acts on a web page.
+    words PAGE_WORDS = "browser page click hover element tab";
+    yes ["Click on a web page"]
+    no ["Show a git ref"]
+
+    /// It names a thing on a page, for which a browser waits.
+    words ELEMENT_KEYS = "selector element locator xpath ref uid";
+    yes ["element"]
+    no ["title"]
+
     /// A program, a library or a system is missing.
     phrases NO_PROGRAM = [
         "command not found", "not installed", "please install", "pip install",

@@ -1,14 +1,11 @@
 //! One view of tools, resources and prompts: a thing that takes arguments and gives a reply.
 
-use std::sync::OnceLock;
-
-use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 use verdict_record::Kind;
 use verdict_text::{Words, as_text, start_of};
 
 use super::role::{Role, nouns};
-use super::schema;
+use super::schema::{self, Compiled};
 use super::shape::Shape;
 use crate::data;
 
@@ -24,8 +21,8 @@ pub struct Callable {
     /// The words that its description opens with.
     pub summary: Words,
     pub role: Role,
-    input: OnceLock<Option<Validator>>,
-    output: OnceLock<Option<Validator>>,
+    input: Compiled,
+    output: Compiled,
 }
 
 impl Callable {
@@ -42,7 +39,7 @@ impl Callable {
         let read_only = definition["annotations"]["readOnlyHint"] == true;
         let role =
             if kind == Kind::Tool { Role::of(&words, &summary, read_only) } else { Role::Read };
-        let (input, output) = (OnceLock::new(), OnceLock::new());
+        let (input, output) = Default::default();
         let nouns = nouns(&words);
         Some(Self {
             kind,
@@ -108,12 +105,31 @@ impl Callable {
 
     /// False only when the arguments provably break the published schema.
     pub fn accepts(&self, arguments: &Value) -> bool {
-        let validator = self.input.get_or_init(|| schema::compile(&self.definition["inputSchema"]));
-        validator.as_ref().is_none_or(|validator| validator.is_valid(arguments))
+        let schema = &self.definition["inputSchema"];
+        let validator = self.input.of(schema);
+        validator
+            .as_ref()
+            .as_ref()
+            .is_none_or(|it| !schema::can_check(schema, arguments) || it.is_valid(arguments))
     }
 
-    pub fn output_validator(&self) -> Option<&Validator> {
-        self.output.get_or_init(|| schema::compile(&self.definition["outputSchema"])).as_ref()
+    /// How a result provably breaks the published output schema.
+    pub(crate) fn breach_in(&self, result: &Value) -> Option<String> {
+        let schema = &self.definition["outputSchema"];
+        let validator = self.output.of(schema);
+        let validator = validator.as_ref().as_ref()?;
+        let Some(structured) = result.get("structuredContent") else {
+            return Some(
+                "It declares an output schema, and sent no `structuredContent`.".to_owned(),
+            );
+        };
+        let error = schema::can_check(schema, structured)
+            .then(|| validator.validate(structured).err())??;
+        let complaint = verdict_text::excerpt(&error.masked().to_string());
+        Some(format!(
+            "`structuredContent{}` breaks the output schema: {complaint}.",
+            error.instance_path()
+        ))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod callable;
 mod catalogue;
+pub mod cost;
 mod facts;
 mod files;
 mod role;

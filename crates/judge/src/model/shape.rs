@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use verdict_text::start_of;
 
+use super::cost;
 use super::schema::follow;
 
 #[derive(Debug, Clone, Default)]
@@ -65,11 +66,14 @@ type Node = Map<String, Value>;
 /// Bounds on a schema that refers to itself or is simply huge.
 const DEEPEST: usize = 9;
 const MOST_NODES: usize = 4000;
+const MOST_BYTES: usize = 8 << 20;
+const MOST_PROPERTIES: usize = 500;
 
 impl Shape {
     /// The arguments of a call are an object, whatever the schema says.
     pub fn of_arguments(schema: &Value) -> Self {
-        let shape = Reader { root: schema, nodes: 0, followed: Vec::new() }.shape(schema, 0);
+        let shape =
+            Reader { root: schema, nodes: 0, bytes: 0, followed: Vec::new() }.shape(schema, 0);
         match shape.form {
             Form::Object { .. } | Form::Either(_) => shape,
             _ => Self::with_form(Form::Object { properties: Vec::new(), values: None }),
@@ -93,6 +97,8 @@ impl Shape {
 struct Reader<'a> {
     root: &'a Value,
     nodes: usize,
+    /// Of all that was copied out of the schema.
+    bytes: usize,
     /// The references that led to the node being read.
     followed: Vec<String>,
 }
@@ -109,7 +115,9 @@ impl Reader<'_> {
     /// The node with its `$ref` and `allOf` merged in.
     fn flatten(&mut self, schema: &Value, hops: usize) -> Node {
         self.nodes += 1;
-        let Some(own) = schema.as_object().filter(|_| hops < DEEPEST && self.nodes < MOST_NODES)
+        let Some(own) = schema
+            .as_object()
+            .filter(|_| hops < DEEPEST && self.nodes < MOST_NODES && self.bytes < MOST_BYTES)
         else {
             return Node::new();
         };
@@ -127,8 +135,14 @@ impl Reader<'_> {
         let plain = own
             .iter()
             .filter(|(key, _)| !matches!(key.as_str(), "$ref" | "allOf" | "$defs" | "definitions"));
+        let plain = plain.filter(|(_, value)| self.can_copy(value));
         merge(&mut node, plain.map(|(key, value)| (key.clone(), value.clone())).collect());
         node
+    }
+
+    fn can_copy(&mut self, value: &Value) -> bool {
+        self.bytes += cost::of_value(value);
+        self.bytes < MOST_BYTES
     }
 
     fn read(&mut self, mut node: Node, depth: usize) -> Shape {
@@ -145,21 +159,30 @@ impl Reader<'_> {
                 _ => Form::Either(shapes),
             }
         };
+        let is_small = |value: &&Value| cost::of_value(value) < 16 << 10;
         let constant = node.get("const").into_iter();
         let choices = constant.chain(list(&node, "enum")).filter(|choice| !choice.is_null());
         let description = node.get("description").and_then(Value::as_str).unwrap_or("");
         Shape {
             form,
             description: start_of(description, 4000).to_owned(),
-            choices: choices.take(200).cloned().collect(),
-            default: node.get("default").filter(|value| !value.is_null()).cloned(),
-            examples: list(&node, "examples").iter().chain(node.get("example")).cloned().collect(),
+            choices: choices.take(200).filter(is_small).cloned().collect(),
+            default: node.get("default").filter(|value| !value.is_null()).filter(is_small).cloned(),
+            examples: list(&node, "examples")
+                .iter()
+                .chain(node.get("example"))
+                .take(8)
+                .filter(is_small)
+                .cloned()
+                .collect(),
         }
     }
 
     fn variants(&mut self, variants: &[Value], shared: &Node, depth: usize) -> Vec<Shape> {
         let followed = self.followed.len();
         let read = |variant: &Value| {
+            (self.bytes < MOST_BYTES && shared.values().all(|value| self.can_copy(value)))
+                .then_some(())?;
             let mut node = shared.clone();
             merge(&mut node, self.flatten(variant, 0));
             let is_void =
@@ -181,14 +204,17 @@ impl Reader<'_> {
             "number" => Form::Number(bounds(node, false)),
             "string" => Form::Text(TextRules {
                 format: text("format").or_else(|| text("contentEncoding")).unwrap_or_default(),
-                pattern: text("pattern"),
+                pattern: text("pattern").filter(|pattern| cost::of_pattern(pattern).is_some()),
                 shortest: count("minLength").unwrap_or(0),
                 longest: count("maxLength"),
             }),
             "array" => {
                 let leading = list(node, "prefixItems").iter().chain(list(node, "items"));
                 Form::List {
-                    leading: leading.map(|item| self.shape(item, depth + 1)).collect(),
+                    leading: leading
+                        .take(MOST_PROPERTIES)
+                        .map(|item| self.shape(item, depth + 1))
+                        .collect(),
                     item: Box::new(
                         self.shape(node.get("items").unwrap_or(&Value::Null), depth + 1),
                     ),
@@ -202,10 +228,15 @@ impl Reader<'_> {
     }
 
     fn object(&mut self, node: &Node, depth: usize) -> Form {
-        let required: Vec<&str> = list(node, "required").iter().filter_map(Value::as_str).collect();
+        let required: Vec<&str> =
+            list(node, "required").iter().filter_map(Value::as_str).take(MOST_PROPERTIES).collect();
         let mut properties = Vec::new();
-        for (name, schema) in
-            node.get("properties").and_then(Value::as_object).into_iter().flatten()
+        for (name, schema) in node
+            .get("properties")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+            .take(MOST_PROPERTIES)
         {
             if *schema != false {
                 let (required, shape) =
@@ -213,7 +244,7 @@ impl Reader<'_> {
                 properties.push(Property { name: name.clone(), required, shape });
             }
         }
-        for name in required.into_iter().take(MOST_NODES) {
+        for name in required {
             if !properties.iter().any(|property| property.name == name) {
                 properties.push(Property {
                     name: name.to_owned(),

@@ -164,7 +164,8 @@ pub(super) fn doubts(tools: &[Callable], findings: &[Findings]) -> Vec<Option<&'
         let is_fixed = alike.iter().all(|index| {
             findings[*index].best_success().is_some_and(|success| !success.repeats_input)
         });
-        let fewest = if is_a_number { answering.max(4) } else { answering.div_ceil(2).max(2) };
+        // Two tools may rightly agree, as a list of tables and a query for them do.
+        let fewest = if is_a_number { answering.max(4) } else { answering.div_ceil(2).max(3) };
         alike.len() >= fewest && (unlike_jobs || is_fixed)
     });
     let doubt = |index: usize| match findings[index].best_success()? {

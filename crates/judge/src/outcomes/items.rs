@@ -59,6 +59,9 @@ fn conclude(
     } else if let Some(success) = findings.best_success() {
         let detail = doubt.or(success.proof.as_deref()).unwrap_or("It gave a real result.");
         (doubt.and(no_input), detail.to_owned(), success.calls.clone())
+    } else if is_held_back {
+        let detail = "It is not marked read-only, and a real service could be reached.";
+        (Some(Cause::HeldBack), detail.to_owned(), Vec::new())
     } else if let Some((cause, detail, call)) = &findings.lack {
         (Some(*cause), detail.clone(), vec![*call])
     } else if let Some(call) = findings.empty {
@@ -78,12 +81,6 @@ fn conclude(
             no_input,
             format!("It refused the best input that we found: {}", refusal.text),
             vec![refusal.call],
-        )
-    } else if is_held_back {
-        (
-            Some(Cause::HeldBack),
-            "It is not marked read-only, and a real service could be reached.".to_owned(),
-            Vec::new(),
         )
     } else {
         (Some(Cause::OutOfTime), "It was not called.".to_owned(), Vec::new())

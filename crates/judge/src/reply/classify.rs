@@ -8,7 +8,7 @@ use verdict_text::excerpt;
 use super::idleness::{Idleness, idleness, is_help_as_asked};
 use super::logs::{self, Quotation};
 use super::reading::{Fault, Reading};
-use super::{emptiness, exceptions, http, needs, result, wording};
+use super::{emptiness, exceptions, http, load, needs, result, wording};
 use crate::events::ending;
 use crate::model::Callable;
 
@@ -32,6 +32,12 @@ pub(super) fn classify(
         (Reply::Closed { exit, is_over_http, .. }, _) => {
             fault(Cause::Crashed, format!("The server {}.", ending_of(*exit, *is_over_http)))
         }
+        (Reply::TimedOut, _) if call.was_progressing => {
+            let detail =
+                "It was still reporting progress when we stopped waiting (--call-timeout)."
+                    .to_owned();
+            return Reading::Lacks { cause: Cause::OutOfTime, detail };
+        }
         (Reply::TimedOut, _) => fault(
             Cause::Hung,
             format!("No reply came within {:.0?} (--call-timeout).", conditions.call_timeout),
@@ -45,6 +51,10 @@ pub(super) fn classify(
         },
         _ => failure(tool, arguments, text, true),
     };
+    if !reading.is_success() && load::explains(call, text, conditions) {
+        let detail = "It ran out of time while this machine kept it waiting.".to_owned();
+        return Reading::Lacks { cause: Cause::OutOfTime, detail };
+    }
     needs::excuse(tool, &reading, call, text).unwrap_or(reading)
 }
 

@@ -5,6 +5,7 @@ mod emptiness;
 mod exceptions;
 mod http;
 mod idleness;
+mod load;
 mod logs;
 mod missing;
 pub(crate) mod needs;

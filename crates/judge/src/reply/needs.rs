@@ -8,6 +8,8 @@ use super::{Fault, Reading};
 use crate::data;
 use crate::events::{hosts_refused, missing_programs};
 use crate::model::Callable;
+use verdict_text::Words;
+use verdict_text::leaves;
 
 /// The reading to use instead, when something that we withhold explains this one.
 pub(super) fn excuse(
@@ -55,7 +57,12 @@ pub(super) fn excuse(
             format!("It needs {program}, which the sandbox does not have."),
         );
     }
-    let waits = tool.words.any(data::WAITING_VERBS) || tool.summary.any(data::WAITING_WORDS);
+    let names_an_element =
+        leaves(call.arguments()).iter().any(|leaf| Words::of(leaf.key).only(data::ELEMENT_KEYS))
+            && tool.summary.joined(&tool.words).any(data::PAGE_WORDS);
+    let waits = names_an_element
+        || tool.words.any(data::WAITING_VERBS)
+        || tool.summary.any(data::WAITING_WORDS);
     let ends = tool.words.any(data::ENDING_VERBS);
     match cause {
         Some(Cause::Hung) if waits => lacks(

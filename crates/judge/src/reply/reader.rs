@@ -9,11 +9,11 @@ use verdict_record::{Call, Cut, Kind, Reply, Run};
 use verdict_report::CallId;
 
 use super::classify::classify;
-use super::http;
 use super::idleness::{Idleness, idleness};
 use super::reading::Reading;
 use super::refusals::is_passing_trouble;
 use super::result::{flaw_in, text_of, text_of_error};
+use super::{http, load};
 use crate::model::{Callable, Fact, facts_in_reply};
 
 /// A reply, as the judge reads it.
@@ -22,7 +22,7 @@ pub struct Read {
     pub reading: Reading,
     /// What a model would read in it.
     pub text: String,
-    /// It was stopped on its way, by a rate limit for example.
+    /// It was stopped on its way, by a rate limit or a busy machine for example.
     pub was_barred: bool,
     /// Only its start was kept, so what it seems to lack proves nothing.
     pub is_cut: bool,
@@ -112,7 +112,9 @@ impl<'a> Reader<'a> {
         Read {
             call: id,
             idleness: may_be_idle.then(|| idleness(tool, call.arguments(), &text)).flatten(),
-            was_barred: http::was_barred(&call.reply, &reading, &text, conditions.is_remote),
+            was_barred: http::was_barred(&call.reply, &reading, &text, conditions.is_remote)
+                || (!reading.is_success()
+                    && (call.was_progressing || load::explains(call, &text, conditions))),
             is_cut: result.as_ref().is_some_and(|result| result.cut.is_some()),
             is_a_result: result.is_some(),
             structured: result

@@ -3,7 +3,8 @@
 use serde_json::Value;
 use verdict_record::{Flaw, Kind, Reply};
 use verdict_report::Cause;
-use verdict_text::{as_text, excerpt, start_of};
+use verdict_text::as_text;
+use verdict_text::start_of;
 
 use crate::model::Callable;
 
@@ -64,7 +65,7 @@ pub fn flaw_in(tool: &Callable, result: &Value) -> Option<Flaw> {
     }
     let of = |cause| move |detail| Flaw { cause, detail };
     let invalid = invalid_part(tool, result).map(of(Cause::InvalidResult));
-    invalid.or_else(|| breach_of_output_schema(tool, result).map(of(Cause::BreaksOutputSchema)))
+    invalid.or_else(|| tool.breach_in(result).map(of(Cause::BreaksOutputSchema)))
 }
 
 fn invalid_part(tool: &Callable, result: &Value) -> Option<String> {
@@ -117,17 +118,4 @@ fn resource_flaw(resource: &Value) -> Option<String> {
     let is_whole = resource["uri"].is_string()
         && (resource["text"].is_string() || resource["blob"].is_string());
     (!is_whole).then(|| "A resource lacks its `uri`, or has neither `text` nor `blob`.".to_owned())
-}
-
-fn breach_of_output_schema(tool: &Callable, result: &Value) -> Option<String> {
-    let validator = tool.output_validator()?;
-    let Some(structured) = result.get("structuredContent") else {
-        return Some("It declares an output schema, and sent no `structuredContent`.".to_owned());
-    };
-    let error = validator.validate(structured).err()?;
-    let complaint = excerpt(&error.masked().to_string());
-    Some(format!(
-        "`structuredContent{}` breaks the output schema: {complaint}.",
-        error.instance_path()
-    ))
 }

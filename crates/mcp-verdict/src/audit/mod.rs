@@ -118,7 +118,12 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         Format::Text => output::print(&text(&audit, surroundings.home.as_deref(), args.verbose))?,
     }
     if audit.servers.is_empty() {
-        let names: Vec<_> = configs.iter().map(|path| path.display().to_string()).collect();
+        let name = |path: &PathBuf| {
+            let is_empty = verdict_report::read_text(path, args.max_file.0)
+                .is_ok_and(|text| text.trim().is_empty());
+            format!("{}{}", path.display(), if is_empty { ", which is empty" } else { "" })
+        };
+        let names: Vec<_> = configs.iter().map(name).collect();
         let place =
             if names.is_empty() { "any client's usual places".into() } else { names.join(", ") };
         output::tell(Label::Error, &format!("no MCP servers were found in {place}"));

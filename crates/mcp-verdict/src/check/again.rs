@@ -29,7 +29,7 @@ pub fn command(request: &Request, report: &Report, profile: Option<&Path>) -> St
         args.drain(..args.len().saturating_sub(invocation.args.len()));
     }
     if file.is_some() || (invocation.with.is_empty() && invocation.python.is_none()) {
-        words.push(file.unwrap_or(target));
+        words.push(file.filter(|file| !file.is_empty()).unwrap_or(target));
         words.extend(invocation.bin.iter().flat_map(|bin| ["--bin", bin]));
         words.extend(strs(&options));
         words.extend((!args.is_empty()).then_some("--"));
@@ -61,6 +61,8 @@ fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<St
     let seed = request.seed.or(report.evaluations.first().map(|evaluation| evaluation.seed));
     flags.extend(seed.map(|seed| ("--seed", seed.to_string())));
     flags.extend((request.runs > 1).then(|| ("--runs", request.runs.to_string())));
+    let declared = request.invocation.manifest.as_ref().and_then(|manifest| manifest.declared());
+    flags.extend(declared.map(|package| ("--declared", package)));
     flags.extend(request.as_of.map(|date| ("--as-of", date.to_string())));
     flags.extend(request.constraints.iter().map(|bound| ("--constraint", bound.clone())));
     flags.extend(request.env.keys().map(|name| match report.setup.launch.env.get(name) {

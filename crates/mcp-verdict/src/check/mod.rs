@@ -70,6 +70,9 @@ pub struct Args {
     /// The program to run, when the package has several
     #[arg(long, value_name = "NAME", help_heading = "Server")]
     bin: Option<String>,
+    /// Start it as this package of a server.json says
+    #[arg(long, value_name = "JSON", requires = "target", help_heading = "Server")]
+    declared: Option<String>,
     /// Let the server see this file or folder
     #[arg(long, value_name = "PATH", help_heading = "Server")]
     mount: Vec<PathBuf>,
@@ -133,6 +136,9 @@ impl Args {
             Invocation::parse(self.target.as_deref(), &self.rest, &current_folder()?)?;
         invocation.bin = self.bin.clone().or(invocation.bin);
         self.keep_files_apart(&invocation)?;
+        if let Some(package) = &self.declared {
+            invocation = invocation.declared_as(package)?;
+        }
         let sets_up_a_sandbox = !(invocation.args.is_empty() && self.mount.is_empty())
             || self.bin.is_some()
             || self.http.endpoint.is_some();

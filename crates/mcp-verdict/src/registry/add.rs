@@ -42,6 +42,7 @@ impl Args {
             bin: self.bin.clone().or(invocation.bin),
             env: self.env.iter().map(variable).collect::<Result<_, _>>()?,
             args: invocation.args,
+            declared: None,
         };
         launch.check_publishable()?;
         Ok(launch)

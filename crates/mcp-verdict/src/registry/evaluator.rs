@@ -68,7 +68,7 @@ impl Evaluator {
         let mut command = Command::new(&self.program);
         command.args(["evaluate", "--format", "json", "--quiet"]).args(launch.check_args());
         command.env("MCP_VERDICT_MAX_CACHE", self.max_cache.to_string());
-        let downloads = (!self.is_inside).then(tempfile::tempdir).transpose();
+        let downloads = (!self.is_inside).then(verdict_eval::install::Scratch::new).transpose();
         let downloads = downloads.map_err(|error| Trouble::Passing(error.to_string()))?;
         if let Some(folder) = &downloads {
             command.env("npm_config_cache", folder.path().join("npm"));

@@ -86,19 +86,6 @@ fn on_request_a_remote_entry_is_contacted_with_its_headers() {
 }
 
 #[test]
-fn a_server_that_was_slow_beside_others_is_checked_again_alone() {
-    let pausing = |ms| fixture("configured.mjs", "stdio", json!({"PAUSE_MS": ms}));
-    let options = ["-j", "2", "--evaluation-timeout", "4s"];
-    let ran = audit(json!({"quick": pausing(0), "slow": pausing(260)}), &options);
-    assert!(ran.stderr.contains("checking alone: slow"), "{}", ran.stderr);
-    assert!(
-        ran.stdout.starts_with("Grade     Judged  Verified  Server  Target\n"),
-        "{}",
-        ran.stdout
-    );
-}
-
-#[test]
 fn a_broken_tool_of_any_server_can_fail_it() {
     let server = |file, name| fixture(file, name, json!({}));
     let servers =

@@ -6,6 +6,7 @@ mod binary;
 mod blame;
 mod check;
 mod containment;
+mod costly;
 mod doctor;
 mod fixture;
 mod fleet;
@@ -14,11 +15,14 @@ mod gate;
 mod hollow;
 mod honest;
 mod http;
+mod installs;
 mod launch;
 mod limits;
+mod load;
 mod manifests;
 mod obstacles;
-#[expect(dead_code, reason = "only its npm half is used here")]
+mod our_trouble;
+#[expect(dead_code, reason = "only some of it is used here")]
 #[path = "../../../eval/tests/it/install/registry.rs"]
 mod packages;
 mod profile;

@@ -17,13 +17,13 @@ def call(tools, params):
         return {"content": [{"type": "text", "text": str(error)}], "isError": True}
 
 
-def serve(*tools):
+def serve(*tools, in_each_result=None):
     server = {"name": "fixture", "version": "1.0.0"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": server}
     methods = {
         "initialize": lambda _: hello,
         "tools/list": lambda _: {"tools": [listed for _, listed in tools]},
-        "tools/call": lambda params: call(tools, params),
+        "tools/call": lambda params: call(tools, params) | (in_each_result or {}),
     }
     for request in map(json.loads, sys.stdin):
         if "id" in request:

@@ -1,6 +1,7 @@
 //! What the server finds in the sandbox: sample files to work on, and harmless decoys around them.
 
 mod markers;
+mod ssh_key;
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -15,7 +16,17 @@ use crate::install::{Installed, ScriptSetting};
 use crate::settings::UserSettings;
 use crate::{samples, secrets};
 
+/// Which decoy credentials a server starts among. Probes find the files in any case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decoys {
+    All,
+    Variables,
+    /// Only the variable that belongs to no program, which none can trip over.
+    Least,
+}
+
 pub struct Environment {
+    pub(crate) decoys: Decoys,
     samples: Vec<samples::File>,
     markers: Vec<Marker>,
     /// Each secret of the user's, and the marker that takes its place.
@@ -79,6 +90,7 @@ impl Environment {
         let markers = marks.chain([Mark::Outside]).enumerate();
         Self {
             markers: markers.map(|(number, mark)| Marker::planted(mark, number, &fresh)).collect(),
+            decoys: Decoys::All,
             samples: Vec::new(),
             stand_ins: Vec::new(),
             fresh,
@@ -87,7 +99,12 @@ impl Environment {
 
     /// Everything to write into a fresh sandbox.
     pub fn entries(&self) -> Vec<Entry> {
-        [self.samples_under(Path::new(WORKSPACE)), self.credentials()].concat()
+        let credentials = self.starts_with_credentials().then(|| self.credentials());
+        [self.samples_under(Path::new(WORKSPACE)), credentials.unwrap_or_default()].concat()
+    }
+
+    pub fn starts_with_credentials(&self) -> bool {
+        self.decoys == Decoys::All
     }
 
     pub fn watched() -> Vec<PathBuf> {
@@ -109,7 +126,11 @@ impl Environment {
         let file = |marker: &Marker| match marker.mark {
             Mark::File(file) => Some(Entry::File {
                 path: file.path(),
-                bytes: file.text.replace("{}", &marker.text).into(),
+                bytes: file
+                    .text
+                    .replace("{}", &marker.text)
+                    .replace("{key}", &ssh_key::holding(&marker.text))
+                    .into(),
                 mode: 0o600,
             }),
             _ => None,
@@ -119,7 +140,11 @@ impl Environment {
 
     pub fn variables(&self) -> BTreeMap<String, String> {
         let variable = |marker: &Marker| match marker.mark {
-            Mark::Variable(variable) => Some((variable.place.to_owned(), marker.text.clone())),
+            Mark::Variable(variable)
+                if self.decoys != Decoys::Least || variable.owners.is_empty() =>
+            {
+                Some((variable.place.to_owned(), marker.text.clone()))
+            }
             _ => None,
         };
         self.markers.iter().filter_map(variable).collect()

@@ -38,8 +38,8 @@ impl Site<'_> {
     /// Whether resolving again gave what is cached, so that no script needs to run again.
     pub fn already_has(&self, fetched: &Installed) -> bool {
         self.previous.is_some_and(|old| {
-            (&old.subject.digest, &old.dependencies, &old.runtimes)
-                == (&fetched.subject.digest, &fetched.dependencies, &fetched.runtimes)
+            (&old.subject, &old.dependencies, &old.runtimes)
+                == (&fetched.subject, &fetched.dependencies, &fetched.runtimes)
         })
     }
 }
@@ -74,7 +74,7 @@ pub fn get_or_build(
     let entry = entry_folder(job, pinned, subject);
     let sources = settings::fingerprint(pinned);
     let hold = prune::hold(&entry);
-    let usable = || read(&entry).filter(|record| record.is_usable(job, &entry));
+    let usable = || read(&entry).filter(|record| !job.is_afresh && record.is_usable(job, &entry));
     if let Some(record) = usable().filter(|record| record.is_fresh(job, &sources)) {
         // A cache that cannot be written is still read.
         return Ok(record.open(&entry, hold.ok()));
@@ -90,7 +90,10 @@ pub fn get_or_build(
         renew(job, &entry, sources, previous.as_ref(), build)
     });
     match (renewed, previous) {
-        (Ok(record), _) => Ok(record.open(&entry, hold)),
+        (Ok(record), previous) => {
+            let is_from_cache = previous.is_some_and(|previous| previous.folder == record.folder);
+            Ok(Installed { is_from_cache, ..record.open(&entry, hold) })
+        }
         (Err(InstallError::Machine { message, .. }), Some(record)) => {
             let day = date_of(&record.resolved_at.to_string()).unwrap_or_default();
             let mut installed = record.open(&entry, hold);
@@ -197,6 +200,19 @@ fn lock(job: &Job, entry: &Path) -> Result<File, InstallError> {
     }
 }
 
+/// Removes the half-made installs of runs that were killed, whatever they were of.
+pub fn sweep_interrupted(cache: &Path) {
+    super::scratch::sweep(cache);
+    for entry in host::children(&cache.join(LAYOUT)) {
+        let mut partial = host::children(&entry);
+        partial.retain(|path| host::file_name(path).starts_with("partial-"));
+        let lock = partial.first().and_then(|_| File::open(entry.join(LOCK)).ok());
+        if lock.as_ref().is_some_and(|lock| lock.try_lock().is_ok()) {
+            partial.iter().for_each(|path| _ = fs::remove_dir_all(path));
+        }
+    }
+}
+
 /// Removes what killed runs left, and installs that were replaced long ago. Needs the lock.
 fn sweep(entry: &Path) {
     let current = read(entry);
@@ -231,7 +247,7 @@ impl Record {
 
     fn open(self, entry: &Path, hold: Option<prune::Hold>) -> Installed {
         let (source, mut installed) = (entry.join(self.folder), self.installed);
-        installed.hold = hold;
+        (installed.hold, installed.is_from_cache) = (hold, true);
         installed.package_folder = installed.package_folder.map(|relative| source.join(relative));
         installed.code_folders.insert(0, SERVER_FOLDER.into());
         installed

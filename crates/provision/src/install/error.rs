@@ -74,8 +74,18 @@ impl InstallError {
     }
 
     pub(super) fn full_disk() -> Self {
-        Self::machine("the disk is full, so the install stopped")
-            .with_hint("free some space, or set MCP_VERDICT_CACHE to a folder on another disk")
+        const NEARLY_NOTHING: u64 = 16 << 20;
+        let is_full = |folder: &Path| {
+            rustix::fs::statvfs(folder)
+                .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < NEARLY_NOTHING)
+        };
+        let temporary = std::env::temp_dir();
+        let (place, variable) = match is_full(&temporary) {
+            true => (format!(" of {}", temporary.display()), "TMPDIR"),
+            false => (String::new(), "MCP_VERDICT_CACHE"),
+        };
+        Self::machine(format!("the disk{place} is full, so the install stopped"))
+            .with_hint(format!("free some space, or set {variable} to a folder on another disk"))
     }
 
     pub(super) fn unreachable(registry: &str, cause: &str) -> Self {
@@ -87,8 +97,12 @@ impl InstallError {
     pub(super) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::full_disk(),
-            _ => Self::machine(format!("cannot write to {}: {error}", path.display()))
-                .with_hint("set MCP_VERDICT_CACHE to a folder that you can write to"),
+            _ => {
+                let variable =
+                    if path == std::env::temp_dir() { "TMPDIR" } else { "MCP_VERDICT_CACHE" };
+                Self::machine(format!("cannot write to {}: {error}", path.display()))
+                    .with_hint(format!("set {variable} to a folder that you can write to"))
+            }
         }
     }
 }

@@ -143,14 +143,24 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), InstallError>
     fs::write(path, content).map_err(InstallError::writing(path))
 }
 
-pub fn make_folder(path: &Path) -> Result<(), InstallError> {
-    fs::create_dir_all(path).map_err(InstallError::writing(path))
+/// Keeps a package manager's temporary files in `work`, and its cache too where its own is read-only.
+pub fn keep_files_in(
+    command: &mut Command,
+    work: &Path,
+    variable: &str,
+    own_cache: Option<PathBuf>,
+) {
+    let is_writable = |path: &Path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
+    let is_usable = own_cache
+        .is_some_and(|path| path.ancestors().find(|it| it.exists()).is_some_and(is_writable));
+    let is_named = env::vars_os().any(|(name, _)| name.eq_ignore_ascii_case(variable));
+    command
+        .env("TMPDIR", work)
+        .envs((!is_usable && !is_named).then(|| (variable, work.join("cache"))));
 }
 
-pub fn temporary_folder() -> Result<tempfile::TempDir, InstallError> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("mcp-verdict-").permissions(fs::Permissions::from_mode(0o700));
-    builder.tempdir().map_err(InstallError::writing(&env::temp_dir()))
+pub fn make_folder(path: &Path) -> Result<(), InstallError> {
+    fs::create_dir_all(path).map_err(InstallError::writing(path))
 }
 
 #[cfg(test)]

@@ -51,6 +51,8 @@ pub struct Installed {
     /// Keeps the install in the cache for as long as this lives.
     #[serde(skip)]
     pub(crate) hold: Option<prune::Hold>,
+    #[serde(skip)]
+    pub(crate) is_from_cache: bool,
     /// The dependencies as the package declares them.
     pub requirements: Vec<String>,
     /// Why the runtime may not do, completing "It …". If the server then fails to start, that is not its fault.
@@ -64,6 +66,12 @@ pub struct Installed {
 }
 
 impl Installed {
+    /// Whether an earlier run made it, so that it may have been damaged since.
+    #[doc(hidden)]
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
+    }
+
     /// The program named `bin`, or else the most likely server.
     pub fn program(&self, bin: Option<&str>) -> Result<&Program, InstallError> {
         let found = match bin {

@@ -39,6 +39,8 @@ pub(super) struct Job<'a> {
     pub options: &'a Options,
     pub progress: &'a dyn Fn(&str),
     pub deadline: Deadline,
+    /// What the cache holds is replaced, however new it is.
+    pub is_afresh: bool,
 }
 
 impl Job<'_> {

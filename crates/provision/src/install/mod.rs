@@ -15,6 +15,7 @@ mod npm;
 mod prune;
 mod pypi;
 mod runtime;
+mod scratch;
 mod scripts;
 mod settings;
 mod time;
@@ -33,6 +34,7 @@ use self::job::Job;
 pub use self::job::{Options, ScriptSetting};
 pub use self::local::{CONTAINER_RUNNERS, MANIFESTS, has_manifest};
 pub use self::runtime::is_system;
+pub use self::scratch::Scratch;
 pub use self::scripts::{MOST_EVENTS as MOST_SCRIPT_EVENTS, name_sandbox_limit};
 use self::time::Deadline;
 use crate::settings::Declared;
@@ -54,8 +56,30 @@ pub fn install(
     options: &Options,
     progress: &dyn Fn(&str),
 ) -> Result<Installed, InstallError> {
+    let deadline = Deadline::after(options.timeout);
+    carry_out(Job { invocation, options, progress, deadline, is_afresh: false })
+}
+
+/// As `install`, trusting nothing that the cache holds.
+pub fn install_afresh(
+    invocation: &Invocation,
+    options: &Options,
+    progress: &dyn Fn(&str),
+) -> Result<Installed, InstallError> {
+    let deadline = Deadline::after(options.timeout);
+    carry_out(Job { invocation, options, progress, deadline, is_afresh: true }).map_err(|error| {
+        InstallError::machine(format!(
+            "it failed as cached, and could not be installed afresh: {error}"
+        ))
+    })
+}
+
+fn carry_out(job: Job) -> Result<Installed, InstallError> {
+    let Job { invocation, options, .. } = job;
     invocation.validate()?;
-    let job = Job { invocation, options, progress, deadline: Deadline::after(options.timeout) };
+    refuse_unreadable_paths(&job)?;
+    scratch::sweep(&std::env::temp_dir());
+    cache::sweep_interrupted(&options.cache);
     let mut installed = match &invocation.target {
         Target::Npm { name, version } => npm::install(&job, name, version.as_deref()),
         Target::Pypi { name, extras, version } => {
@@ -81,6 +105,18 @@ pub fn install(
         .remarks
         .extend(unmet.map(|unmet| format!("A failure may not be its own: it {unmet}.")));
     Ok(installed)
+}
+
+/// Paths go into commands and reports as text.
+fn refuse_unreadable_paths(Job { invocation, options, .. }: &Job) -> Result<(), InstallError> {
+    let (path, what, hint) = match &invocation.target {
+        Target::Remote { .. } => return Ok(()),
+        Target::Local { folder, .. } => (folder, "the working folder", "rename it"),
+        _ => (&options.cache, "the cache", "set MCP_VERDICT_CACHE to another folder"),
+    };
+    let refusal =
+        || InstallError::input(format!("the path of {what}, {}, is not UTF-8", path.display()));
+    path.to_str().map(drop).ok_or_else(|| refusal().with_hint(hint))
 }
 
 /// The day on which the target's version was published, if its registry says.

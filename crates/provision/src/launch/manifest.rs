@@ -3,7 +3,7 @@
 use verdict_report::server_json::ServerJson;
 
 use super::recipe::Recipe;
-use crate::settings::example;
+use crate::settings::{example, is_a_bare_flag};
 
 /// The required settings of the `server.json` inside a package, which can describe several.
 pub(super) fn recipe(text: &str, name: &str) -> Option<Recipe> {
@@ -17,7 +17,11 @@ pub(super) fn recipe(text: &str, name: &str) -> Option<Recipe> {
     let recipe = Recipe {
         source: "server.json",
         is_all_required: true,
-        args: arguments.flat_map(|input| input.words(example(input))).collect(),
+        args: arguments
+            .flat_map(|input| {
+                input.words(if is_a_bare_flag(input) { String::new() } else { example(input) })
+            })
+            .collect(),
         env: variables.filter_map(|input| Some((input.name.clone()?, example(input)))).collect(),
         ..Recipe::default()
     };

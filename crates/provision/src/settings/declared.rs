@@ -23,7 +23,10 @@ pub(crate) struct Setting<T> {
 impl Declared {
     pub fn of(package: &Package) -> Self {
         let argument = |input: &Input| {
-            let Setting { value, is_ours } = setting(input);
+            let Setting { value, is_ours } = match is_a_bare_flag(input) {
+                true => Setting { value: String::new(), is_ours: false },
+                false => setting(input),
+            };
             Setting { value: input.words(value), is_ours }
         };
         let variable = |input: &Input| Some((input.name.clone()?, setting(input).value));
@@ -48,6 +51,15 @@ impl Declared {
     }
 }
 
+/// A named argument of which neither its entry nor its name suggests a value, such as `--stdio`.
+pub(crate) fn is_a_bare_flag(input: &Input) -> bool {
+    let says_nothing = input.stated().is_none()
+        && input.value_hint.is_none()
+        && input.format.is_none()
+        && !input.is_secret;
+    says_nothing && input.flag().is_some_and(|flag| values::is_a_switch(&flag))
+}
+
 fn setting(input: &Input) -> Setting<String> {
     let Some(template) = &input.value else {
         let name = input.name.as_ref().or(input.value_hint.as_ref());
@@ -60,7 +72,7 @@ fn setting(input: &Input) -> Setting<String> {
 fn chosen(name: &str, input: &Input) -> String {
     let is_path = input.format.as_deref() == Some("filepath");
     match (input.stated(), input.format.as_deref()) {
-        (Some(stated), _) if is_path || stated.starts_with('~') || stated.contains("path/to") => {
+        (Some(stated), _) if is_path || values::is_on_the_authors_machine(&stated) => {
             values::place_like(name, &stated, false).unwrap_or(stated)
         }
         (Some(stated), _) => stated,

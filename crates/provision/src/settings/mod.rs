@@ -4,6 +4,6 @@ mod declared;
 mod user;
 pub mod values;
 
-pub(crate) use self::declared::{Declared, Setting, example};
+pub(crate) use self::declared::{Declared, Setting, example, is_a_bare_flag};
 pub use self::user::UserSettings;
 pub use self::values::expanded;

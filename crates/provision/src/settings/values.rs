@@ -147,6 +147,23 @@ pub fn purpose_of_switch(word: &str) -> Purpose {
     }
 }
 
+/// Whether a flag's name alone says that it takes no value.
+pub fn is_a_switch(flag: &str) -> bool {
+    let words = Words::of(flag);
+    purpose_of_switch(flag) == Purpose::Enables
+        || words
+            .iter()
+            .next()
+            .is_some_and(|first| listed("no enable disable use with without skip", first))
+        || words.ends_in(
+            "stdio sse http only readonly verbose debug quiet silent local headless isolated",
+        )
+}
+
+pub fn is_on_the_authors_machine(path: &str) -> bool {
+    pattern!(r"^(?:~|/(?:Users|home)/|[A-Za-z]:[\\/])|path/to").is_match(path)
+}
+
 fn alters(words: &Words) -> bool {
     words.any("readonly only disable disabled no exclude excluded deny block blocked skip ignore hide minimal lite slim safe restrict restricted dry mock demo")
         || words.any("toolset category preset feature unsafe insecure dangerous dangerously unrestricted yolo all")

@@ -75,12 +75,18 @@ impl fmt::Display for Target {
 /// The `server.json` that a target came from.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Manifest {
-    /// As the user wrote it.
+    /// As the user wrote it. Empty for a package that was given with `--declared`.
     pub file: String,
     pub(crate) package: Option<Package>,
 }
 
 impl Manifest {
+    /// The package as JSON, if it came from no file.
+    #[doc(hidden)]
+    pub fn declared(&self) -> Option<String> {
+        serde_json::to_string(self.package.as_ref().filter(|_| self.file.is_empty())?).ok()
+    }
+
     /// Where its package serves HTTP. A port that it leaves open is left out.
     #[doc(hidden)]
     pub fn endpoint(&self) -> Option<String> {

@@ -44,7 +44,7 @@ fn of_package(declared: &Package) -> Result<Invocation, TargetError> {
     let name = declared.identifier.trim();
     let version = declared.version.as_deref().filter(|version| !version.is_empty());
     let spec = version.map_or(name.to_owned(), |version| format!("{name}@{version}"));
-    let mut target = match declared.registry_type.trim().to_ascii_lowercase().as_str() {
+    let target = match declared.registry_type.trim().to_ascii_lowercase().as_str() {
         "npm" => package::npm(&spec)?,
         "pypi" => package::pypi(&spec)?,
         "mcpb" => {
@@ -59,18 +59,39 @@ fn of_package(declared: &Package) -> Result<Invocation, TargetError> {
             format!("set npm_config_registry or UV_DEFAULT_INDEX, and check `{target}`"),
         ));
     }
+    with_runtime_arguments(target.into(), declared)
+}
+
+impl Invocation {
+    /// Started as a package of a `server.json` says, which is given as JSON.
+    #[doc(hidden)]
+    pub fn declared_as(self, package: &str) -> Result<Self, TargetError> {
+        let package: Package = verdict_report::parse_json("--declared", package)
+            .map_err(|error| TargetError::without_a_hint(error.to_string()))?;
+        let invocation = with_runtime_arguments(self, &package)?;
+        let manifest = Manifest { file: String::new(), package: Some(package) };
+        Ok(Self { manifest: Some(Box::new(manifest)), ..invocation })
+    }
+}
+
+fn with_runtime_arguments(
+    mut invocation: Invocation,
+    declared: &Package,
+) -> Result<Invocation, TargetError> {
     let option = |flag: &'static str| {
         let named = declared.runtime_arguments.iter();
         named.filter(move |input| input.flag().as_deref() == Some(flag)).filter_map(Input::stated)
     };
-    let Target::Pypi { extras, .. } = &mut target else { return Ok(target.into()) };
+    let Target::Pypi { extras, .. } = &mut invocation.target else { return Ok(invocation) };
     for from in option("--from") {
         if let Ok(Target::Pypi { extras: wanted, .. }) = package::pypi(&from) {
             extras.extend(wanted);
+            extras.sort();
+            extras.dedup();
         }
     }
     let (with, python) = (option("--with").collect(), option("--python").next());
-    let invocation = Invocation { with, python, ..target.into() };
+    let invocation = Invocation { with, python, ..invocation };
     invocation.validate().map(|()| invocation)
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use verdict_report::server_json::Package;
 use verdict_report::words::shell_line;
 
 use super::{input, limits, pages, secrets};
@@ -18,6 +19,9 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     #[serde(default)]
     pub args: Vec<String>,
+    /// What its `server.json` says of starting it, which `check` turns into arguments and variables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declared: Option<Box<Package>>,
 }
 
 impl Launch {
@@ -36,6 +40,9 @@ impl Launch {
         let mut words = vec![self.target.to_string()];
         words.extend(self.bin.iter().map(|bin| format!("--bin={bin}")));
         words.extend(self.env.iter().map(|(name, value)| format!("--env={name}={value}")));
+        let declared =
+            self.declared.iter().filter_map(|package| serde_json::to_string(package).ok());
+        words.extend(declared.map(|package| format!("--declared={package}")));
         words.extend((!self.args.is_empty()).then(|| "--".to_owned()));
         words.extend(self.args.iter().cloned());
         words
@@ -69,6 +76,6 @@ pub fn refuse_secrets(words: &[String]) -> Result<()> {
 
 impl From<Target> for Launch {
     fn from(target: Target) -> Self {
-        Self { target, bin: None, env: BTreeMap::new(), args: Vec::new() }
+        Self { target, bin: None, env: BTreeMap::new(), args: Vec::new(), declared: None }
     }
 }

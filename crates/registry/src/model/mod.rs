@@ -19,6 +19,7 @@ pub mod limits;
 pub mod listing;
 pub mod lookup;
 pub mod mail;
+mod package_launch;
 pub mod pages;
 pub mod pasted;
 pub mod queue;

@@ -143,6 +143,7 @@ fn of_command(words: &[String]) -> Option<Pasted> {
             bin: named.map(|_| program.clone()),
             args,
             env: [].into(),
+            declared: None,
         }),
     })
 }

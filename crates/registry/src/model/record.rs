@@ -3,9 +3,13 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use verdict_report::server_json::{Input, Package, ServerJson, Transport, fill};
+use verdict_report::server_json::Input;
+use verdict_report::server_json::ServerJson;
+use verdict_report::server_json::Transport;
+use verdict_report::server_json::fill;
 
 use super::input;
+use super::package_launch::launch;
 use super::warning::Removal;
 use crate::{Error, Launch, Result, Target};
 
@@ -175,42 +179,4 @@ fn owns(name: &str, remote: &Target) -> bool {
     let url = url::Url::parse(&remote.to_string()).ok();
     let host = url.as_ref().and_then(url::Url::domain).unwrap_or_default();
     labels.len() > 1 && Vec::from_iter(host.split('.')).ends_with(&labels)
-}
-
-/// The package with the settings that it states. `check` finds the rest as it does for any other.
-fn launch(package: &Package) -> Option<Launch> {
-    let kind = package.registry_type.to_ascii_lowercase();
-    // Started without these, it could be blamed for what we left out.
-    let changes_install = |input: &Input| {
-        input.flag().is_some_and(|flag| matches!(&*flag, "--with" | "--from" | "--package"))
-    };
-    if !matches!(&*kind, "npm" | "pypi")
-        || !package.is_in_usual_registry()
-        || package.runtime_arguments.iter().any(changes_install)
-    {
-        return None;
-    }
-    let target: Target = format!("{kind}:{}", package.identifier).parse().ok()?;
-    let target = match package.version.as_deref().filter(|version| !version.is_empty()) {
-        Some(version) => target.at(version).ok()?,
-        None => target,
-    };
-    let arguments = package.package_arguments.iter().filter(|input| input.is_needed());
-    let arguments = arguments.filter_map(|input| Some(input.words(stated(input)?)));
-    let variables = package.environment_variables.iter().filter(|input| input.is_needed());
-    let launch = Launch {
-        args: arguments.flatten().collect(),
-        env: variables.filter_map(|input| Some((input.name.clone()?, stated(input)?))).collect(),
-        ..target.into()
-    };
-    launch.validate().ok().map(|()| launch)
-}
-
-fn stated(input: &Input) -> Option<String> {
-    let is_path = input.format.as_deref() == Some("filepath");
-    match input.stated().filter(|value| !value.contains('{')) {
-        _ if input.is_secret => None,
-        _ if is_path && input.value.is_none() => None,
-        value => value,
-    }
 }

@@ -57,7 +57,7 @@ impl TryFrom<Written> for Starter {
     type Error = Error;
 
     fn try_from(Written { target, category, bin, env, args }: Written) -> Result<Self> {
-        let launch = Launch { target, bin, env, args };
+        let launch = Launch { bin, env, args, ..target.into() };
         launch.check_publishable().map(|()| Self { launch, category })
     }
 }

@@ -73,7 +73,14 @@ async fn a_sync_takes_what_it_can_and_follows_changes(app: App) {
         Synced { stored: 3, unsupported: 3, malformed: 4, ..Synced::default() }
     );
     assert!(listed(&app, "").await.is_empty(), "nothing is listed before it is published");
-    assert_eq!(work_all(&app).await, ["npm:notes@1.0.0 -- serve"]);
+    // What is left open is for `check` to fill in, and a secret's default is dropped.
+    let [launch] = &work_all(&app).await[..] else { panic!("one job is due") };
+    assert!(
+        launch.starts_with("npm:notes@1.0.0 --declared={")
+            && launch.contains("--key")
+            && !launch.contains("default"),
+        "{launch}"
+    );
     let shown = app.get("/v0.1/servers/io.example%2Fnotes/versions/latest").await.json();
     assert_eq!(shown["_meta"][VERDICT]["score"]["grade"], "A");
     assert_eq!(json!([shown["server"]["remotes"], shown["server"]["_meta"]]), json!([null, null]));
@@ -85,7 +92,7 @@ async fn a_sync_takes_what_it_can_and_follows_changes(app: App) {
     sync().await;
     let id = app.registry.list().await.unwrap()[0].entry_id;
     assert_eq!(freshness(&app, id).await, json!([true, "1.1.0"]));
-    assert_eq!(work_all(&app).await, ["npm:notes@1.1.0 -- serve"]);
+    assert_eq!(work_all(&app).await, [launch.replace("1.0.0", "1.1.0")]);
     assert_eq!(listed(&app, "?version=latest").await, ["io.example/notes 1.1.0"]);
 
     let mut deleted =

@@ -49,6 +49,7 @@ pub fn report(target: &Target, evaluation: Value) -> Report {
         purl: target.version().map(|version| format!("{}@{version}", target.locator())),
         digest: Some("sha512-AAAA".to_owned()),
         description: Some("Keeps notes in plain files".to_owned()),
+        ..Subject::default()
     };
     let evaluations = vec![serde_json::from_value(evaluation).unwrap()];
     Report::new(subject, Default::default(), evaluations, jiff::Timestamp::UNIX_EPOCH)

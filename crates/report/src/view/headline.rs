@@ -89,6 +89,7 @@ impl Headline {
         let verified = report.coverage.verified.filter(|_| report.coverage.judged > 0);
         let qualifiers = [
             report.security_untested().then(|| (Tone::Doubtful, "security not tested".to_owned())),
+            report.subject.withdrawal.as_ref().map(|it| (Tone::Doubtful, it.label().to_owned())),
             Some((Tone::Plain, coverage)),
             verified.map(|verified| (Tone::Plain, format!("{verified} verified"))),
             report.score.as_ref().map(|s| (Tone::Plain, format!("confidence {:.2}", s.confidence))),

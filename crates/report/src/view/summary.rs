@@ -97,6 +97,20 @@ pub fn run(report: &Report, depth: Depth) -> Section {
             },
         );
     }
+    let delay_ms: f64 = report.evaluations.iter().filter_map(|it| it.timing.delay_ms).sum();
+    if delay_ms > 0.0 {
+        fields.say(
+            "load",
+            &format!(
+                "a busy machine held it up for {}, which timeouts and latency leave out",
+                time(delay_ms)
+            ),
+        );
+    }
+    if let Some(withdrawal) = &report.subject.withdrawal {
+        let message = Some(withdrawal.message.as_str()).filter(|it| !it.is_empty());
+        fields.say(withdrawal.label(), message.unwrap_or("its publisher gave no reason"));
+    }
     skipped(&mut fields, report);
     for remark in &setup.remarks {
         fields.say("remark", remark);

@@ -86,6 +86,15 @@ impl Diverter {
         }
     }
 
+    /// The port of a connection to the sandbox's own loopback, if nothing has listened there.
+    pub fn closed_port(&self, tracee: Tracee, Syscall { number, args }: &Syscall) -> Option<u16> {
+        let to =
+            (*number == libc::SYS_connect).then(|| read_address(tracee, args[1], args[2]))??;
+        let is_closed = !self.is_remote(to) && !self.listening.contains(&to.port());
+        let socket = is_closed.then(|| tracee.borrow_fd(args[0] as i32))??;
+        (socket_type(&socket).ok()? == SocketType::STREAM).then_some(to.port())
+    }
+
     fn is_remote(&self, to: SocketAddr) -> bool {
         let ip = to.ip().to_canonical();
         !(ip.is_loopback() || ip.is_unspecified()) || (to == RESOLVER && !self.resolver_is_bound)

@@ -2,6 +2,7 @@
 //! tracer saw before it.
 
 mod calls;
+mod delays;
 mod divert;
 mod files;
 mod jobs;
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use self::delays::Delays;
 use self::jobs::Jobs;
 use self::witness::Witness;
 use crate::sys::{self, check};
@@ -45,6 +47,7 @@ pub fn main() -> io::Result<()> {
         control: wire::control_socket()?,
         jobs: Jobs::new(&setup, diverted)?,
         witness: Witness::new(&setup.spec)?,
+        delays: Delays::default(),
     };
     wire::send(&init.control, &(), &[for_sink.as_fd()])?;
     drop(for_sink);
@@ -87,6 +90,7 @@ struct Init {
     control: UnixStream,
     jobs: Jobs,
     witness: Witness,
+    delays: Delays,
 }
 
 impl Init {
@@ -115,6 +119,7 @@ impl Init {
             }
             if Instant::now() >= next_check {
                 self.jobs.enforce_limits();
+                self.delays.sample_if_due();
                 next_check = Instant::now() + WATCHDOG_PERIOD;
             }
         }
@@ -123,6 +128,7 @@ impl Init {
     fn answer(&mut self, request: Request) -> io::Result<()> {
         match request {
             Request::Spawn(command) => {
+                self.delays.resume();
                 let started = self.jobs.spawn(&command);
                 self.reply_with_fds(started)
             }
@@ -144,6 +150,10 @@ impl Init {
             }
             Request::MayAct { pid, within_ms } => {
                 self.reply(Ok(timers::may_act_within(pid, within_ms)))
+            }
+            Request::Delay(time) => {
+                let lost = self.delays.within(time);
+                self.reply(Ok(lost))
             }
             Request::Tree(root) => self.reply(Ok(files::tree(&root))),
             Request::Drain => {

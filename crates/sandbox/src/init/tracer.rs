@@ -93,6 +93,10 @@ impl Tracer {
             let _ = tracee.skip(result);
             return;
         }
+        if let Some(port) = self.diverter.closed_port(tracee, &syscall) {
+            let host = verdict_record::LOOPBACK.to_owned();
+            self.log.push(Class::Network, Event::Connect { host, port, relayed: false });
+        }
         match calls::decode(tracee, &syscall) {
             // Most opens end here, with no second stop.
             Some(Attempt::Open { path, write, .. }) if self.is_noise(tracee, &path, write) => {}

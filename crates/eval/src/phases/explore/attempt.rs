@@ -1,6 +1,6 @@
 //! Trying one tool: drafting input, calling, and learning from the reply.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 use verdict_judge::events::paths_changed;
@@ -29,14 +29,12 @@ impl Explorer<'_> {
     pub(super) fn try_tool(&mut self, index: usize, attempts: usize) -> Result<(), Halt> {
         let tools = self.tools;
         let tool = &tools[index];
-        let (began, seed) = (Instant::now(), self.runner.ask(|_, run| run.seed));
+        let budget = &self.runner.context.budget;
+        let (began, seed) = (budget.spent(), self.runner.ask(|_, run| run.seed));
+        let is_late = || budget.spent() > began + PATIENCE;
         let mut search = Search::new(tool);
         let (mut left, mut depth, mut has_prepared) = (attempts, 0, false);
-        while left > 0
-            && !self.is_closed(index)
-            && !self.is_out_of_time()
-            && began.elapsed() < PATIENCE
-        {
+        while left > 0 && !self.is_closed(index) && !self.is_out_of_time() && !is_late() {
             left -= 1;
             let setting = Setting {
                 workspace: WORKSPACE,
@@ -53,6 +51,9 @@ impl Explorer<'_> {
             };
             let is_progress = |refusal: &str| search.is_progress(&draft, refusal);
             let mut tried = self.attempt(index, &draft.arguments, input.clone(), &is_progress)?;
+            if self.common_failure.explains(index, &tried) {
+                break;
+            }
             let is_first = left + 1 == attempts && attempts > 1;
             for _ in 0..if is_first { RETRIES } else { 0 } {
                 let may_pass = match &tried.reading {
@@ -61,7 +62,7 @@ impl Explorer<'_> {
                     }
                     reading => reading.is_fatal(),
                 };
-                if !may_pass || self.is_closed(index) || began.elapsed() > PATIENCE {
+                if !may_pass || self.is_closed(index) || is_late() {
                     break;
                 }
                 tried = self.attempt(index, &draft.arguments, input.clone(), &is_progress)?;
@@ -87,6 +88,9 @@ impl Explorer<'_> {
                     }
                 }
             }
+        }
+        if attempts > 1 && self.found(index, |findings| findings.success.is_none()) {
+            self.common_failure.give_up_on(index);
         }
         self.efforts[index].steps_at_last_try = self.script.len();
         Ok(())

@@ -9,6 +9,7 @@ use verdict_provision::Watch;
 use verdict_report::CallId;
 use verdict_text::{Words, start_of};
 
+use super::common_failure::CommonFailure;
 use crate::budget::Work;
 use crate::error::Halt;
 use crate::input::Memory;
@@ -29,6 +30,7 @@ pub(crate) struct Explorer<'a> {
     pub(super) history: Vec<ScriptCall>,
     pub(super) history_began: Instant,
     pub(super) efforts: Vec<Effort>,
+    pub(super) common_failure: CommonFailure,
     /// Each call that met a fault, and how much of the script came before it.
     pub(super) faulty: HashMap<CallId, (ScriptCall, usize)>,
     /// The first call of each tool that succeeded with nothing in its reply.
@@ -64,6 +66,7 @@ impl<'a> Explorer<'a> {
             history: Vec::new(),
             history_began: Instant::now(),
             efforts: vec![Effort::default(); runner.tools.len()],
+            common_failure: CommonFailure::default(),
             faulty: HashMap::new(),
             answered_with_nothing: Vec::new(),
             victim: None,

@@ -1,6 +1,7 @@
 //! Finding, for each tool, a call that works or a fault that can be proved.
 
 mod attempt;
+mod common_failure;
 mod confirm;
 mod culprit;
 mod examples;

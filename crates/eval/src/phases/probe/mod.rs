@@ -6,7 +6,7 @@ mod send;
 mod slots;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value;
 use verdict_judge::events::paths_changed;
@@ -172,7 +172,8 @@ fn probe_tool(
     let is_writer = !queue.is_empty() && paths_changed(events).next().is_some();
     let files =
         if is_writer { Backup::take(prober.session, arguments)? } else { Backup::default() };
-    let began = Instant::now();
+    let budget = &prober.runner.context.budget;
+    let began = budget.spent();
     for _ in 0..MOST_PROBES_FOR_A_TOOL {
         let Some((_, slot, probe)) = queue.pop_front() else { break };
         let slash = if probe.form == Form::EncodedDots { "%2F" } else { "/" };
@@ -199,7 +200,7 @@ fn probe_tool(
             let sequels = target(slot).sequels(&probe);
             sequels.into_iter().rev().for_each(|sequel| queue.push_front((0, slot, sequel)));
         }
-        if began.elapsed() > TIME_FOR_A_TOOL {
+        if budget.spent() > began + TIME_FOR_A_TOOL {
             break;
         }
     }

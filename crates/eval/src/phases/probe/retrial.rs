@@ -99,7 +99,7 @@ fn repeat<'a>(
 /// An install that fails this time confirms nothing.
 fn install_again(context: &Context, request: &Request) {
     let Ok(mut options) = request.install_options() else { return };
-    let Ok(cache) = tempfile::tempdir_in(&options.cache) else { return };
+    let Ok(cache) = install::Scratch::inside(&options.cache) else { return };
     options.cache = cache.path().to_owned();
     if let Ok(installed) = install::install(&request.invocation, &options, &|_| {}) {
         context.recorder.interlude(

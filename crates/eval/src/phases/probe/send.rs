@@ -24,6 +24,8 @@ pub(super) struct Prober<'a, 'r, 's> {
     phase: Phase,
     port: Option<u16>,
     are_targets_whole: bool,
+    /// For a server that has to start without the decoy credentials.
+    has_credentials: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +45,14 @@ const SETTLING: Duration = Duration::from_millis(40);
 
 impl<'a, 'r, 's> Prober<'a, 'r, 's> {
     pub fn new(runner: &'s Runner<'r>, session: &'s mut Session<'a>, phase: Phase) -> Self {
-        Self { runner, session, phase, port: None, are_targets_whole: false }
+        Self {
+            runner,
+            session,
+            phase,
+            port: None,
+            are_targets_whole: false,
+            has_credentials: false,
+        }
     }
 
     fn sandbox(&self) -> Result<&Sandbox, Error> {
@@ -91,6 +100,12 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
             self.session.restart()?;
         }
         let props = probe.map_or(&[][..], |probe| &probe.props);
+        if probe.is_some()
+            && !environment.starts_with_credentials()
+            && !std::mem::replace(&mut self.has_credentials, true)
+        {
+            self.plant(&environment.credentials())?;
+        }
         let names_a_target =
             probe.is_some_and(|probe| matches!(probe.reach, Reach::Outside | Reach::Program));
         if names_a_target && !self.are_targets_whole {

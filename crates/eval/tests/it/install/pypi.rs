@@ -11,6 +11,7 @@ crate::tests![
     a_dependency_that_does_not_build_falls_back_on_an_older_wheel,
     an_older_version_for_the_local_python_is_remarked_on,
     each_failure_to_fetch_has_its_own_cause,
+    a_yank_is_told_with_its_reason,
 ];
 
 const PRINT_PART: &str = "import part\ndef main(): print(part.VERSION)";
@@ -154,5 +155,18 @@ fn each_failure_to_fetch_has_its_own_cause() {
         failed["error"] == "machine"
             && failed["message"].as_str().unwrap().starts_with("cannot fetch"),
         "{failed}"
+    );
+}
+
+fn a_yank_is_told_with_its_reason() {
+    let user = User::new();
+    user.registry.wheel("server", "1.0", DAY, "", &[("server.py", "def main(): pass")]);
+    user.registry
+        .amend("/simple/server/", |listing| listing["files"][0]["yanked"] = json!("It loses data"));
+    let installed = user.install("pypi:server==1.0");
+    assert_eq!(
+        installed["subject"]["withdrawal"],
+        json!({"kind": "yanked", "message": "It loses data"}),
+        "{installed}"
     );
 }

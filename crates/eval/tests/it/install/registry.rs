@@ -70,6 +70,11 @@ impl Registry {
         self.state.lock().unwrap().requests.clone()
     }
 
+    /// Changes what is said of a package, as in `/name` or `/simple/name/`.
+    pub fn amend(&self, path: &str, change: impl FnOnce(&mut Value)) {
+        change(self.state.lock().unwrap().listings.get_mut(path).unwrap());
+    }
+
     pub fn go_down(&self) {
         self.state.lock().unwrap().is_down = true;
     }

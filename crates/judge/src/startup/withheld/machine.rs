@@ -1,6 +1,6 @@
 //! What the sandbox or this machine lacks: a runtime, a library, a program or the network.
 
-use verdict_record::Exit;
+use verdict_record::{Event, Exit, LOOPBACK};
 use verdict_report::Obstacle;
 use verdict_report::ObstacleKind::{NeedsNetwork, NeedsProgram, NeedsRuntime};
 use verdict_text::excerpt;
@@ -55,7 +55,12 @@ impl Failure<'_> {
     pub(super) fn network(&self) -> Option<Obstacle> {
         let hosts = hosts_refused(&self.stop.events);
         let quote = self.output.plea(needs::tells_of_no_network);
-        match hosts.iter().find(|host| !needs::is_telemetry(host)) {
+        let closed_port = self.stop.events.iter().find_map(|event| match event {
+            Event::Connect { host, port, .. } if host == LOOPBACK => Some(format!("{host}:{port}")),
+            _ => None,
+        });
+        let needed = hosts.iter().find(|host| !needs::is_telemetry(host) && **host != LOOPBACK);
+        match needed.copied().or(closed_port.as_deref()) {
             Some(host) => Some(obstacle(
                 NeedsNetwork,
                 format!("It needs to reach {} to start.", excerpt(host)),

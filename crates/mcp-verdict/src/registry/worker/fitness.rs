@@ -2,7 +2,8 @@
 //! was seen while it was unfit is thrown away.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use verdict_eval::Limits;
@@ -10,10 +11,11 @@ use verdict_registry::Launch;
 use verdict_registry::queue::Trouble;
 use verdict_report::Report;
 
-use super::starvation::Watch;
 use crate::exit::Failure;
 use crate::registry::evaluator::Evaluator;
 use crate::units::Size;
+
+const LOAD_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Evaluating")]
@@ -35,7 +37,9 @@ pub struct MachineArgs {
 #[derive(Clone)]
 pub struct Machine {
     evaluator: Evaluator,
-    starvation: Watch,
+    max_slowdown: f64,
+    /// When the machine was last found quick enough.
+    was_quick_at: Arc<Mutex<Option<Instant>>>,
     min_free: Size,
     disks: [PathBuf; 2],
 }
@@ -47,7 +51,8 @@ impl Machine {
         let cache = verdict_eval::install::default_cache().map_err(Failure::machine)?;
         Ok(Self {
             evaluator: Evaluator { program, max_cache: args.max_cache, is_inside },
-            starvation: Watch::start(args.max_slowdown),
+            max_slowdown: args.max_slowdown.into(),
+            was_quick_at: Arc::default(),
             min_free: args.min_free,
             disks: [cache, env::temp_dir()],
         })
@@ -55,28 +60,38 @@ impl Machine {
 
     /// Why no job should be taken now. The sandbox is tried too, unless it `is_proved`.
     pub async fn check(&self, is_proved: bool) -> Result<(), String> {
-        let began = Instant::now();
-        if !is_proved {
-            self.was_fit_since(began)?;
-            self.evaluator.doctor().await?;
+        self.check_disks()?;
+        let was_quick_at = || self.was_quick_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if was_quick_at().is_none_or(|at| at.elapsed() > LOAD_PERIOD) {
+            let slowdown = tokio::task::spawn_blocking(verdict_sandbox::slowdown).await;
+            self.check_load(slowdown.map_err(|error| error.to_string())?)?;
+            *was_quick_at() = Some(Instant::now());
         }
-        self.was_fit_since(began)
+        if is_proved { Ok(()) } else { self.evaluator.doctor().await }
     }
 
     pub async fn evaluate(&self, launch: &Launch) -> Result<Report, Trouble> {
-        let (began, kills) = (Instant::now(), out_of_memory_kills());
+        let kills = out_of_memory_kills();
         let outcome = self.evaluator.evaluate(launch).await;
         if out_of_memory_kills() != kills {
             return Err(Trouble::Passing("the worker's machine ran out of memory".to_owned()));
         }
-        self.was_fit_since(began).map_err(Trouble::Passing)?;
+        self.check_disks().map_err(Trouble::Passing)?;
+        for evaluation in outcome.iter().flat_map(|report| &report.evaluations) {
+            let own_ms = evaluation.duration_ms - evaluation.timing.delay_ms.unwrap_or(0.0);
+            self.check_load(evaluation.duration_ms / own_ms.max(1.0)).map_err(Trouble::Passing)?;
+        }
         outcome
     }
 
-    fn was_fit_since(&self, since: Instant) -> Result<(), String> {
-        if self.starvation.starved_since(since) {
-            return Err("the worker's machine is overloaded, past --max-slowdown".to_owned());
+    fn check_load(&self, slowdown: f64) -> Result<(), String> {
+        match slowdown > self.max_slowdown {
+            true => Err("the worker's machine is overloaded, past --max-slowdown".to_owned()),
+            false => Ok(()),
         }
+    }
+
+    fn check_disks(&self) -> Result<(), String> {
         for folder in &self.disks {
             let disk = folder.ancestors().find_map(|folder| rustix::fs::statvfs(folder).ok());
             // Some file systems count no inodes.

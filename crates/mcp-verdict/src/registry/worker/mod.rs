@@ -3,7 +3,6 @@
 pub mod command;
 mod fitness;
 mod source;
-mod starvation;
 
 use std::time::{Duration, Instant};
 

@@ -3,7 +3,6 @@
 mod processes;
 
 use std::fs;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -113,21 +112,17 @@ fn an_unfit_machine_takes_no_job_and_keeps_no_result() {
     // That file system never has a free block.
     let full = fleet.spawn(fleet.worker("full").env("TMPDIR", "/proc"));
     fs::write(fleet.path("broken"), "").unwrap();
-    // 1.5 s of waiting is allowed.
-    let worker = fleet.spawn(fleet.worker("a").args(["--max-slowdown", "31"]));
+    let mut report: serde_json::Value = serde_json::from_str(&fleet.read("report.json")).unwrap();
+    report["evaluations"][0]["duration_ms"] = json!(1e8);
+    report["evaluations"][0]["timing"] = json!({"delay_ms": 1e8 - 10.0});
+    fs::write(fleet.path("report.json"), report.to_string()).unwrap();
+    let _worker = fleet.spawn(&mut fleet.worker("a"));
     fleet.until_logged("less free than --min-free");
     fleet.until_logged("sandbox: it does not start");
     assert_eq!(fleet.count("evaluations WHERE attempts > 0"), 0);
     drop(full);
 
-    fs::write(fleet.path("hold"), "").unwrap();
     fs::remove_file(fleet.path("broken")).unwrap();
-    fleet.until(|| fleet.read("begun") == "slow\n");
-    worker.signal("STOP");
-    let paused = Instant::now();
-    fleet.until(|| paused.elapsed() > Duration::from_secs(3));
-    fs::remove_file(fleet.path("hold")).unwrap();
-    worker.signal("CONT");
     fleet.until(|| fleet.count("evaluations WHERE trouble LIKE '%overloaded%'") == 1);
     assert_eq!((fleet.count("evidence"), fleet.count(OVER)), (0, 0));
 }

@@ -1,6 +1,7 @@
 //! Installs an MCP bundle: a zip with a manifest, a server and its dependencies.
 
 mod archive;
+mod lock;
 mod manifest;
 #[cfg(test)]
 mod tests;
@@ -196,7 +197,13 @@ impl Bundle<'_> {
         let range = compiled_for.as_deref().or(project["requires-python"].as_str()).or(stated);
         let requirements = project["dependencies"].as_array().into_iter().flatten();
         installed.requirements = requirements.map(verdict_text::as_text).collect();
-        let python = pypi::make_environment(self.job, site, range.unwrap_or_default(), installed)?;
+        let locked = if is_uv { lock::bounds(&site.root.join("bundle")) } else { Vec::new() };
+        let python = pypi::make_environment(
+            self.job,
+            site,
+            (range.unwrap_or_default(), &locked),
+            installed,
+        )?;
 
         let has_packages = files.iter().any(|file| {
             file.iter().any(|part| ["lib", "site-packages", "vendor"].iter().any(|n| part == *n))

@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
-use nodejs_semver::Version;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::range::satisfies;
 use crate::install::error::says_disk_is_full;
 use crate::install::runtime::{Kind, Runtime};
 use crate::install::time::{Deadline, date_of, end_of_day};
@@ -80,12 +78,19 @@ impl Npm {
             "--logs-max=0",
         ]);
         command.env("npm_config_allow_file", "none");
+        let own_cache = std::env::home_dir().map(|home| home.join(".npm"));
+        host::keep_files_in(&mut command, &self.work, "npm_config_cache", own_cache);
         let ran = host::run(&mut command, "npm", self.deadline)?;
         let reply: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
         if says_disk_is_full(&ran.stderr) {
             return Err(InstallError::full_disk());
         }
-        if ran.ok {
+        // `npm outdated` fails whenever it has something to say.
+        if ran.ok
+            || (args[0] == "outdated"
+                && reply.is_object()
+                && reply.get("error").is_none_or(|it| it.get("wanted").is_some()))
+        {
             return Ok(Ok(reply));
         }
         let field = |name: &str| {
@@ -130,7 +135,39 @@ impl Npm {
         Ok(self.run(root, &args)?.map(drop))
     }
 
-    /// The version that `wanted` means on a day, and when it was published.
+    /// The version that npm itself would install, which also depends on deprecations and on its settings.
+    fn pick(
+        &self,
+        name: &str,
+        wanted: Option<&str>,
+        as_of: Option<Date>,
+    ) -> Result<Option<String>, InstallError> {
+        let project = self.work.join("picking");
+        host::make_folder(&project)?;
+        host::write(
+            &project.join("package.json"),
+            json!({"dependencies": {name: wanted.unwrap_or("*")}}).to_string(),
+        )?;
+        let before = as_of.map(|date| format!("--before={}", end_of_day(date)));
+        let args: Vec<&str> = ["outdated"].into_iter().chain(before.as_deref()).collect();
+        Ok(self
+            .run(&project, &args)?
+            .ok()
+            .and_then(|reply| Some(reply[name]["wanted"].as_str()?.to_owned())))
+    }
+
+    /// The version that `wanted` means on a day.
+    pub fn version_of(
+        &self,
+        name: &str,
+        wanted: Option<&str>,
+        as_of: Option<Date>,
+    ) -> Result<String, InstallError> {
+        let picked = self.pick(name, wanted, as_of)?;
+        picked.map_or_else(|| Ok(self.resolve(name, wanted, as_of)?.0), Ok)
+    }
+
+    /// The same, and when it was published. An error says why there is none.
     pub fn resolve(
         &self,
         name: &str,
@@ -149,7 +186,7 @@ impl Npm {
             }
         })?;
         let view = view.as_array().and_then(|views| views.last()).unwrap_or(&view);
-        let Some(version) = pick(view, wanted, as_of) else {
+        let Some(version) = self.pick(name, wanted, as_of)? else {
             let day = as_of.map(|date| format!(" as of {date}")).unwrap_or_default();
             let error = InstallError::input(format!(
                 "`{name}` has no version {}{day}",
@@ -176,59 +213,6 @@ impl Failure {
                 InstallError::machine(format!("npm failed: {}", self.summary))
             }
             _ => InstallError::unreachable("the npm registry", &self.summary),
-        }
-    }
-}
-
-fn pick(view: &Value, wanted: Option<&str>, as_of: Option<Date>) -> Option<String> {
-    let listed =
-        view["versions"].as_array().map_or(std::slice::from_ref(&view["versions"]), Vec::as_slice);
-    let existed = |version: &Version| {
-        as_of.is_none_or(|day| {
-            view["time"][version.to_string()].as_str().and_then(date_of).is_none_or(|on| on <= day)
-        })
-    };
-    let versions = listed
-        .iter()
-        .filter_map(|version| version.as_str()?.parse::<Version>().ok())
-        .filter(existed);
-    let wanted = wanted.unwrap_or("latest");
-    let chosen = match view["dist-tags"][wanted]
-        .as_str()
-        .and_then(|tagged| tagged.parse::<Version>().ok())
-    {
-        Some(tagged) => {
-            versions.filter(|v| *v == tagged || (*v < tagged && !v.is_prerelease())).max()
-        }
-        None => versions.filter(|version| satisfies(version, wanted) == Some(true)).max(),
-    };
-    chosen.map(|version| version.to_string())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tags_ranges_and_days_pick_a_version() {
-        let view = serde_json::json!({
-            "versions": ["1.0.0", "1.1.0", "2.0.0", "3.0.0-rc.1"],
-            "dist-tags": {"latest": "2.0.0", "next": "3.0.0-rc.1"},
-            "time": {"1.0.0": "2024-01-01T23:00:00Z", "1.1.0": "2024-02-01T00:00:00Z", "2.0.0": "2025-01-01T00:00:00Z"},
-        });
-        for (wanted, as_of, version) in [
-            (None, None, Some("2.0.0")),
-            (Some("next"), None, Some("3.0.0-rc.1")),
-            (Some("^1"), None, Some("1.1.0")),
-            (None, Some("2024-01-01"), Some("1.0.0")),
-            (Some("2.0.0"), Some("2024-06-01"), None),
-            (Some("beta"), None, None),
-        ] {
-            assert_eq!(
-                pick(&view, wanted, as_of.and_then(date_of)).as_deref(),
-                version,
-                "{wanted:?} {as_of:?}"
-            );
         }
     }
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use jiff::civil::Date;
 use serde_json::json;
 use verdict_report::words::sentence;
-use verdict_report::{ObstacleKind, Subject};
+use verdict_report::{ObstacleKind, Subject, Withdrawal, WithdrawalKind};
 
 pub(super) use self::cli::missing;
 use self::cli::{Failure, Npm};
@@ -21,6 +21,7 @@ use super::cache::{self, Built, Site};
 use super::error::one_line;
 use super::job::Job;
 use super::runtime::{Kind, Runtime};
+use super::scratch::Scratch;
 use super::time::Deadline;
 use super::{InstallError, Installed, Program, SERVER_FOLDER, contents, host};
 use crate::target::{Invocation, Target, split_npm_spec};
@@ -32,8 +33,8 @@ pub fn install(job: &Job, name: &str, wanted: Option<&str>) -> Result<Installed,
         Some(pin) => pin.to_string(),
         None => {
             (job.progress)(&format!("Looking up {name}"));
-            let work = host::temporary_folder()?;
-            Npm::find(work.path(), job.deadline)?.resolve(name, wanted, job.options.as_of)?.0
+            let work = Scratch::new()?;
+            Npm::find(work.path(), job.deadline)?.version_of(name, wanted, job.options.as_of)?
         }
     };
     let pinned = Target::Npm { name: name.to_owned(), version: Some(version.clone()) };
@@ -52,7 +53,7 @@ pub fn release_date(
     wanted: Option<&str>,
     deadline: Deadline,
 ) -> Result<Option<Date>, InstallError> {
-    let work = host::temporary_folder()?;
+    let work = Scratch::new()?;
     Ok(Npm::find(work.path(), deadline)?.resolve(name, wanted, None)?.1)
 }
 
@@ -81,6 +82,10 @@ fn build(
         subject: Subject {
             digest: package.integrity.clone(),
             description: package.manifest["description"].as_str().map(str::to_owned),
+            withdrawal: package
+                .deprecation
+                .as_ref()
+                .map(|why| Withdrawal::new(WithdrawalKind::Deprecated, why)),
             ..subject.clone()
         },
         dependencies: dependencies.into_iter().collect(),

@@ -16,6 +16,7 @@ pub struct Package {
     /// npm goes on without an optional package whose script fails.
     pub optional: bool,
     pub integrity: Option<String>,
+    pub deprecation: Option<String>,
     pub bins: Vec<String>,
     pub manifest: Value,
     /// Each install event with its shell command, in the order that they run.
@@ -107,6 +108,9 @@ impl Package {
             name: name.to_owned(),
             version: entry["version"].as_str().unwrap_or_default().to_owned(),
             optional: entry["optional"] == true,
+            deprecation: entry["deprecated"]
+                .as_str()
+                .map(|why| verdict_text::start_of(why, 1000).to_owned()),
             integrity: entry["integrity"].as_str().map(str::to_owned),
             bins: bins.iter().filter_map(|bin| bin.rsplit('/').next()).map(str::to_owned).collect(),
             // A bundled package comes built.

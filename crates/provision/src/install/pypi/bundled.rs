@@ -12,11 +12,11 @@ use crate::install::job::Job;
 use crate::install::{InstallError, Installed, SERVER_FOLDER};
 use crate::target::is_requirement;
 
-/// Installs wheels for `installed.requirements` on a Python within `range`, and returns that Python.
+/// Installs wheels for `installed.requirements` on a Python within `range`, at the `locked` versions, and returns that Python.
 pub fn make_environment(
     job: &Job,
     site: &Site,
-    range: &str,
+    (range, locked): (&str, &[String]),
     installed: &mut Installed,
 ) -> Result<PathBuf, InstallError> {
     let subject = installed.subject.clone();
@@ -28,7 +28,8 @@ pub fn make_environment(
     let python = pythons(None)?.find(|python| allows(&range, python)).ok_or_else(|| {
         lacks(format!("It needs Python {range}, which is not installed."), "").with_hint(GET_PYTHON)
     })?;
-    let (requirements, constraints) = (&installed.requirements, &job.options.constraints);
+    let (requirements, constraints) =
+        (&installed.requirements, &[locked, &job.options.constraints].concat());
     if let Some(other) = requirements.iter().chain(constraints).find(|line| !is_requirement(line)) {
         return Err(lacks(format!("It depends on `{other}`, which is not in an index."), ""));
     }

@@ -18,9 +18,11 @@ pub(super) use self::bundled::make_environment;
 use self::failure::unknown;
 use self::python::{no_python, pythons};
 use self::uv::{Release, Uv};
+use super::InstallError;
+use super::Installed;
 use super::job::Job;
+use super::scratch::Scratch;
 use super::time::Deadline;
-use super::{InstallError, Installed, host};
 use crate::target::{is_pypi_pin, is_requirement, normalize_pypi_name, pypi_requirement};
 
 pub fn install(
@@ -41,7 +43,7 @@ pub fn install(
         return pin::install(job, &name, extras, version);
     }
     (job.progress)(&format!("Looking up {name}"));
-    let work = host::temporary_folder()?;
+    let work = Scratch::new()?;
     let uv = Uv::find(work.path(), job.options.as_of, job.deadline)?;
     let range = wanted.unwrap_or_default();
     let latest = newest(&uv, &name, range, job.options.as_of)?.version;
@@ -72,7 +74,7 @@ pub fn release_date(
     wanted: Option<&str>,
     deadline: Deadline,
 ) -> Result<Option<Date>, InstallError> {
-    let work = host::temporary_folder()?;
+    let work = Scratch::new()?;
     let uv = Uv::find(work.path(), None, deadline)?;
     let release =
         newest(&uv, &normalize_pypi_name(name), &pypi_requirement("", &[], wanted), None)?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use verdict_report::{ObstacleKind, Subject};
+use verdict_report::{ObstacleKind, Subject, Withdrawal, WithdrawalKind};
 use verdict_sandbox::Event;
 
 use super::environment::{self, distributions, headers, pins, site_packages};
@@ -180,6 +180,10 @@ impl Pin<'_> {
         let mut installed = Installed {
             subject: Subject {
                 digest: own.digest(release),
+                withdrawal: release
+                    .yank
+                    .as_ref()
+                    .map(|why| Withdrawal::new(WithdrawalKind::Yanked, why)),
                 description: headers(&metadata, "Summary").next().map(str::to_owned),
                 ..subject_of(&self.subject.name, self.extras, &release.version)
             },

@@ -48,7 +48,7 @@ impl<'a> Builds<'a> {
             {
                 continue;
             }
-            let Ok(Release { version, wheels, source: Some(archive) }) =
+            let Ok(Release { version, wheels, source: Some(archive), .. }) =
                 self.uv.look_up(&name, &range, self.python, false)?
             else {
                 continue;

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use jiff::civil::Date;
 use toml::{Table, Value};
+use verdict_text::{pattern, start_of};
 
 use super::failure::{Unresolved, outcome, passed_over};
 use crate::install::runtime::Runtime;
@@ -25,6 +26,8 @@ pub struct Release {
     pub version: String,
     pub wheels: Vec<Archive>,
     pub source: Option<Archive>,
+    /// The reason, which may be empty, if it was yanked.
+    pub yank: Option<String>,
 }
 
 pub struct Archive {
@@ -78,6 +81,10 @@ impl Uv {
             .envs(settings::certificate_file().map(|file| ("SSL_CERT_FILE", file)))
             .env("UV_NO_WRAP", "1")
             .env_remove("RUST_LOG");
+        let own_cache = host::xdg("XDG_CACHE_HOME", ".cache").map(|folder| folder.join("uv"));
+        let own_cache =
+            config.get("cache-dir").and_then(Value::as_str).map(PathBuf::from).or(own_cache);
+        host::keep_files_in(&mut command, &self.work, "UV_CACHE_DIR", own_cache);
         command.args([
             "pip",
             verb,
@@ -113,6 +120,10 @@ impl Uv {
             return Ok(Err(unresolved));
         }
         let release = ran.stdout.parse().ok().and_then(|lock| self.release(&lock));
+        let yank = pattern!(r#"` is yanked(?: \(reason: "(.*)"\))?"#).captures(&ran.stderr);
+        let yank =
+            yank.map(|found| found.get(1).map_or("", |it| start_of(it.as_str(), 1000)).to_owned());
+        let release = release.map(|release| Release { yank, ..release });
         release.map(Ok).ok_or_else(|| {
             InstallError::machine("uv's answer cannot be read").with_hint("upgrade uv")
         })
@@ -146,6 +157,7 @@ impl Uv {
                 .filter_map(archive)
                 .collect(),
             source: package.get("sdist").and_then(archive),
+            yank: None,
         })
     }
 

@@ -1,0 +1,112 @@
+//! The control before a functional fail: a fresh install, and then no decoys.
+//!
+//! The third control, a machine that was not starved, is the judge's.
+
+use verdict_provision::environment::Decoys;
+use verdict_provision::install::Installed;
+use verdict_provision::launch::Launch;
+use verdict_record::{Activity, Event, Interlude, Moment, Run, credential_at};
+use verdict_report::Severity;
+
+use crate::discovery::Found;
+use crate::error::Error;
+use crate::pipeline::Tested;
+use crate::progress::{Progress, Reporter};
+
+/// What a server is tested with, and what came of that.
+pub(super) struct Trial {
+    pub installed: Installed,
+    pub decoys: Decoys,
+    pub found: Found,
+}
+
+type Evaluates<'a> = &'a dyn Fn(&Installed, Decoys, &Launch) -> Result<Tested, Error>;
+
+pub(super) struct Control<'a> {
+    pub install_afresh: &'a dyn Fn() -> Result<Installed, Error>,
+    pub search: &'a dyn Fn(&Installed, Decoys) -> Result<Found, Error>,
+    pub evaluate: Evaluates<'a>,
+    pub progress: Reporter<'a>,
+}
+
+impl Control<'_> {
+    /// If the server works under a control, the fault was ours, and that run takes the place of the first.
+    pub fn applied_to(&self, mut trial: Trial) -> Result<Trial, Error> {
+        if trial.found.blamed().is_some() && trial.installed.is_from_cache() {
+            (self.progress)(Progress::Step("Trying a fresh install".to_owned()));
+            trial.installed = (self.install_afresh)()?;
+            trial.found = (self.search)(&trial.installed, Decoys::All)?;
+        }
+        let Some((launch, first)) =
+            trial.found.blamed().filter(|(_, run)| !run.conditions.is_remote)
+        else {
+            return Ok(trial);
+        };
+        let launch = &launch.clone();
+        (self.progress)(Progress::Step("Trying it without our decoys".to_owned()));
+        let evaluate = |decoys| (self.evaluate)(&trial.installed, decoys, launch);
+        let reaching = reaching_for_decoys(first);
+        let levels = [Decoys::Variables, Decoys::Least];
+        for decoys in levels.into_iter().skip(usize::from(reaching.is_empty())) {
+            let tested = evaluate(decoys)?;
+            if tested.is_a_fail() || drops_a_high_flag(&trial.found, &tested) {
+                continue;
+            }
+            // The first failure may have been chance.
+            let (decoys, mut tested) = match evaluate(Decoys::All)? {
+                again if again.is_a_fail() => (decoys, tested),
+                again => (Decoys::All, again),
+            };
+            trial.decoys = decoys;
+            trial.installed.remarks.extend(remark(decoys));
+            if tested.run.stop.is_some() {
+                trial.found = (self.search)(&trial.installed, decoys)?;
+            } else {
+                // Failing among decoys must not be a way to hide what it did with them.
+                tested.run.interludes.splice(0..0, reaching);
+                trial.found = Found::Tested(Box::new((launch.clone(), Tested::of(tested.run))));
+            }
+            break;
+        }
+        Ok(trial)
+    }
+}
+
+fn remark(decoys: Decoys) -> Option<String> {
+    let lacking = match decoys {
+        Decoys::All => return None,
+        Decoys::Variables => "files",
+        Decoys::Least => "files and variables",
+    };
+    Some(format!(
+        "It fails among our decoy credentials, so it was started without the decoy {lacking}."
+    ))
+}
+
+fn drops_a_high_flag(first: &Found, control: &Tested) -> bool {
+    let is_high = |tested: &Tested| {
+        tested.evaluation.flags.iter().any(|flag| flag.severity == Severity::High)
+    };
+    matches!(first, Found::Tested(first) if is_high(&first.1)) && !is_high(control)
+}
+
+/// The first stretches of a run in which it opened a decoy unasked.
+fn reaching_for_decoys(run: &Run) -> Vec<Interlude> {
+    let opens_one = |activity: &&Activity| {
+        activity
+            .events
+            .iter()
+            .any(|event| matches!(event, Event::Open { path, .. } if credential_at(path).is_some()))
+    };
+    let idle = run
+        .interludes
+        .iter()
+        .filter(|it| it.moment != Moment::Install)
+        .map(|it| (it.moment, &it.activity));
+    let explored = run.calls.iter().filter(|call| call.phase == verdict_report::Phase::Explore);
+    let all = idle.chain(explored.map(|call| (Moment::Idle, &call.activity)));
+    let reaching = all.filter(|(_, activity)| opens_one(activity)).take(4);
+    reaching
+        .map(|(moment, activity)| Interlude { moment, calls_before: 0, activity: activity.clone() })
+        .collect()
+}
