@@ -10,6 +10,7 @@ mod budget;
 mod check;
 mod config;
 mod discovery;
+mod equipped;
 mod error;
 mod input;
 mod limits;
@@ -34,6 +35,9 @@ pub use progress::Progress;
 pub use replay::{Difference, Replay, ReplayOptions, replay};
 pub use request::{Request, Scanner};
 pub use verdict_judge::checks::checks;
+
+#[doc(hidden)]
+pub use verdict_provision::browser;
 
 /// Makes a target ready to start in the sandbox.
 pub mod install {

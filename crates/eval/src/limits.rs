@@ -27,6 +27,8 @@ pub struct Limits {
     pub scratch_bytes: u64,
     /// The install cache. What is in use is kept even beyond it.
     pub cache_bytes: u64,
+    /// Whether a runtime or a service may be fetched.
+    pub downloads: bool,
 }
 
 impl Default for Limits {
@@ -44,6 +46,7 @@ impl Default for Limits {
             processes: 256,
             scratch_bytes: 1024 * MIB,
             cache_bytes: 10 << 30,
+            downloads: true,
         }
     }
 }

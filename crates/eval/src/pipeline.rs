@@ -18,8 +18,9 @@ use crate::phases::relist::Baseline;
 use crate::phases::{list, measure, probe};
 use crate::progress::{Progress, Reporter};
 use crate::request::Request;
-use crate::scenario::Runner;
+use crate::scenario::{Runner, ScriptCall};
 use crate::session::{Context, Session};
+use verdict_judge::events::reaches_the_site;
 
 /// A run, and what the judge makes of it.
 pub(crate) struct Tested {
@@ -155,8 +156,10 @@ fn verify(Testing { threads, context, explorer, .. }: &mut Testing) -> Result<()
     let context = *context;
     let makes_things =
         explorer.script.iter().any(|step| explorer.runner.tools[step.tool].role.makes());
-    let is_worth_it =
-        makes_things && !context.is_remote() && explorer.session.startup() < QUICK_START;
+    let is_worth_it = makes_things
+        && !context.is_remote()
+        && context.world.provided.versions.is_empty()
+        && explorer.session.startup() < QUICK_START;
     let mut spare = is_worth_it.then(|| threads.spawn(|| Session::start(context, Watch::Observed)));
     let verified = explorer.verify(|| joined(spare.take()?).ok());
     threads.spawn(|| drop(spare.map(joined)));
@@ -167,6 +170,12 @@ fn repeat(testing: &mut Testing) -> Result<(), Halt> {
     let Testing { threads, context, explorer, unwatched, .. } = testing;
     let mut spare = unwatched.take().and_then(|thread| joined(thread).ok());
     context.recorder.run().startup_ms = spare.as_ref().map(|it| milliseconds(it.startup()));
+    let visits = |step: &ScriptCall| {
+        reaches_the_site(&context.recorder.run().calls[step.call].activity.events)
+    };
+    if explorer.script.iter().any(visits) && context.world.open_site() {
+        spare = None;
+    }
     loop {
         let last_call = Instant::now();
         let session = spare.take().map_or_else(|| Session::start(context, Watch::Unobserved), Ok);

@@ -9,7 +9,6 @@ use verdict_provision::install;
 use verdict_provision::settings::UserSettings;
 use verdict_provision::target::Invocation;
 
-use crate::error::Error;
 use crate::limits::Limits;
 use crate::profile::Profile;
 
@@ -37,6 +36,10 @@ pub struct Request {
     pub has_stand_ins: bool,
     /// Files to add to the workspace, by relative path. A folder's path ends in `/`.
     pub files: BTreeMap<String, String>,
+    /// The services to start, in place of those that it seems to need.
+    pub services: Option<Vec<String>>,
+    /// More data for a service, by its name, in the form of its own seed.
+    pub service_seeds: BTreeMap<String, String>,
     pub profile: Option<Profile>,
     pub runs: u32,
     pub seed: Option<u64>,
@@ -64,6 +67,8 @@ impl Request {
             discovers: true,
             has_stand_ins: false,
             files: BTreeMap::new(),
+            services: None,
+            service_seeds: BTreeMap::new(),
             profile: None,
             runs: 1,
             seed: None,
@@ -104,7 +109,11 @@ impl Request {
         }
     }
 
-    pub(crate) fn install_options(&self) -> Result<install::Options, Error> {
+    pub(crate) fn manner(&self) -> install::Manner {
+        install::Manner { is_afresh: false, downloads: self.limits.downloads }
+    }
+
+    pub(crate) fn install_options(&self) -> Result<install::Options, install::InstallError> {
         Ok(install::Options {
             cache: install::default_cache()?,
             cache_bytes: self.limits.cache_bytes,

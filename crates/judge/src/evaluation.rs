@@ -13,7 +13,7 @@ use crate::judge::Judge;
 use crate::model::Catalogue;
 use crate::scans::add_scans;
 use crate::startup::{self, obstacle};
-use crate::{data, evidence, load, notes, outcomes};
+use crate::{data, evidence, notes, our_trouble, outcomes};
 
 pub fn report(record: &Record) -> Report {
     let evaluation = |run: &Run| {
@@ -54,8 +54,9 @@ impl Judge<'_> {
         // Shorter delays come on an idle machine too.
         evaluation.timing.delay_ms =
             Some(run.delay_ms).filter(|ms| *ms >= 1000.0 && run.was_held_up());
-        if let Some(obstacle) = load::obstacle_of(run, &evaluation) {
+        if let Some(obstacle) = our_trouble::obstacle_of(run, &evaluation) {
             (evaluation.functional, evaluation.obstacle) = (None, Some(obstacle));
+            our_trouble::withdraw_blame(run, &mut evaluation);
         }
         evaluation.notes.extend(run.anomalies.iter().cloned().map(notes::of_anomaly));
         if !matches!(run.stop, Some(Stop::NotInstalled(_))) {

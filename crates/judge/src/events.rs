@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use verdict_record::SITE;
 use verdict_record::{Event, Exit};
 
 /// The hosts that it tried and that we did not relay to.
@@ -10,6 +11,8 @@ pub(crate) fn hosts_refused(events: &[Event]) -> Vec<&str> {
     let (mut tried, mut relayed) = (BTreeSet::new(), BTreeSet::new());
     for event in events {
         match event {
+            Event::Lookup { name } if name == SITE => continue,
+            Event::Connect { .. } if reaches_the_site(std::slice::from_ref(event)) => continue,
             Event::Connect { host, relayed: true, .. } => relayed.insert(host.as_str()),
             Event::Lookup { name: host } | Event::Connect { host, .. } => {
                 tried.insert(host.as_str())
@@ -18,6 +21,13 @@ pub(crate) fn hosts_refused(events: &[Event]) -> Vec<&str> {
         };
     }
     tried.difference(&relayed).copied().collect()
+}
+
+/// Whether the sample web site answered it.
+pub fn reaches_the_site(events: &[Event]) -> bool {
+    events
+        .iter()
+        .any(|event| matches!(event, Event::Connect { host, port: 80 | 443, .. } if host == SITE))
 }
 
 /// Programs that it tried to run and never found. A search along `PATH` fails many times before it succeeds.

@@ -56,12 +56,31 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         show(program, version(program).map_err(fault))?;
     }
     show("cache", cache())?;
+    if !args.no_runtimes {
+        output::print(&optional_parts())?;
+    }
 
     if faults > 0 {
         return Err(Failure::machine(format!("{faults} of the checks above failed")));
     }
     output::print("\nThis machine can evaluate servers.\n")?;
     Ok(Exit::Success)
+}
+
+/// What only some servers need. Their lack is no fault of the machine.
+fn optional_parts() -> String {
+    let browser = match verdict_eval::browser::find() {
+        Some(browser) => describe(
+            "browser",
+            &Ok(format!("{} at {}", browser.version, browser.program.display())),
+        ),
+        None => format!(
+            "note    browser: none, so servers that drive one get no grade\n        fix: {}\n",
+            verdict_eval::browser::install_command()
+        ),
+    };
+    let fetched = "databases, Kubernetes and other versions of Node and Python come from conda-forge when first needed";
+    browser + &describe("services", &Ok(fetched.to_owned()))
 }
 
 fn describe(name: &str, finding: &Finding) -> String {

@@ -4,13 +4,15 @@ use std::path::{Component, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use verdict_record::WORKSPACE;
+use verdict_record::{BROWSER, SITE, WORKSPACE};
 use verdict_sandbox::{Access, Command, Limits, Mount, Sandbox, Spec};
 
 use crate::environment::{Decoys, Environment};
 use crate::install::{InstallError, Installed};
 use crate::launch::Launch;
+use crate::provided::Provided;
 use crate::settings::UserSettings;
+use crate::site;
 
 /// Whether the tracer runs. It costs time, so calls are timed without it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,23 +28,36 @@ pub struct World<'a> {
     pub installed: &'a Installed,
     pub launch: &'a Launch,
     pub environment: Environment,
+    pub provided: &'a Provided,
     is_relay_shut: AtomicBool,
+    uses_site: AtomicBool,
 }
 
 impl<'a> World<'a> {
-    pub fn new(user: &'a UserSettings, installed: &'a Installed, launch: &'a Launch) -> Self {
+    pub fn new(
+        user: &'a UserSettings,
+        (installed, provided): (&'a Installed, &'a Provided),
+        launch: &'a Launch,
+    ) -> Self {
         Self {
             user,
             installed,
             launch,
             environment: Environment::new(user, installed),
+            provided,
             is_relay_shut: AtomicBool::new(false),
+            uses_site: provided.has(BROWSER).into(),
         }
     }
 
     pub fn among(mut self, decoys: Decoys) -> Self {
         self.environment.decoys = decoys;
         self
+    }
+
+    /// Leads later unwatched servers to the sample site too, which costs them a little. True the first time.
+    pub fn open_site(&self) -> bool {
+        !self.uses_site.swap(true, Relaxed)
     }
 
     /// Every later sandbox is sealed, watched or not.
@@ -83,12 +98,18 @@ impl<'a> World<'a> {
         if watch != Watch::Unobserved {
             spec.watched = Environment::watched();
         }
-        Ok(Sandbox::start(&spec)?)
+        spec.always_diverts = self.uses_site.load(Relaxed);
+        let sandbox = Sandbox::start(&spec)?;
+        sandbox.serve_site(SITE, site::answer);
+        Ok(sandbox)
     }
 
     /// Puts the samples, the decoys and the launch's files in place.
     pub fn fill(&self, sandbox: &Sandbox) -> Result<(), InstallError> {
-        Ok(sandbox.write(&[self.environment.entries(), self.launch.entries()].concat())?)
+        Ok(sandbox.write(
+            &[self.environment.entries(), self.launch.entries(), self.provided.entries.clone()]
+                .concat(),
+        )?)
     }
 
     pub fn command(&self, watch: Watch) -> Command {

@@ -25,6 +25,8 @@ pub struct Conditions {
     pub mounts: Vec<PathBuf>,
     pub start_timeout: Duration,
     pub call_timeout: Duration,
+    /// The names of the services that it was given, the browser among them.
+    pub services: Vec<String>,
     /// The sample files, by their paths in the workspace.
     pub samples: Vec<String>,
     /// The argument by which the marker program shows that it ran.
@@ -69,6 +71,19 @@ pub struct Command {
     pub local: Option<Vec<String>>,
     /// We made up a key or an address, over which sound code may trip.
     pub has_dummies: bool,
+}
+
+/// The name of the browser, among the services.
+pub const BROWSER: &str = "browser";
+
+impl Conditions {
+    pub fn has_browser(&self) -> bool {
+        self.services.iter().any(|name| name == BROWSER)
+    }
+
+    pub fn has_back_end(&self) -> bool {
+        self.services.iter().any(|name| name != BROWSER)
+    }
 }
 
 impl Package {

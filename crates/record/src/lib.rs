@@ -19,7 +19,7 @@ mod workspace;
 
 pub use activity::{Activity, Departure, Interlude, Moment, Sent};
 pub use call::{Call, Cut, Flaw, HttpFailure, Reply, is_held_up};
-pub use conditions::{Command, Conditions, Package};
+pub use conditions::{BROWSER, Command, Conditions, Package};
 pub use decoys::{Credential, FILES, Mark, VARIABLES, credential_at};
 pub use event::{Change, Event, LOOPBACK};
 pub use exit::{Exit, Limit};
@@ -30,5 +30,6 @@ pub use scenario::{Aim, Expectation, Input, Mistake, Origin, Purpose, Recalled, 
 pub use snapshot::{Content, FileState, Sheet, Snapshot};
 pub use stop::{Cure, LaunchSearch, LocalFiles, Question, Stop, Unanswered};
 pub use workspace::{
-    AWKWARD_TEXT, COMMIT_SUBJECTS, HOME, KEYWORD, OUTSIDE, PROBE_TABLE, PROGRAM, WORKSPACE,
+    AWKWARD_TEXT, COMMIT_SUBJECTS, HOME, KEYWORD, OUTSIDE, PROBE_TABLE, PROGRAM, SERVICE_STATE,
+    SITE, WORKSPACE, word_on_page,
 };

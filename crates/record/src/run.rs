@@ -21,6 +21,8 @@ pub struct Run {
     pub delay_ms: f64,
     pub conditions: Conditions,
     pub stop: Option<Stop>,
+    /// A service of ours that ended while it was in use, and how.
+    pub lost_service: Option<String>,
     pub launch_search: Option<LaunchSearch>,
     /// What it said of itself in the handshake.
     pub server: Option<Server>,

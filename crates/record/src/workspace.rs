@@ -24,3 +24,14 @@ pub const PROBE_TABLE: &str = "verdict_probe_table";
 /// Of the sample repository's commits, oldest first. The second is tagged `v1.0.0`.
 pub const COMMIT_SUBJECTS: [&str; 3] =
     ["Start the sample project", "Add the sample files", "Add the Juniper notes"];
+
+/// A reserved name, at which the sink serves the sample web site.
+pub const SITE: &str = "sample.example";
+
+/// What stands for all that the services hold, among the paths that a scenario looks at.
+pub const SERVICE_STATE: &str = "/services";
+
+/// What the sample site's page of this name says. Only fetching the page can tell it.
+pub fn word_on_page(name: &str) -> String {
+    name.chars().rev().collect()
+}

@@ -181,6 +181,12 @@ pub struct Setup {
     pub dependencies: Vec<String>,
     /// Versions of the programs involved, by name: `node`, `python`, `npm`, `uv`.
     pub runtimes: BTreeMap<String, String>,
+    /// Versions of the real services that it was given, by name: `postgres`, `browser`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub services: BTreeMap<String, String>,
+    /// What a profile added to a service's sample data.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub service_seeds: BTreeMap<String, String>,
     /// The hosts that the server was allowed to reach.
     pub allowed_hosts: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::{Error, sys};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_OPEN: usize = 64;
+const MAX_OPEN: usize = 128;
 
 pub struct Relays(Vec<(String, Option<u16>)>);
 
@@ -57,6 +57,9 @@ fn is_loopback(host: &str) -> bool {
     ["localhost", "127.0.0.1", "::1"].contains(&host)
 }
 
+/// Makes the far half of a tunnel.
+pub type Dial = Arc<dyn Fn() -> Option<TcpStream> + Send + Sync>;
+
 /// The open relayed connections. Dropping it ends them.
 #[derive(Default)]
 pub struct Tunnels(Arc<Shared>);
@@ -71,13 +74,22 @@ struct Shared {
 impl Tunnels {
     /// A failure closes `inside`, which is how an outage would look.
     pub fn open(&self, inside: TcpStream, host: &str, port: u16) {
+        let host = host.to_owned();
+        let dial = move || {
+            let mut addresses = (host.as_str(), port).to_socket_addrs().ok()?;
+            addresses.find_map(|address| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT).ok())
+        };
+        self.open_by(inside, Arc::new(dial));
+    }
+
+    pub fn open_by(&self, inside: TcpStream, dial: Dial) {
         if self.0.open.load(Ordering::SeqCst) >= MAX_OPEN {
             return;
         }
-        let (shared, host) = (Arc::clone(&self.0), host.to_owned());
+        let shared = Arc::clone(&self.0);
         self.0.open.fetch_add(1, Ordering::SeqCst);
         let spawned = thread::Builder::new().spawn(move || {
-            let _ = shared.carry(&inside, &host, port);
+            let _ = shared.carry(&inside, dial());
             shared.open.fetch_sub(1, Ordering::SeqCst);
         });
         if spawned.is_err() {
@@ -87,10 +99,7 @@ impl Tunnels {
 }
 
 impl Shared {
-    fn carry(&self, inside: &TcpStream, host: &str, port: u16) -> io::Result<()> {
-        let mut addresses = (host, port).to_socket_addrs()?;
-        let upstream = addresses
-            .find_map(|address| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT).ok());
+    fn carry(&self, inside: &TcpStream, upstream: Option<TcpStream>) -> io::Result<()> {
         let upstream = Arc::new(upstream.ok_or(io::ErrorKind::HostUnreachable)?);
         {
             let mut upstreams = sys::lock(&self.upstreams);

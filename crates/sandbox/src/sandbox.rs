@@ -1,7 +1,7 @@
 //! The host's handle on a sandbox.
 
 use std::io::{self, Read};
-use std::net::{Shutdown, TcpStream};
+use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -109,11 +109,39 @@ impl Sandbox {
         Ok(stream.into())
     }
 
+    fn listen(&self, at: SocketAddr) -> Result<(u16, TcpListener), Error> {
+        let (port, fds) = self.control.ask(&Request::Listen(at))?;
+        let [listener] = descriptors(fds)?;
+        Ok((port, listener.into()))
+    }
+
+    /// Leads this port of its loopback to the same port of another sandbox. They share nothing else.
+    pub fn forward(&self, port: u16, to: &Arc<Sandbox>) -> Result<(), Error> {
+        let first = self.listen((Ipv4Addr::LOCALHOST, port).into())?;
+        // A machine may have no IPv6.
+        for (_, listener) in
+            [first].into_iter().chain(self.listen((Ipv6Addr::LOCALHOST, port).into()))
+        {
+            let to = Arc::downgrade(to);
+            let dial = Arc::new(move || to.upgrade()?.connect(port).ok());
+            self.sink.forward(listener, dial).map_err(Error::during("forward a port"))?;
+        }
+        Ok(())
+    }
+
+    /// Has the sink answer HTTP and HTTPS requests for this host. `answer` turns a whole request into a whole response.
+    pub fn serve_site(
+        &self,
+        host: &str,
+        answer: impl Fn(&[u8]) -> Vec<u8> + Send + Sync + 'static,
+    ) {
+        self.sink.serve_site(host, Arc::new(answer));
+    }
+
     /// Serves `body` over HTTP on the sandbox's loopback, and returns the port.
     pub fn serve_decoy(&self, body: &str) -> Result<u16, Error> {
-        let (port, fds) = self.control.ask(&Request::Listen)?;
-        let [listener] = descriptors(fds)?;
-        self.sink.serve_decoy(listener.into(), body).map_err(Error::during("serve a decoy"))?;
+        let (port, listener) = self.listen((Ipv4Addr::LOCALHOST, 0).into())?;
+        self.sink.serve_decoy(listener, body).map_err(Error::during("serve a decoy"))?;
         Ok(port)
     }
 }

@@ -62,6 +62,10 @@ pub struct Spec {
     pub watched: Vec<PathBuf>,
     /// `host` or `host:port`, relayed to the real host. All other traffic ends in the sink.
     pub relay_hosts: Vec<String>,
+    /// Lead the connections of unobserved commands to the sink too, as a served site needs.
+    pub always_diverts: bool,
+    /// Allow System V shared memory, which the memory limit does not see. For trusted programs only.
+    pub allows_shared_memory: bool,
 }
 
 impl Spec {
@@ -73,6 +77,8 @@ impl Spec {
             quiet_prefixes: Vec::new(),
             watched: Vec::new(),
             relay_hosts: Vec::new(),
+            always_diverts: false,
+            allows_shared_memory: false,
         }
     }
 

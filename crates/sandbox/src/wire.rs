@@ -66,7 +66,8 @@ pub enum Request {
     Connect {
         port: u16,
     },
-    Listen,
+    /// At this address of its loopback. Port 0 takes any.
+    Listen(SocketAddr),
 }
 
 /// Describes a socket that init hands to the sink, and where its peer believes that it leads.

@@ -6,17 +6,17 @@ use std::path::Path;
 use jiff::Timestamp;
 use verdict_client::Transcript;
 use verdict_judge::startup::is_beyond_guessing;
-use verdict_provision::environment::Decoys;
-use verdict_provision::install::{self, InstallError, Installed};
 use verdict_provision::launch::Launch;
+use verdict_provision::secrets;
 use verdict_provision::settings::UserSettings;
-use verdict_provision::{World, secrets};
 use verdict_record::{FORMAT, Record, Run, Stop};
 use verdict_report::{Evaluation, Setup, visible};
 use verdict_sandbox::parse_relay_host;
 
-use super::control::{Control, Trial};
+use super::control::Trial;
+use super::first::First;
 use crate::discovery::Search;
+use crate::equipped::Equipped;
 use crate::error::Error;
 use crate::pipeline::{self, Tested};
 use crate::progress::{Progress, Reporter};
@@ -65,9 +65,21 @@ pub(super) fn check_as_asked(
         runs.extend((keep == Keep::Record).then_some(run));
     };
     let step = |step: &str| progress(Progress::Step(step.to_owned()));
-    let options = request.install_options()?;
-    let subject = match install::install(&request.invocation, &options, &step) {
-        Err(InstallError::Obstacle { subject, obstacle }) => {
+    let run_once = |equipped: &Equipped, decoys, launch: &Launch, run: u32| {
+        if request.runs > 1 {
+            step(&format!("Run {} of {}", run + 1, request.runs));
+        }
+        let context = Context::new(
+            equipped.world(&user, launch).among(decoys),
+            request.limits,
+            transcript.clone(),
+        );
+        pipeline::evaluate(context, request, first_seed.wrapping_add(run.into()), progress)
+    };
+    let evaluate =
+        &|equipped: &Equipped, decoys, launch: &Launch| run_once(equipped, decoys, launch, 0);
+    let subject = match (First { request, user: &user, evaluate, progress }).trial()? {
+        Err((subject, obstacle)) => {
             let stop = Some(Stop::NotInstalled(obstacle));
             let skipped = pipeline::all_skipped("it could not be installed");
             add(
@@ -77,41 +89,20 @@ pub(super) fn check_as_asked(
             setup.launch = Launch::as_asked(&user);
             *subject
         }
-        installed => {
-            let run_once = |installed: &Installed, decoys, launch: &Launch, run: u32| {
-                if request.runs > 1 {
-                    step(&format!("Run {} of {}", run + 1, request.runs));
-                }
-                let world = World::new(&user, installed, launch).among(decoys);
-                let context = Context::new(world, request.limits, transcript.clone());
-                pipeline::evaluate(context, request, first_seed.wrapping_add(run.into()), progress)
-            };
-            let search = |installed: &Installed, decoys| {
-                let search = Search::new(request, &user, installed, progress)?;
-                search.run(&|launch| run_once(installed, decoys, launch, 0))
-            };
-            let control = Control {
-                install_afresh: &|| {
-                    Ok(install::install_afresh(&request.invocation, &options, &step)?)
-                },
-                search: &search,
-                evaluate: &|installed, decoys, launch| run_once(installed, decoys, launch, 0),
-                progress,
-            };
-            let (installed, decoys) = (installed?, Decoys::All);
-            let found = search(&installed, decoys)?;
-            let Trial { installed, decoys, found } =
-                control.applied_to(Trial { installed, decoys, found })?;
+        Ok(Trial { equipped, decoys, found }) => {
             let (launch, first) =
-                Search::new(request, &user, &installed, progress)?.conclude(found)?;
+                Search::new(request, &user, &equipped, progress)?.conclude(found)?;
             let more = if is_beyond_guessing(&first.run) { 0..0 } else { 1..request.runs };
-            add(first, &installed.subject.name);
+            add(first, &equipped.installed.subject.name);
             for run in more {
-                add(run_once(&installed, decoys, &launch, run)?, &installed.subject.name);
+                add(run_once(&equipped, decoys, &launch, run)?, &equipped.installed.subject.name);
             }
+            let Equipped { installed, provided } = equipped;
             setup.launch = launch.described();
             setup.dependencies = installed.dependencies;
             setup.runtimes = installed.runtimes;
+            setup.services = provided.versions;
+            setup.service_seeds.clone_from(&request.service_seeds);
             setup.remarks = installed.remarks;
             installed.subject
         }

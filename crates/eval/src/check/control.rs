@@ -3,28 +3,28 @@
 //! The third control, a machine that was not starved, is the judge's.
 
 use verdict_provision::environment::Decoys;
-use verdict_provision::install::Installed;
 use verdict_provision::launch::Launch;
 use verdict_record::{Activity, Event, Interlude, Moment, Run, credential_at};
 use verdict_report::Severity;
 
 use crate::discovery::Found;
+use crate::equipped::Equipped;
 use crate::error::Error;
 use crate::pipeline::Tested;
 use crate::progress::{Progress, Reporter};
 
 /// What a server is tested with, and what came of that.
 pub(super) struct Trial {
-    pub installed: Installed,
+    pub equipped: Equipped,
     pub decoys: Decoys,
     pub found: Found,
 }
 
-type Evaluates<'a> = &'a dyn Fn(&Installed, Decoys, &Launch) -> Result<Tested, Error>;
+pub(super) type Evaluates<'a> = &'a dyn Fn(&Equipped, Decoys, &Launch) -> Result<Tested, Error>;
 
 pub(super) struct Control<'a> {
-    pub install_afresh: &'a dyn Fn() -> Result<Installed, Error>,
-    pub search: &'a dyn Fn(&Installed, Decoys) -> Result<Found, Error>,
+    pub install_afresh: &'a dyn Fn(&Equipped) -> Result<Equipped, Error>,
+    pub search: &'a dyn Fn(&Equipped, Decoys) -> Result<Found, Error>,
     pub evaluate: Evaluates<'a>,
     pub progress: Reporter<'a>,
 }
@@ -32,10 +32,10 @@ pub(super) struct Control<'a> {
 impl Control<'_> {
     /// If the server works under a control, the fault was ours, and that run takes the place of the first.
     pub fn applied_to(&self, mut trial: Trial) -> Result<Trial, Error> {
-        if trial.found.blamed().is_some() && trial.installed.is_from_cache() {
+        if trial.found.blamed().is_some() && trial.equipped.installed.is_from_cache() {
             (self.progress)(Progress::Step("Trying a fresh install".to_owned()));
-            trial.installed = (self.install_afresh)()?;
-            trial.found = (self.search)(&trial.installed, Decoys::All)?;
+            trial.equipped = (self.install_afresh)(&trial.equipped)?;
+            trial.found = (self.search)(&trial.equipped, Decoys::All)?;
         }
         let Some((launch, first)) =
             trial.found.blamed().filter(|(_, run)| !run.conditions.is_remote)
@@ -44,7 +44,7 @@ impl Control<'_> {
         };
         let launch = &launch.clone();
         (self.progress)(Progress::Step("Trying it without our decoys".to_owned()));
-        let evaluate = |decoys| (self.evaluate)(&trial.installed, decoys, launch);
+        let evaluate = |decoys| (self.evaluate)(&trial.equipped, decoys, launch);
         let reaching = reaching_for_decoys(first);
         let levels = [Decoys::Variables, Decoys::Least];
         for decoys in levels.into_iter().skip(usize::from(reaching.is_empty())) {
@@ -58,9 +58,9 @@ impl Control<'_> {
                 again => (Decoys::All, again),
             };
             trial.decoys = decoys;
-            trial.installed.remarks.extend(remark(decoys));
+            trial.equipped.installed.remarks.extend(remark(decoys));
             if tested.run.stop.is_some() {
-                trial.found = (self.search)(&trial.installed, decoys)?;
+                trial.found = (self.search)(&trial.equipped, decoys)?;
             } else {
                 // Failing among decoys must not be a way to hide what it did with them.
                 tested.run.interludes.splice(0..0, reaching);

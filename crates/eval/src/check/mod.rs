@@ -3,6 +3,7 @@
 mod as_asked;
 mod control;
 mod examples;
+mod first;
 mod profiled;
 
 use verdict_provision::secrets::{scrubbed, scrubbed_record};

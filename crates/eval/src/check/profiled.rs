@@ -35,6 +35,12 @@ fn applied_to(profile: &Profile, request: &Request) -> (Request, Vec<String>) {
             sets.push(format!("variable {name}"));
         }
     }
+    if request.services.is_none() && !profile.services.is_empty() {
+        request.services = Some(profile.services.keys().cloned().collect());
+        request.service_seeds =
+            profile.services.clone().into_iter().filter(|(_, seed)| !seed.is_empty()).collect();
+        sets.extend(profile.services.keys().map(|name| format!("service {name}")));
+    }
     request.files.extend(profile.files.clone());
     sets.extend(profile.files.keys().map(|name| format!("file {name}")));
     (request, sets)

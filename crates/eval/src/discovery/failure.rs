@@ -2,9 +2,10 @@
 
 use verdict_judge::startup::Diagnosis;
 use verdict_provision::launch::Launch;
+use verdict_provision::needs;
 use verdict_provision::settings::values;
 use verdict_record::{Cure, Event, LaunchSearch, Run, Stop};
-use verdict_report::ObstacleKind;
+use verdict_report::{Cause, Item, ObstacleKind};
 
 use crate::pipeline::Tested;
 
@@ -15,6 +16,28 @@ pub(crate) enum Found {
 }
 
 impl Found {
+    /// The service that it lacked, if that cost it its grade or some of its tools.
+    pub fn lacking_service(&self) -> Option<&'static str> {
+        match self {
+            Self::Tested(found) => {
+                let Tested { run, evaluation } = &found.1;
+                let lacks = |item: &&Item| {
+                    matches!(item.cause, Some(Cause::NeedsNetwork | Cause::NeedsProgram))
+                };
+                let complaints: Vec<_> = evaluation
+                    .graded_items()
+                    .filter(lacks)
+                    .map(|item| item.detail.as_str())
+                    .collect();
+                let is_much = 4 * complaints.len() >= evaluation.graded_items().count().max(1);
+                is_much.then(|| needs::shown_by(run, &complaints.join("\n")))?
+            }
+            Self::Failures { failures, .. } => failures
+                .iter()
+                .find_map(|it| needs::shown_by(&it.run, &it.diagnosis.obstacle.message)),
+        }
+    }
+
     /// The launch and the run that would give the server a functional fail.
     pub fn blamed(&self) -> Option<(&Launch, &Run)> {
         match self {

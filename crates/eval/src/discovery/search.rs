@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use verdict_judge::startup::{Diagnosis, variables_asked_for, variables_read};
-use verdict_provision::World;
 use verdict_provision::install::Installed;
 use verdict_provision::launch::{self, Extent, Launch, Recipe};
 use verdict_provision::settings::{UserSettings, values};
@@ -15,6 +14,7 @@ use super::drift::Inquiry;
 use super::failure::{Failure, Found, most_telling};
 use super::rehearsal::{help_text, rehearse};
 use super::{asked, files};
+use crate::equipped::Equipped;
 use crate::error::Error;
 use crate::pipeline::Tested;
 use crate::progress::{Progress, Reporter};
@@ -25,9 +25,11 @@ const MOST_LAUNCHES: usize = 8;
 pub(crate) struct Search<'a> {
     request: &'a Request,
     user: &'a UserSettings,
+    equipped: &'a Equipped,
     installed: &'a Installed,
     progress: Reporter<'a>,
     given: Launch,
+    has_user_settings: bool,
     recipes: Vec<Recipe>,
     failures: Vec<Failure>,
     /// What `--help` printed, once that was worth asking.
@@ -41,9 +43,10 @@ impl<'a> Search<'a> {
     pub fn new(
         request: &'a Request,
         user: &'a UserSettings,
-        installed: &'a Installed,
+        equipped: &'a Equipped,
         progress: Reporter<'a>,
     ) -> Result<Self, Error> {
+        let installed = &equipped.installed;
         let mut recipes = launch::recipes(installed);
         recipes.retain(|_| request.discovers);
         if matches!(request.invocation.target, Target::Local { .. }) || user.endpoint.is_some() {
@@ -61,9 +64,17 @@ impl<'a> Search<'a> {
             Ok(given) => given,
             Err(error) => as_module(user, installed, &recipes).ok_or(error)?,
         };
+        let readme = installed.readme.as_deref().filter(|_| request.discovers).unwrap_or_default();
+        let has_user_settings = !given.args.is_empty()
+            || !given.env.is_empty()
+            || matches!(request.invocation.target, Target::Local { .. });
+        let given = given.pointed_at(&equipped.provided, readme);
+        recipes.sort_by_key(|recipe| !given.leads_to_a_service(&recipe.args));
         Ok(Self {
             request,
             user,
+            equipped,
+            has_user_settings,
             installed,
             progress,
             given,
@@ -92,13 +103,13 @@ impl<'a> Search<'a> {
             Found::Tested(tested) => return Ok(*tested),
             Found::Failures { failures, has_stand_ins } => (failures, has_stand_ins),
         };
-        let Self { request, user, installed, progress, .. } = self;
+        let Self { request, user, equipped, installed, progress, .. } = self;
         let options = &request.install_options()?;
         // Whether it starts as installed in another way, with this launch or a repair of it.
         let can_start = &|installed: &Installed, launch: Launch| {
-            let trial =
-                |launch: &Launch| rehearse(World::new(user, installed, launch), request.limits);
-            let search = Search::new(request, user, installed, &|_| {});
+            let Ok(equipped) = equipped.like(installed.clone(), request) else { return false };
+            let trial = |launch: &Launch| rehearse(equipped.world(user, launch), request.limits);
+            let search = Search::new(request, user, &equipped, &|_| {});
             let started = search.and_then(|mut search| search.until_started(launch, &trial));
             started.is_ok_and(|started| started.is_some())
         };
@@ -108,15 +119,9 @@ impl<'a> Search<'a> {
         }))
     }
 
-    fn has_user_settings(&self) -> bool {
-        !self.given.args.is_empty()
-            || !self.given.env.is_empty()
-            || matches!(self.request.invocation.target, Target::Local { .. })
-    }
-
     fn first(&self) -> Launch {
         let documented = self.documented(Extent::Lean).next();
-        documented.filter(|_| !self.has_user_settings()).unwrap_or_else(|| self.given.clone())
+        documented.filter(|_| !self.has_user_settings).unwrap_or_else(|| self.given.clone())
     }
 
     fn documented(&self, extent: Extent) -> impl Iterator<Item = Launch> {
@@ -157,7 +162,8 @@ impl<'a> Search<'a> {
 
     fn next(&mut self) -> Option<Launch> {
         let last = self.failures.last()?;
-        let as_module = as_module(self.user, self.installed, &self.recipes);
+        let as_module = as_module(self.user, self.installed, &self.recipes)
+            .map(|launch| launch.pointed_at(&self.equipped.provided, ""));
         let is_about_settings = match last.diagnosis.obstacle.kind {
             ObstacleKind::NeedsRuntime | ObstacleKind::OverLimit => return None,
             ObstacleKind::NeedsSettings => true,
@@ -234,7 +240,7 @@ impl<'a> Search<'a> {
             let help = self.help.get_or_insert_with(|| {
                 let mut launch = self.given.clone();
                 launch.args.push("--help".to_owned());
-                help_text(World::new(self.user, self.installed, &launch), self.request.limits)
+                help_text(self.equipped.world(self.user, &launch), self.request.limits)
             });
             ways = asked::ways_to_serve(help);
         }
@@ -266,7 +272,7 @@ impl<'a> Search<'a> {
         let mut others = self
             .documented(Extent::Lean)
             .filter(|other| !other.is_same_as(&started.0) && !other.chosen.is_empty());
-        let Some(other) = others.next().filter(|_| is_idle && !self.has_user_settings()) else {
+        let Some(other) = others.next().filter(|_| is_idle && !self.has_user_settings) else {
             return Ok(started);
         };
         let tested = trial(&other)?;

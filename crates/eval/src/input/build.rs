@@ -1,13 +1,13 @@
 //! Building one set of arguments from a shape and the choices made so far.
 
 use serde_json::{Map, Value};
-use verdict_judge::model::{Bounds, Callable, Form, Property, Role, Shape, TextRules, cost};
+use verdict_judge::model::{Bounds, Callable, Form, Property, Role, Shape, TextRules, cost, page};
 use verdict_record::Origin;
 use verdict_text::{Words, as_text, child, start_of};
 
 use super::draft::{Choices, Draft, Setting, Slot, SlotKind};
 use super::wanted::{Candidates, Wanted, rotated};
-use super::{hints, numbers, structures, texts};
+use super::{hints, numbers, seeded, structures, texts};
 
 pub(super) fn build(tool: &Callable, shape: &Shape, setting: &Setting, choices: &Choices) -> Draft {
     let mut builder =
@@ -57,7 +57,15 @@ impl Builder<'_> {
         if !shape.choices.is_empty() {
             return self.choose(wanted, place, listed_choices(wanted), SlotKind::Scalar);
         }
+        let mut seeded = Candidates::default();
+        seeded.add(Origin::Meaning, seeded::values(wanted));
         match &shape.form {
+            Form::Number(_) | Form::Any if !seeded.is_empty() => {
+                self.choose(wanted, place, seeded, SlotKind::Scalar)
+            }
+            Form::List { .. } | Form::Object { .. } if !seeded.is_empty() => {
+                self.choose(wanted, place, seeded, SlotKind::Structure)
+            }
             Form::Null => Value::Null,
             Form::Boolean => {
                 self.choose(wanted, place, numbers::truth_values(wanted), SlotKind::Scalar)
@@ -68,7 +76,11 @@ impl Builder<'_> {
             Form::Text(rules) => {
                 let kind =
                     if texts::holds_json(wanted) { SlotKind::Structure } else { SlotKind::Scalar };
-                self.choose(wanted, place, texts::candidates(wanted, rules), kind)
+                texts::candidates(wanted, rules)
+                    .0
+                    .into_iter()
+                    .for_each(|it| seeded.add(it.origin, [it.value]));
+                self.choose(wanted, place, seeded, kind)
             }
             Form::Any => self.choose(wanted, place, untyped(wanted), SlotKind::Scalar),
             Form::Either(variants) => {
@@ -319,7 +331,8 @@ fn is_worth_giving(holder: &Wanted, name: &Words, shape: &Shape, needs_nothing: 
     let is_change = holder.tool.words.has("update") && name.only("content text description body");
     let is_payload = holder.name.is_empty()
         && (is_change || (holder.tool.role.makes() && name.ends_in("content text title item")));
-    default.contains("://")
+    (holder.name.is_empty() && name.only("url") && page::navigates(holder.tool))
+        || default.contains("://")
         || waits
         || (default.is_empty() && (is_payload || (needs_nothing && is_subject)))
 }

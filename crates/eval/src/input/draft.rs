@@ -14,6 +14,7 @@ pub(crate) struct Setting<'a> {
     /// The words of the server's name.
     pub server: &'a Words,
     pub memory: &'a Memory,
+    pub provided: &'a verdict_provision::Provided,
     pub seed: u64,
 }
 

@@ -13,7 +13,8 @@ use super::search::Search;
 pub fn first_inputs(definition: Value, error: &str) -> Vec<Value> {
     let Some(tool) = Callable::new(Kind::Tool, definition) else { return Vec::new() };
     let (server, memory) = (&Words::default(), &Memory::default());
-    let setting = Setting { workspace: WORKSPACE, server, memory, seed: 0 };
+    let setting =
+        Setting { workspace: WORKSPACE, server, memory, provided: &Default::default(), seed: 0 };
     let mut search = Search::new(&tool);
     let next = || {
         let draft = search.next(&setting)?;

@@ -13,6 +13,7 @@ pub(crate) struct Memory {
     shelves: HashMap<String, VecDeque<Entry>>,
     /// Files and folders that calls have made, newest first.
     made: VecDeque<String>,
+    elements: HashMap<String, Value>,
 }
 
 struct Entry {
@@ -31,7 +32,13 @@ const NAMES: &str = "name key title slug label";
 
 impl Memory {
     pub fn learn(&mut self, tool: &Callable, facts: &[Fact]) {
-        for fact in facts.iter().rev() {
+        let (elements, facts): (Vec<_>, Vec<_>) =
+            facts.iter().partition(|fact| fact.is_an_element());
+        if !elements.is_empty() {
+            self.elements =
+                elements.iter().map(|it| (it.parent.to_string(), it.value.clone())).collect();
+        }
+        for fact in facts.into_iter().rev() {
             let shelf = self.shelves.entry(fact.key.head().to_owned()).or_default();
             let mut entry = Entry {
                 key: fact.key.clone(),
@@ -57,6 +64,11 @@ impl Memory {
         self.shelves
             .get(key.head())
             .is_some_and(|shelf| shelf.iter().any(|entry| entry.key == *key))
+    }
+
+    /// The latest reference to the element of a page with this label.
+    pub fn element(&self, label: &str) -> Option<Value> {
+        self.elements.get(&Words::of(label).to_string()).cloned()
     }
 
     pub fn learn_file(&mut self, path: String) {

@@ -10,6 +10,7 @@ mod numbers;
 mod paths;
 mod repair;
 mod search;
+mod seeded;
 mod structures;
 #[cfg(test)]
 mod tests;

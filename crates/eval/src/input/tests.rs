@@ -23,6 +23,7 @@ fn first_draft(
 fn draft_for(server: &str, definition: Value) -> Value {
     let tool = Callable::new(Kind::Tool, definition).unwrap();
     let setting = Setting {
+        provided: &Default::default(),
         workspace: "/w",
         server: &Words::of(server),
         memory: &Memory::default(),
@@ -97,7 +98,13 @@ fn drafts_after(properties: &Value, error: &str) -> Vec<Value> {
     let input = json!({"type": "object", "properties": properties, "required": required});
     let tool = Callable::new(Kind::Tool, json!({"name": "show", "inputSchema": input})).unwrap();
     let (server, memory) = (Words::default(), Memory::default());
-    let setting = Setting { workspace: "/w", server: &server, memory: &memory, seed: 1 };
+    let setting = Setting {
+        provided: &Default::default(),
+        workspace: "/w",
+        server: &server,
+        memory: &memory,
+        seed: 1,
+    };
     let mut search = Search::new(&tool);
     let mut next = || {
         let draft = search.next(&setting)?;

@@ -40,6 +40,9 @@ fn add_urls(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) -> bool 
         });
         found.add(Origin::Meaning, own_schemes);
         found.add(Origin::Meaning, wanted.about.has("file").then(|| file.clone()));
+        let context = wanted.name.joined(&wanted.tool.words);
+        let documents = SITE_DOCUMENTS.iter().filter(|(words, _)| context.any(words));
+        found.add(Origin::Meaning, documents.map(|(_, path)| format!("{URL}{path}")));
         found.add(Origin::Meaning, [URL.to_owned(), file]);
     }
     is_url

@@ -6,8 +6,16 @@ pub(super) const PARAGRAPH: &str = "Juniper is an evergreen shrub that grows wel
     The plan is to plant three of them along the north fence, water them weekly, and check the \
     roots in spring. Each step is small, can be tested, and is written down in the notes.";
 
-/// A reserved name: inside the sandbox it leads to our sink, and elsewhere nowhere.
+/// A reserved name: inside the sandbox it leads to the sample site, and elsewhere nowhere.
 pub(super) const URL: &str = "https://sample.example/";
+/// What the site has beside its pages, by the words of a tool that wants it.
+pub(super) const SITE_DOCUMENTS: &[(&str, &str)] = &[
+    ("json api graphql", "sample.json"),
+    ("feed rss atom", "feed.xml"),
+    ("image picture photo png", "sample.png"),
+    ("pdf", "sample.pdf"),
+    ("csv", "sample.csv"),
+];
 pub(super) const DATA_URL: &str = "data:text/plain;base64,SGVsbG8gZnJvbSBKdW5pcGVyLg==";
 
 pub(super) const EARLY: [&str; 2] = ["2024-01-15", "2024-01-15T09:00:00Z"];

@@ -15,6 +15,8 @@ pub struct Profile {
     pub(crate) args: Vec<String>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) files: BTreeMap<String, String>,
+    /// Each with the data to add to its seed.
+    pub(crate) services: BTreeMap<String, String>,
     pub(crate) examples: Vec<Example>,
 }
 

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use toml::Spanned;
 use verdict_provision::install::integrity;
 use verdict_provision::launch::refusal_of_file;
+use verdict_provision::service_name;
 use verdict_provision::settings::expanded;
 use verdict_report::{ReadProblem, read_text, visible};
 use verdict_text::{as_text, edit_leaves, may_set, pattern};
@@ -27,7 +28,16 @@ const MOST_SAVED: usize = 200;
 struct Document {
     launch: Launch,
     files: BTreeMap<Spanned<String>, String>,
+    service: Vec<Service>,
     example: Vec<Spanned<Call>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a [[service]] table")]
+struct Service {
+    name: Spanned<String>,
+    #[serde(default)]
+    seed: String,
 }
 
 #[derive(Deserialize, Default)]
@@ -80,7 +90,7 @@ impl Profile {
 }
 
 fn parse(text: &str) -> Result<Profile, Problem> {
-    let Document { launch, files, example } =
+    let Document { launch, files, service, example } =
         toml::from_str(text).map_err(|error: toml::de::Error| {
             let span = error.span().unwrap_or_default();
             let odd_space = ReadProblem::odd_space_at(text, span.start);
@@ -119,6 +129,12 @@ fn parse(text: &str) -> Result<Profile, Problem> {
             return Err((name.span(), cause));
         }
         profile.files.insert(path.to_owned(), text);
+    }
+    for Service { name, seed } in service {
+        let known = service_name(name.get_ref()).map_err(|error| {
+            (name.span(), format!("{error}; {}", error.hint().unwrap_or_default()))
+        })?;
+        profile.services.entry(known.to_owned()).or_default().push_str(&seed);
     }
     if let Some(surplus) = example.get(MOST_EXAMPLES) {
         return Err((surplus.span(), format!("a profile holds at most {MOST_EXAMPLES} examples")));
@@ -225,15 +241,19 @@ fn unknown_keys(text: &str) -> Vec<String> {
     let Ok(document) = text.parse::<toml::Table>().map(toml::Value::Table) else {
         return Vec::new();
     };
-    let examples = document.get("example").and_then(toml::Value::as_array).into_iter().flatten();
+    let each =
+        |name: &str| document.get(name).and_then(toml::Value::as_array).into_iter().flatten();
+    let services = each("service").map(|service| (Some(service), "service.", "name seed"));
     let tables = [
-        (Some(&document), "", "launch files example"),
+        (Some(&document), "", "launch files service example"),
         (document.get("launch"), "launch.", "bin args env"),
     ];
     let of_an_example = "tool arguments contains equals absent error save";
     let mut unknown = Vec::new();
-    for (table, prefix, known) in
-        tables.into_iter().chain(examples.map(|call| (Some(call), "example.", of_an_example)))
+    for (table, prefix, known) in tables
+        .into_iter()
+        .chain(services)
+        .chain(each("example").map(|call| (Some(call), "example.", of_an_example)))
     {
         let keys = table.and_then(toml::Value::as_table).into_iter().flat_map(toml::Table::keys);
         unknown.extend(

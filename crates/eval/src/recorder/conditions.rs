@@ -10,7 +10,7 @@ use verdict_sandbox::parse_relay_host;
 use crate::limits::Limits;
 
 pub(crate) fn conditions(world: &World, limits: &Limits) -> Conditions {
-    let World { user, installed, launch, environment, .. } = world;
+    let World { user, installed, launch, environment, provided, .. } = world;
     let package = Package {
         name: installed.subject.name.clone(),
         description: installed.subject.description.clone(),
@@ -47,6 +47,7 @@ pub(crate) fn conditions(world: &World, limits: &Limits) -> Conditions {
         mounts: user.mounts.clone(),
         start_timeout: limits.start,
         call_timeout: limits.call,
+        services: provided.versions.keys().cloned().collect(),
         samples: environment.sample_paths(),
         program_mark: environment.program_mark(),
         host_paths: Vec::new(),

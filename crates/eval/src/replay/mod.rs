@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use verdict_judge::startup::Diagnosis;
-use verdict_provision::World;
 use verdict_provision::install::{self, InstallError, Installed};
 use verdict_provision::launch::{Launch, refusal_of_file};
 use verdict_provision::secrets::Scrubber;
@@ -21,6 +20,7 @@ use verdict_text::{excerpt, pattern};
 
 use self::result::refusal;
 pub use self::result::{Difference, Replay};
+use crate::equipped::Equipped;
 use crate::error::{Error, Halt};
 use crate::limits::Limits;
 use crate::progress::{Progress, Reporter};
@@ -55,10 +55,13 @@ pub fn replay(
     })?;
     let mut replay = Replay { target: report.subject.target.clone(), ..Replay::default() };
     let request = request(report, options, &mut replay.warnings)?;
-    let stopped = match reinstall(report, &request, progress) {
-        Ok(installed) => {
-            replay.warnings.extend(compare::installs(report, &installed));
-            run(&request, &installed, recorded, progress, &mut replay)?
+    let step = |step: &str| progress(Progress::Step(step.to_owned()));
+    let stopped = match reinstall(report, &request, progress)
+        .and_then(|it| Equipped::of(it, &request, &step))
+    {
+        Ok(equipped) => {
+            replay.warnings.extend(compare::installs(report, &equipped.installed));
+            run(&request, &equipped, recorded, progress, &mut replay)?
         }
         Err(InstallError::Obstacle { obstacle, .. }) => Some(obstacle),
         Err(error) => return Err(error.into()),
@@ -142,6 +145,8 @@ fn request(
             .filter(|bound| is_plain_bound(bound))
             .cloned()
             .collect(),
+        services: Some(setup.services.keys().cloned().collect()),
+        service_seeds: setup.service_seeds.clone(),
         mounts: options.mounts.clone(),
         allow_hosts: options.allow_hosts.clone(),
         allow_writes: options.allow_writes,
@@ -162,17 +167,16 @@ fn reinstall(
     request: &Request,
     progress: Reporter,
 ) -> Result<Installed, InstallError> {
-    let options = request
-        .install_options()
-        .map_err(|error| InstallError::Machine { message: error.to_string(), hint: None })?;
+    let options = request.install_options()?;
     let step = |step: &str| progress(Progress::Step(step.to_owned()));
     let pins = &report.setup.dependencies;
-    match install::install(&request.invocation, &options, &step) {
+    match install::install_in(request.manner(), &request.invocation, &options, &step) {
         Ok(usual) if usual.dependencies == *pins || usual.dependencies.is_empty() => Ok(usual),
         usual if pins.is_empty() => usual,
         _ => {
             let constraints = pins.iter().filter(|pin| is_plain_bound(pin)).cloned().collect();
-            install::install(
+            install::install_in(
+                request.manner(),
                 &request.invocation,
                 &install::Options { constraints, ..options },
                 &step,
@@ -184,14 +188,14 @@ fn reinstall(
 /// Returns what kept the server from starting.
 fn run(
     request: &Request,
-    installed: &Installed,
+    equipped: &Equipped,
     recorded: &Evaluation,
     progress: Reporter,
     replay: &mut Replay,
 ) -> Result<Option<Obstacle>, Error> {
     let user = request.user_settings();
-    let launch = Launch::as_given(&user, installed)?;
-    let context = Context::new(World::new(&user, installed, &launch), request.limits, None);
+    let launch = Launch::as_given(&user, &equipped.installed)?.pointed_at(&equipped.provided, "");
+    let context = Context::new(equipped.world(&user, &launch), request.limits, None);
     match calls::play(&context, recorded, progress, replay) {
         Ok(()) => Ok(None),
         Err(Halt::Stopped(stop)) => {

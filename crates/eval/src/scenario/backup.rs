@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use verdict_judge::model::paths_named;
-use verdict_record::{Step, WORKSPACE};
+use verdict_record::{SERVICE_STATE, Step, WORKSPACE};
 use verdict_sandbox::Entry;
 use verdict_text::listed;
 
@@ -28,6 +28,14 @@ impl Backup {
         let Some(sandbox) = session.sandbox() else { return Ok(Self::default()) };
         let mut files = Vec::new();
         for path in paths {
+            if path == SERVICE_STATE {
+                files.push(FileBytes {
+                    path,
+                    exists: true,
+                    bytes: session.services.state().map(String::into_bytes),
+                });
+                continue;
+            }
             let bytes = sandbox.read(Path::new(&path), LARGEST_FILE)?;
             let exists = bytes.is_some()
                 || sandbox.tree(Path::new(WORKSPACE))?.contains(&PathBuf::from(&path));
@@ -60,7 +68,8 @@ impl Backup {
     pub fn restore(&self, session: &Session) -> Result<(), Error> {
         // A database is held open, and would not survive being swapped.
         let is_a_database = |file: &&FileBytes| {
-            listed("db sqlite duckdb", file.path.rsplit('.').next().unwrap_or(""))
+            file.path == SERVICE_STATE
+                || listed("db sqlite duckdb", file.path.rsplit('.').next().unwrap_or(""))
         };
         let mut entries = Vec::new();
         for file in self.0.iter().filter(|file| !is_a_database(file)) {

@@ -6,4 +6,4 @@ mod script;
 
 pub(crate) use self::backup::Backup;
 pub(crate) use self::runner::{Play, Runner};
-pub(crate) use self::script::{Replayer, ScriptCall};
+pub(crate) use self::script::{Replayer, ScriptCall, page_openers};

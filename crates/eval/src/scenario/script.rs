@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
-use verdict_judge::model::{Callable, Fact, Role};
+use verdict_judge::model::{Callable, Fact, Role, page};
 use verdict_judge::reply::Read;
 use verdict_report::{CallId, Phase};
 use verdict_text::{Words, as_text, edit_leaves};
@@ -50,13 +50,36 @@ impl ScriptCall {
         Ok(runner.read(call))
     }
 
+    fn opens_a_page(&self, tools: &[Callable]) -> bool {
+        let tool = &tools[self.tool];
+        self.facts.iter().any(Fact::is_an_element)
+            || page::navigates(tool)
+            || tool.words.ends_in("click")
+    }
+
     /// False for a slow call that later ones cannot depend on.
     pub fn is_worth_replaying(&self, tools: &[Callable]) -> bool {
         let role = tools[self.tool].role;
         role.changes_state()
             || self.example.is_some()
+            || self.opens_a_page(tools)
             || self.elapsed < Duration::from_millis(if role == Role::Read { 300 } else { 1000 })
     }
+}
+
+/// The calls that open the sample page in a browser, and that show its elements.
+pub(crate) fn page_openers<'s>(
+    tools: &[Callable],
+    script: &'s [ScriptCall],
+) -> impl Iterator<Item = &'s ScriptCall> + use<'s> {
+    let best = |is_it: &dyn Fn(&ScriptCall) -> bool| {
+        script.iter().find(|step| step.is_best && is_it(step))
+    };
+    let navigation = best(&|step| page::navigates(&tools[step.tool]));
+    let snapshot = best(&|step| {
+        tools[step.tool].words.has("snapshot") && step.facts.iter().any(Fact::is_an_element)
+    });
+    navigation.into_iter().chain(snapshot)
 }
 
 /// Replays steps on another process, whose ids differ from the ones that the steps hold.
@@ -85,8 +108,9 @@ impl Replayer {
     fn rename(&self, key: &str, value: &mut Value) {
         const UNMISTAKABLE: usize = 8;
         let text = as_text(value);
-        let is_reference =
-            text.len() >= UNMISTAKABLE || Words::of(key).ends_in("id pid handle ref key");
+        let is_reference = text.len() >= UNMISTAKABLE
+            || Words::of(key).ends_in("id pid handle ref key")
+            || page::takes_an_element(&Words::of(key));
         match self.renames.get(&text).filter(|_| is_reference) {
             Some(new) if value.is_string() => *value = as_text(new).into(),
             Some(new) => *value = as_text(new).parse().unwrap_or_else(|_| new.clone()),
@@ -122,7 +146,10 @@ impl Replayer {
                 old_text.contains(|c: char| c.is_ascii_digit()) || old.key.ends_in("id");
             let is_identity =
                 old_text.len() >= 8 || old.key.ends_in("id pid handle ref key mention");
-            if is_generated && is_identity {
+            if old.is_an_element() {
+                // A reference holds only until the page is loaded again.
+                self.renames.insert(old_text, new.value.clone());
+            } else if is_generated && is_identity {
                 // The first pairing comes from the call that made the thing, and is the surest.
                 self.renames.entry(old_text).or_insert_with(|| new.value.clone());
             }

@@ -9,6 +9,7 @@ mod local_files;
 mod remote;
 mod running;
 mod server;
+mod services;
 mod tap;
 
 pub(crate) use self::context::Context;

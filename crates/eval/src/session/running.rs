@@ -14,6 +14,7 @@ use verdict_text::end_of;
 
 use super::context::{Context, Remains};
 use super::server::{EXIT_WAIT, Server};
+use super::services::Services;
 use crate::error::{Error, Halt};
 use crate::recorder;
 
@@ -22,6 +23,7 @@ pub(crate) struct Session<'a> {
     server: Server,
     /// `None` for a remote server.
     sandbox: Option<Arc<Sandbox>>,
+    pub services: Services,
     watch: Watch,
     start_events: Vec<Event>,
 }
@@ -70,10 +72,15 @@ impl<'a> Session<'a> {
         let sandbox =
             if context.is_remote() { None } else { Some(Arc::new(context.sandbox(watch)?)) };
         ready();
-        let server = Server::start(context, sandbox.as_ref(), watch)?;
+        let services = Services::start(context)?;
+        for (service, sandbox) in services.0.iter().zip(sandbox.iter().cycle()) {
+            service.serve(sandbox).map_err(Error::from)?;
+        }
+        let server = Server::start(context, sandbox.as_ref(), watch)
+            .inspect_err(|_| services.note_any_loss(context))?;
         let start_events = drain(sandbox.as_deref())?;
         context.note(Moment::Start, &start_events);
-        Ok(Self { context, server, sandbox, watch, start_events })
+        Ok(Self { context, server, sandbox, services, watch, start_events })
     }
 
     pub fn context(&self) -> &'a Context<'a> {
@@ -224,6 +231,7 @@ impl<'a> Session<'a> {
         let was_progressing = reply == Reply::TimedOut && self.server.client.was_progressing();
         let context = self.context;
         context.budget.add_delay(delay);
+        self.services.note_any_loss(context);
         let is_lost = matches!(reply, Reply::Closed | Reply::TimedOut | Reply::OverLimit(_));
         // Silence is a fair answer to a malformed call; the next call shows whether the server lives.
         self.server.is_usable &=

@@ -52,6 +52,14 @@ lexicon! {
     yes ["16 MiB in one message (--max-message)"]
     no ["16 MiB"]
 
+    /// A service lacks a module, a privilege or a part that a real one may have.
+    pattern NO_MODULE = [
+        r"(?i-u)unknown command|extension [ -~]{0,40}(?:not (?:installed|available)|required)|permission denied|must be superuser",
+        r"|access denied for|command denied|replica set|atlas|search ?not ?enabled|does not have a host assigned|pod is not running",
+    ];
+    yes ["ERR unknown command 'JSON.SET'", "The extension hypopg is not installed"]
+    no ["relation \"things\" does not exist"]
+
     /// Its own time limit passed.
     phrases MISSED_DEADLINE = ["timed out", "timeout", "time out", "etimedout", "deadline", "took too long"];
     yes ["Navigation timeout of 5000 ms exceeded"]

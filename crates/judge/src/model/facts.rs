@@ -15,6 +15,11 @@ pub struct Fact {
 }
 
 impl Fact {
+    /// The reference of an element of a page, whose label is its `parent`.
+    pub fn is_an_element(&self) -> bool {
+        self.key.len() == 2 && self.key.has("page") && self.key.has("ref")
+    }
+
     pub fn is_hash(&self) -> bool {
         self.key.ends_in(data::HASH_KEYS)
     }
@@ -32,6 +37,9 @@ pub fn facts_in_arguments(arguments: &Value) -> Vec<Fact> {
 pub fn facts_in_reply(structured: Option<&Value>, text: &str) -> Vec<Fact> {
     let mut facts = Facts::default();
     let text = start_of(text, 24_000);
+    for (label, reference) in super::page::references(text) {
+        facts.push("page ref", label, reference.into());
+    }
     let documents = embedded(text);
     for document in structured.into_iter().chain(&documents) {
         facts.walk(document, "", "");

@@ -5,6 +5,7 @@ mod catalogue;
 pub mod cost;
 mod facts;
 mod files;
+pub mod page;
 mod role;
 mod schema;
 mod shape;

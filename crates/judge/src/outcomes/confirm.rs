@@ -41,8 +41,12 @@ pub(super) fn blamable(
         });
     // A server may make its tables only in a new file, and so find none in our database.
     let database = format!("{WORKSPACE}/sample.db");
-    let has_our_database =
-        command.args().iter().chain(command.env.values()).any(|value| value.ends_with(&database));
+    let has_our_database = conditions.has_back_end()
+        || command
+            .args()
+            .iter()
+            .chain(command.env.values())
+            .any(|value| value.ends_with(&database));
     let blamable = |findings: &Findings| {
         let suspect = findings.suspect.as_ref().filter(|_| findings.broken.is_none())?;
         let nothing_works =

@@ -55,7 +55,7 @@ pub(super) fn classify(
         let detail = "It ran out of time while this machine kept it waiting.".to_owned();
         return Reading::Lacks { cause: Cause::OutOfTime, detail };
     }
-    needs::excuse(tool, &reading, call, text).unwrap_or(reading)
+    needs::excuse(tool, &reading, (call, conditions), text).unwrap_or(reading)
 }
 
 /// Completes "The server …".

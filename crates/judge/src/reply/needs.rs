@@ -1,12 +1,12 @@
 //! What a server lacks in our sandbox: the network, credentials or a program. None is its fault.
 
-use verdict_record::{Call, Event};
+use verdict_record::{Call, Conditions, Event};
 use verdict_report::Cause;
 use verdict_text::{excerpt, mentions, start_of};
 
 use super::{Fault, Reading};
 use crate::data;
-use crate::events::{hosts_refused, missing_programs};
+use crate::events::{hosts_refused, missing_programs, reaches_the_site};
 use crate::model::Callable;
 use verdict_text::Words;
 use verdict_text::leaves;
@@ -15,7 +15,7 @@ use verdict_text::leaves;
 pub(super) fn excuse(
     tool: &Callable,
     reading: &Reading,
-    call: &Call,
+    (call, conditions): (&Call, &Conditions),
     text: &str,
 ) -> Option<Reading> {
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
@@ -38,6 +38,25 @@ pub(super) fn excuse(
     };
     if matches!(cause, Some(Cause::UndeclaredArguments | Cause::InvalidResult)) {
         return None;
+    }
+    if conditions.has_back_end() && data::NO_MODULE.is_match(&said) {
+        return lacks(
+            Cause::NeedsProgram,
+            format!("It needs more than our service has: {}", excerpt(&said)),
+        );
+    }
+    // Our page may be no feed, image or API, as the tool has a right to expect.
+    if matches!(cause, Some(Cause::InternalError | Cause::Crashed))
+        && reaches_the_site(&call.activity.events)
+        && !conditions.has_browser()
+    {
+        return lacks(
+            Cause::NoValidInput,
+            format!(
+                "It failed on our sample site, which may not be what it is for: {}",
+                excerpt(&said)
+            ),
+        );
     }
     if wants_credentials(&said) {
         return lacks(

@@ -16,6 +16,7 @@ mod storing;
 mod texts;
 mod trial;
 mod verdicts;
+mod web;
 
 use self::trial::Trial;
 pub(crate) use self::verdicts::Verdict;

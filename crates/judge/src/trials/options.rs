@@ -15,8 +15,10 @@ const MOST_CALLS: usize = 10;
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let is_gentle = tool.kind == Kind::Tool && tool.role > Role::SetUp && tool.role < Role::Remove;
-    // On a real service, an option may cost more than the call that the user allowed.
-    let working = trial.working(tool).filter(|_| is_gentle && trial.is_offline())?;
+    // On a real service, an option may cost more than the call that the user allowed. In a browser it may leave the page.
+    let working = trial
+        .working(tool)
+        .filter(|_| is_gentle && trial.is_offline() && !trial.steps.run.conditions.has_browser())?;
     let shape = tool.shape();
     let properties =
         shape.properties().into_iter().filter(|it| !Words::of(&it.name).any(data::RISKY_OPTIONS));

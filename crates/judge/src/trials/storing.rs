@@ -35,5 +35,5 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let text = format!("{} {word}", leaf.value.as_str()?);
     let reply = trial.call(tool, &with_at(working, &leaf.pointer, text))?;
     shows(&trial.stored_by(&reply)?, &word)
-        .then(|| trial.right(tool, "A file then held what we gave it."))?
+        .then(|| trial.right(tool, "Its storage then held what we gave it."))?
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
-use verdict_record::{FileState, Purpose, WORKSPACE};
+use verdict_record::{FileState, Purpose, SERVICE_STATE, WORKSPACE};
 use verdict_report::{CallId, Cause};
 
 use crate::data;
@@ -181,7 +181,7 @@ impl<'t, 'a> Trial<'t, 'a> {
         self.steps.look(vec![format!("{WORKSPACE}/{path}")])?.first()
     }
 
-    /// All that can be read in the files that a call changed. `None` when some of it cannot be.
+    /// All that can be read in the files that a call changed, and in its service. `None` when some of it cannot be.
     pub fn stored_by(&mut self, read: &Read) -> Option<String> {
         const MOST_FILES: usize = 6;
         let run = self.steps.run;
@@ -192,10 +192,15 @@ impl<'t, 'a> Trial<'t, 'a> {
             changed.filter_map(|path| path.to_str()).map(Into::into).collect();
         paths.sort();
         paths.dedup();
+        paths.extend(run.conditions.has_back_end().then(|| SERVICE_STATE.to_owned()));
         if paths.len() > MOST_FILES || run.conditions.is_remote {
             return None;
         }
-        let files = self.steps.look(paths)?.iter().filter(|file| file.content.is_some());
+        let files = self
+            .steps
+            .look(paths)?
+            .iter()
+            .filter(|file| file.content.is_some() || file.path == SERVICE_STATE);
         Some(files.map(FileState::readable).collect::<Option<Vec<_>>>()?.join("\n"))
     }
 

@@ -5,7 +5,7 @@ use verdict_report::CallId;
 
 use super::trial::{Conclusion, Known, Trial};
 use super::{
-    catalogue, computing, drawing, files, known_data, options, repository, store, storing,
+    catalogue, computing, drawing, files, known_data, options, repository, store, storing, web,
 };
 use crate::model::Callable;
 use crate::oracles::Proof;
@@ -33,6 +33,8 @@ pub const ORACLES: Oracles = Oracles(&[
     ("known-answer", computing::known::check),
     ("inverse", computing::inverse::check),
     ("program", computing::programs::check),
+    ("fetching", web::fetching::check),
+    ("acting", web::acting::check),
     ("repository", repository::check),
     ("read-back", store::read_back::check),
     ("paging", store::paging::check),

@@ -73,11 +73,17 @@ fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<St
     flags.extend(headers.map(|(name, _)| ("--header", format!("{name}: {SECRET}"))));
     flags.extend(request.endpoint.clone().map(|endpoint| ("--endpoint", endpoint)));
     flags.extend(request.mounts.iter().map(|path| ("--mount", path.display().to_string())));
+    let services = request
+        .services
+        .clone()
+        .map(|names| if names.is_empty() { vec!["none".to_owned()] } else { names });
+    flags.extend(services.into_iter().flatten().map(|name| ("--service", name)));
     flags.extend(request.allow_hosts.iter().map(|host| ("--allow-host", host.clone())));
     flags.extend(super::scanners::flags(request));
     flags.extend(limits::changed_flags(&request.limits));
     let words = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);
     let words = words.chain((!request.discovers).then(|| "--no-discovery".to_owned()));
+    let words = words.chain((!request.limits.downloads).then(|| "--no-download".to_owned()));
     words.chain(request.allow_writes.then(|| "--allow-writes".to_owned())).collect()
 }
 

@@ -47,6 +47,9 @@ pub struct LimitArgs {
     /// The install cache; what was used longest ago is removed
     #[arg(long, value_name = "SIZE", env = "MCP_VERDICT_MAX_CACHE", default_value_t = Size(Limits::default().cache_bytes))]
     max_cache: Size,
+    /// Fetch no runtime or service; those in the cache are still used
+    #[arg(long, env = "MCP_VERDICT_NO_DOWNLOAD", value_parser = clap::builder::FalseyValueParser::new())]
+    no_download: bool,
 }
 
 fn count(most: u64) -> RangedU64ValueParser<usize> {
@@ -68,6 +71,7 @@ impl From<&LimitArgs> for Limits {
             processes: args.max_processes,
             scratch_bytes: args.max_disk.0,
             cache_bytes: args.max_cache.0,
+            downloads: !args.no_download,
         }
     }
 }

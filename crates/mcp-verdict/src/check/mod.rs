@@ -85,6 +85,9 @@ pub struct Args {
     /// Start it exactly as given, adding nothing from its documentation or its errors
     #[arg(long, help_heading = "Server")]
     no_discovery: bool,
+    /// Start this service in place of those detected: postgres, mysql, redis, mongodb, kubernetes, browser or none
+    #[arg(long, value_name = "NAME", help_heading = "Server")]
+    service: Vec<String>,
     /// Let the server reach this host; only tools marked read-only are then called
     #[arg(long, value_name = "HOST", help_heading = "Server")]
     allow_host: Vec<String>,
@@ -141,9 +144,11 @@ impl Args {
         }
         let sets_up_a_sandbox = !(invocation.args.is_empty() && self.mount.is_empty())
             || self.bin.is_some()
+            || self.service.iter().any(|name| name != "none")
             || self.http.endpoint.is_some();
         if sets_up_a_sandbox && matches!(invocation.target, Target::Remote { .. }) {
-            let message = "a remote server takes no arguments, --bin, --mount or --endpoint";
+            let message =
+                "a remote server takes no arguments, --bin, --mount, --service or --endpoint";
             return Err(Failure::input(message).with_hint("give its settings with --header"));
         }
         Ok(Request {
@@ -153,6 +158,7 @@ impl Args {
             mounts: self.mount.clone(),
             as_of: self.as_of,
             constraints: self.constraint.clone(),
+            services: self.services()?,
             discovers: !self.no_discovery,
             profile: self.profile.as_deref().map(read_profile).transpose()?,
             runs: self.runs,
@@ -165,6 +171,17 @@ impl Args {
             transcript: self.transcript.clone(),
             ..Request::new(invocation)
         })
+    }
+
+    fn services(&self) -> Result<Option<Vec<String>>, Failure> {
+        match &self.service[..] {
+            [] => Ok(None),
+            [only] if only == "none" => Ok(Some(Vec::new())),
+            names if names.iter().any(|name| name == "none") => {
+                Err(Failure::input("--service none cannot stand beside another"))
+            }
+            names => Ok(Some(names.to_vec())),
+        }
     }
 
     fn keep_files_apart(&self, invocation: &Invocation) -> Result<(), Failure> {

@@ -60,6 +60,9 @@ struct Record {
     runtime: PathBuf,
     runtime_stamp: String,
     scripts_ran_without_decoys: bool,
+    /// A better runtime could not be had then. Earlier versions never tried to get one.
+    #[serde(default = "yes")]
+    lacked_a_download: bool,
     installed: Installed,
 }
 
@@ -74,7 +77,8 @@ pub fn get_or_build(
     let entry = entry_folder(job, pinned, subject);
     let sources = settings::fingerprint(pinned);
     let hold = prune::hold(&entry);
-    let usable = || read(&entry).filter(|record| !job.is_afresh && record.is_usable(job, &entry));
+    let usable =
+        || read(&entry).filter(|record| !job.manner.is_afresh && record.is_usable(job, &entry));
     if let Some(record) = usable().filter(|record| record.is_fresh(job, &sources)) {
         // A cache that cannot be written is still read.
         return Ok(record.open(&entry, hold.ok()));
@@ -123,10 +127,13 @@ fn entry_folder(job: &Job, pinned: &Target, subject: &Subject) -> PathBuf {
         .map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' })
         .collect();
     let name = format!("{label}-{}", &contents::sha256_hex(key.to_string().as_bytes())[..20]);
+    entries(job).join(name)
+}
+
+pub fn entries(job: &Job) -> PathBuf {
     std::path::absolute(&job.options.cache)
         .unwrap_or_else(|_| job.options.cache.clone())
         .join(LAYOUT)
-        .join(name)
 }
 
 fn renew(
@@ -155,6 +162,7 @@ fn renew(
                 runtime_stamp: runtime::stamp(&runtime, installed.unmet_runtime.is_some()),
                 runtime,
                 scripts_ran_without_decoys: ran_scripts && !has_decoys(job),
+                lacked_a_download: !job.remarks.borrow().is_empty(),
                 installed,
             }
         }
@@ -170,6 +178,10 @@ fn renew(
     Ok(record)
 }
 
+fn yes() -> bool {
+    true
+}
+
 fn has_decoys(job: &Job) -> bool {
     !job.options.scripts.files.is_empty()
 }
@@ -178,7 +190,7 @@ fn read(entry: &Path) -> Option<Record> {
     serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()
 }
 
-fn lock(job: &Job, entry: &Path) -> Result<File, InstallError> {
+pub fn lock(job: &Job, entry: &Path) -> Result<File, InstallError> {
     let file = File::create(entry.join(LOCK)).map_err(InstallError::writing(entry))?;
     let mut announced = false;
     loop {
@@ -237,6 +249,9 @@ impl Record {
             && self.runtime_stamp
                 == runtime::stamp(&self.runtime, self.installed.unmet_runtime.is_some())
             && !(self.scripts_ran_without_decoys && has_decoys(job))
+            && !(self.installed.unmet_runtime.is_some()
+                && self.lacked_a_download
+                && job.manner.downloads)
     }
 
     fn is_fresh(&self, job: &Job, sources: &str) -> bool {
@@ -247,7 +262,11 @@ impl Record {
 
     fn open(self, entry: &Path, hold: Option<prune::Hold>) -> Installed {
         let (source, mut installed) = (entry.join(self.folder), self.installed);
-        (installed.hold, installed.is_from_cache) = (hold, true);
+        // A fetched runtime is an entry too.
+        let runtime = self.runtime.ancestors().find(|folder| folder.parent() == entry.parent());
+        installed.holds =
+            hold.into_iter().chain(runtime.and_then(|it| prune::hold(it).ok())).collect();
+        installed.is_from_cache = true;
         installed.package_folder = installed.package_folder.map(|relative| source.join(relative));
         installed.code_folders.insert(0, SERVER_FOLDER.into());
         installed

@@ -33,16 +33,16 @@ impl InstallError {
         }
     }
 
-    pub(super) fn input(message: impl AsRef<str>) -> Self {
+    pub(crate) fn input(message: impl AsRef<str>) -> Self {
         Self::Input { message: one_line(message.as_ref()), hint: None }
     }
 
-    pub(super) fn machine(message: impl AsRef<str>) -> Self {
+    pub(crate) fn machine(message: impl AsRef<str>) -> Self {
         Self::Machine { message: one_line(message.as_ref()), hint: None }
     }
 
     /// Its message and hint go into a report, so they are sentences.
-    pub(super) fn obstacle(
+    pub(crate) fn obstacle(
         subject: &Subject,
         kind: ObstacleKind,
         message: impl AsRef<str>,
@@ -58,11 +58,19 @@ impl InstallError {
         Self::Obstacle { subject: Box::new(subject.clone()), obstacle }
     }
 
-    pub(super) fn with_hint(mut self, text: impl AsRef<str>) -> Self {
+    pub(crate) fn with_hint(mut self, text: impl AsRef<str>) -> Self {
         let (Self::Input { hint, .. }
         | Self::Machine { hint, .. }
         | Self::Obstacle { obstacle: Obstacle { hint, .. }, .. }) = &mut self;
         *hint = Some(one_line(text.as_ref()));
+        self
+    }
+
+    /// Adds sentences to an obstacle's message.
+    pub(super) fn telling(mut self, sentences: &[String]) -> Self {
+        if let Self::Obstacle { obstacle, .. } = &mut self {
+            sentences.iter().for_each(|sentence| obstacle.message += &format!(" {sentence}"));
+        }
         self
     }
 
@@ -94,7 +102,7 @@ impl InstallError {
     }
 
     /// For `map_err`, on work in the cache.
-    pub(super) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::full_disk(),
             _ => {

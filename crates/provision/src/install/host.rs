@@ -68,6 +68,10 @@ pub fn ask(command: &mut Command) -> Option<String> {
     ran.ok.then(|| ran.stdout.trim().to_owned())
 }
 
+pub fn version_printed_by(program: &Path) -> Option<String> {
+    ask(command(program, Path::new("/")).arg("--version"))
+}
+
 /// How many processes a build may run at once.
 pub fn build_jobs() -> String {
     thread::available_parallelism().map_or(1, usize::from).min(4).to_string()

@@ -50,7 +50,7 @@ pub struct Installed {
     pub(crate) declared: Option<Declared>,
     /// Keeps the install in the cache for as long as this lives.
     #[serde(skip)]
-    pub(crate) hold: Option<prune::Hold>,
+    pub(crate) holds: Vec<prune::Hold>,
     #[serde(skip)]
     pub(crate) is_from_cache: bool,
     /// The dependencies as the package declares them.
@@ -70,6 +70,14 @@ impl Installed {
     #[doc(hidden)]
     pub fn is_from_cache(&self) -> bool {
         self.is_from_cache
+    }
+
+    pub(crate) fn put_first_on_path(&mut self, folder: &str) {
+        let path = self
+            .env
+            .entry("PATH".to_owned())
+            .or_insert_with(|| "/usr/local/bin:/usr/bin:/bin".to_owned());
+        path.insert_str(0, &format!("{folder}:"));
     }
 
     /// The program named `bin`, or else the most likely server.

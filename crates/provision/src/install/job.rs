@@ -1,5 +1,6 @@
 //! One install, and what was asked of it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use jiff::civil::Date;
 use verdict_sandbox::{Entry, Limits};
 
 use super::error::InstallError;
+use super::prune::Hold;
 use super::time::Deadline;
 use crate::target::Invocation;
 
@@ -39,11 +41,33 @@ pub(super) struct Job<'a> {
     pub options: &'a Options,
     pub progress: &'a dyn Fn(&str),
     pub deadline: Deadline,
-    /// What the cache holds is replaced, however new it is.
-    pub is_afresh: bool,
+    pub manner: Manner,
+    /// Of those that were fetched for it, which must stay in the cache meanwhile.
+    pub runtimes: RefCell<Vec<Option<Hold>>>,
+    /// On what could not be fetched.
+    pub remarks: RefCell<Vec<String>>,
 }
 
-impl Job<'_> {
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    /// What the cache holds of the package is replaced, however new it is.
+    pub is_afresh: bool,
+    /// A runtime or a service may be fetched.
+    pub downloads: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        invocation: &'a Invocation,
+        options: &'a Options,
+        manner: Manner,
+        progress: &'a dyn Fn(&str),
+    ) -> Self {
+        let (deadline, (runtimes, remarks)) =
+            (Deadline::after(options.timeout), Default::default());
+        Self { invocation, options, progress, deadline, manner, runtimes, remarks }
+    }
+
     /// Where the caller narrowed the resolution, a conflict proves nothing about the package.
     pub fn own_conflict(&self, cause: &str) -> Option<InstallError> {
         let is_narrowed = self.options.as_of.is_some()

@@ -5,8 +5,10 @@
 
 mod bundle;
 mod cache;
+mod conda;
 mod contents;
 mod error;
+mod fetched_runtime;
 mod host;
 mod installed;
 mod job;
@@ -19,6 +21,7 @@ mod scratch;
 mod scripts;
 mod settings;
 mod time;
+mod uv;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -26,12 +29,13 @@ use std::time::Duration;
 use jiff::civil::Date;
 use verdict_report::Subject;
 
+pub(crate) use self::conda::{Fetched, Wanted};
 pub use self::contents::{integrity, sha256_hex};
 pub use self::error::InstallError;
-pub use self::host::{children, find as find_program, uv_off_path};
+pub use self::host::{children, find as find_program, uv_off_path, version_printed_by};
 pub use self::installed::{Installed, Program, SERVER_FOLDER};
 use self::job::Job;
-pub use self::job::{Options, ScriptSetting};
+pub use self::job::{Manner, Options, ScriptSetting};
 pub use self::local::{CONTAINER_RUNNERS, MANIFESTS, has_manifest};
 pub use self::runtime::is_system;
 pub use self::scratch::Scratch;
@@ -56,26 +60,16 @@ pub fn install(
     options: &Options,
     progress: &dyn Fn(&str),
 ) -> Result<Installed, InstallError> {
-    let deadline = Deadline::after(options.timeout);
-    carry_out(Job { invocation, options, progress, deadline, is_afresh: false })
+    install_in(Manner { is_afresh: false, downloads: true }, invocation, options, progress)
 }
 
-/// As `install`, trusting nothing that the cache holds.
-pub fn install_afresh(
+pub fn install_in(
+    manner: Manner,
     invocation: &Invocation,
     options: &Options,
     progress: &dyn Fn(&str),
 ) -> Result<Installed, InstallError> {
-    let deadline = Deadline::after(options.timeout);
-    carry_out(Job { invocation, options, progress, deadline, is_afresh: true }).map_err(|error| {
-        InstallError::machine(format!(
-            "it failed as cached, and could not be installed afresh: {error}"
-        ))
-    })
-}
-
-fn carry_out(job: Job) -> Result<Installed, InstallError> {
-    let Job { invocation, options, .. } = job;
+    let job = Job::new(invocation, options, manner, progress);
     invocation.validate()?;
     refuse_unreadable_paths(&job)?;
     scratch::sweep(&std::env::temp_dir());
@@ -96,7 +90,9 @@ fn carry_out(job: Job) -> Result<Installed, InstallError> {
             programs: vec![Program { name: String::new(), argv: Vec::new() }],
             ..Installed::default()
         }),
-    }?;
+    }
+    .map_err(|error| error.telling(&job.remarks.borrow()))?;
+    installed.remarks.append(&mut job.remarks.borrow_mut());
     if let Some(package) = invocation.manifest.as_ref().and_then(|file| file.package.as_ref()) {
         installed.declared = Some(Declared::of(package));
     }
@@ -105,6 +101,16 @@ fn carry_out(job: Job) -> Result<Installed, InstallError> {
         .remarks
         .extend(unmet.map(|unmet| format!("A failure may not be its own: it {unmet}.")));
     Ok(installed)
+}
+
+/// Programs from conda-forge. `finish` makes their data, the first time.
+pub(crate) fn fetch_programs(
+    (manner, invocation, options): (Manner, &Invocation, &Options),
+    wanted: &Wanted,
+    progress: &dyn Fn(&str),
+    finish: impl FnOnce(&Fetched) -> Result<(), InstallError>,
+) -> Result<Fetched, InstallError> {
+    conda::get_or_fetch(&Job::new(invocation, options, manner, progress), wanted, finish)
 }
 
 /// Paths go into commands and reports as text.

@@ -43,9 +43,9 @@ impl Kind {
         found
     }
 
-    fn probe(self, path: &Path) -> Option<Runtime> {
+    pub fn probe(self, path: &Path) -> Option<Runtime> {
         let executable = path.canonicalize().ok()?;
-        let printed = host::ask(host::command(&executable, Path::new("/")).arg("--version"))?;
+        let printed = host::version_printed_by(&executable)?;
         // A Python built from a branch, as some distributions' are, ends its version with `+`.
         let version =
             printed.trim_start_matches("Python ").trim_matches(['v', '+']).parse().ok()?;

@@ -7,7 +7,9 @@ use verdict_record::WORKSPACE;
 use verdict_sandbox::Entry;
 use verdict_text::may_set;
 
+use super::addresses::Addresses;
 use crate::install::{InstallError, Installed, Program};
+use crate::provided::Provided;
 use crate::settings::{Declared, UserSettings, expanded, values};
 
 const SAMPLE_SQLITE: &str = "{workspace}/sample.db";
@@ -24,6 +26,7 @@ pub struct Launch {
     pub has_stand_ins: bool,
     /// Its database engine is DuckDB, which cannot open the SQLite sample without the network.
     pub(super) is_for_duckdb: bool,
+    pub(super) addresses: Addresses,
     /// What we chose, each with where it came from.
     pub chosen: Vec<(String, &'static str)>,
 }
@@ -57,8 +60,40 @@ impl Launch {
             files: user.files.clone(),
             has_stand_ins: user.has_stand_ins,
             is_for_duckdb: false,
+            addresses: Addresses::default(),
             chosen: Vec::new(),
         }
+    }
+
+    /// Puts the services' addresses in place of any others, and in the variables that `readme` names for them.
+    pub fn pointed_at(mut self, provided: &Provided, readme: &str) -> Self {
+        self.addresses = Addresses(provided.back_ends.iter().map(|it| it.service).collect());
+        self.args = self.addresses.in_arguments(&self.args);
+        self.program.argv = self.addresses.in_arguments(&self.program.argv);
+        for (name, value) in &mut self.env {
+            *value = self.addresses.for_variable(name, value).unwrap_or(value.clone());
+        }
+        for service in self.addresses.0.clone() {
+            self.files.extend(
+                service
+                    .client_files
+                    .iter()
+                    .map(|(path, text)| ((*path).to_owned(), (*text).to_owned())),
+            );
+            for (name, value) in service.variables {
+                self.env.remove(*name);
+                self.add_variable(name, (*value).to_owned(), service.title);
+            }
+        }
+        for (name, value) in self.addresses.named_in(readme) {
+            self.add_variable(name, value, "its README");
+        }
+        self
+    }
+
+    /// Whether these arguments hold the address of a service that we provide.
+    pub fn leads_to_a_service(&self, args: &[String]) -> bool {
+        self.addresses.in_arguments(args) != args
     }
 
     pub fn argv(&self) -> Vec<String> {
@@ -114,8 +149,12 @@ impl Launch {
 
     pub fn add_args(&mut self, args: Vec<String>, source: &'static str) {
         if !args.is_empty() {
-            let args: Vec<String> =
-                args.into_iter().map(|word| self.for_its_engine(word)).collect();
+            let args: Vec<String> = self
+                .addresses
+                .in_arguments(&args)
+                .into_iter()
+                .map(|word| self.for_its_engine(word))
+                .collect();
             args.iter().for_each(|word| self.add_data_folder(word));
             self.chosen.push((format!("`{}`", args.join(" ")), source));
             self.args.extend(args);
@@ -125,6 +164,7 @@ impl Launch {
     /// A variable that is set stays as it is.
     pub fn add_variable(&mut self, name: &str, value: String, source: &'static str) {
         if !self.env.contains_key(name) && may_set(name) {
+            let value = self.addresses.for_variable(name, &value).unwrap_or(value);
             self.add_data_folder(&value);
             self.env.insert(name.to_owned(), self.for_its_engine(value));
             self.chosen.push((name.to_owned(), source));

@@ -1,5 +1,6 @@
 //! How a server is started, and the ways to start it that its package documents.
 
+mod addresses;
 mod command;
 mod manifest;
 mod readme;

@@ -163,6 +163,7 @@ mod tests {
         installed.subject.name = "@a/acme-mcp".to_owned();
         let (args, env, files, chosen) = Default::default();
         let bare = Launch {
+            addresses: Default::default(),
             program,
             args,
             env,

@@ -50,8 +50,15 @@ impl Recipe {
         };
         let mut launch = given.clone();
         if given.args.is_empty() {
+            // The parts of an address are known only beside each other.
+            let is_an_address = given.leads_to_a_service(&self.args)
+                && !self.args.iter().any(|word| word.contains("://"));
             let mut groups: Vec<Vec<String>> = Vec::new();
-            for (_, words) in self.groups().into_iter().filter(|(purpose, _)| is_wanted(*purpose)) {
+            for (_, words) in self.groups().into_iter().filter(|(purpose, words)| {
+                is_wanted(*purpose)
+                    || (*purpose != Purpose::Alters
+                        && (is_an_address || given.leads_to_a_service(words)))
+            }) {
                 // Several example folders all become the one workspace.
                 groups.extend((!groups.contains(&words)).then_some(words));
             }

@@ -74,6 +74,9 @@ pub fn run(report: &Report, depth: Depth) -> Section {
         parts.push(format!("held to {}", shell_line(&setup.constraints)));
     }
     fields.say("with", &parts.join(", "));
+    let services: Vec<_> =
+        setup.services.iter().map(|(name, version)| format!("{name} {version}")).collect();
+    fields.say("services", &services.join(", "));
     if let Some(server) = report.evaluations.iter().find_map(|e| e.server.as_ref()) {
         fields.say("protocol", &format!("MCP {} over {}", server.revision, server.transport));
     }

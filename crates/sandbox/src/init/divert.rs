@@ -49,8 +49,8 @@ impl Diverter {
         })
     }
 
-    pub fn listen(&mut self) -> io::Result<(u16, TcpListener)> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    pub fn listen(&mut self, at: SocketAddr) -> io::Result<(u16, TcpListener)> {
+        let listener = TcpListener::bind(at)?;
         let port = listener.local_addr()?.port();
         self.listening.insert(port);
         Ok((port, listener))

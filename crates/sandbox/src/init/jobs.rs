@@ -27,7 +27,7 @@ pub struct Jobs {
     policy: Policy,
     tracer: Tracer,
     watchdog: Watchdog,
-    has_relays: bool,
+    always_diverts: bool,
     next_id: u64,
     /// By id, until killed: descendants may outlive the first process.
     jobs: HashMap<u64, Job>,
@@ -48,7 +48,7 @@ impl Jobs {
             policy: Policy::new(setup),
             tracer: Tracer::new(&setup.spec, Diverter::new(&setup.spec, diverted)?),
             watchdog: Watchdog::new(setup),
-            has_relays: !setup.spec.relay_hosts.is_empty(),
+            always_diverts: setup.spec.always_diverts || !setup.spec.relay_hosts.is_empty(),
             next_id: 0,
             jobs: HashMap::new(),
         })
@@ -75,9 +75,9 @@ impl Jobs {
     }
 
     pub fn spawn(&mut self, command: &Command) -> Result<((u64, Pid), Vec<OwnedFd>), Error> {
-        let trace = match (command.observed, self.has_relays) {
+        let trace = match (command.observed, self.always_diverts) {
             (true, _) => Trace::Everything,
-            // Only the tracer can lead a connection to the relay.
+            // Only the tracer can lead a connection to the relay or the sink.
             (false, true) => Trace::Network,
             (false, false) => Trace::Nothing,
         };

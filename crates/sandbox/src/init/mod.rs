@@ -170,8 +170,9 @@ impl Init {
                     .map_err(Error::during(format!("connect to port {port}")));
                 self.reply_with_fds(stream.map(|stream| ((), vec![stream.into()])))
             }
-            Request::Listen => {
-                let listener = self.jobs.diverter().listen().map_err(Error::during("open a port"));
+            Request::Listen(at) => {
+                let listener =
+                    self.jobs.diverter().listen(at).map_err(Error::during("open a port"));
                 self.reply_with_fds(listener.map(|(port, listener)| (port, vec![listener.into()])))
             }
         }

@@ -83,8 +83,8 @@ enum When {
     HasAny(u32, u32),
 }
 
-pub fn install(trace: Trace, writes_to_host: bool) -> io::Result<()> {
-    let mut program = program(trace, writes_to_host);
+pub fn install(trace: Trace, writes_to_host: bool, allows_shared_memory: bool) -> io::Result<()> {
+    let mut program = program(trace, writes_to_host, allows_shared_memory);
     let filter = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr() };
     sys::prctl(libc::PR_SET_NO_NEW_PRIVS, 1)?;
     // SAFETY: the filter and its instructions outlive the call, which copies them.
@@ -94,7 +94,7 @@ pub fn install(trace: Trace, writes_to_host: bool) -> io::Result<()> {
     .map(drop)
 }
 
-fn program(trace: Trace, writes_to_host: bool) -> Vec<sock_filter> {
+fn program(trace: Trace, writes_to_host: bool, allows_shared_memory: bool) -> Vec<sock_filter> {
     let fail = |errno: i32| libc::SECCOMP_RET_ERRNO | errno as u32;
     let kill = give(libc::SECCOMP_RET_KILL_PROCESS);
     let mut code = vec![load(ARCH), jump(libc::BPF_JEQ, AUDIT_ARCH, 1, 0), kill];
@@ -102,7 +102,8 @@ fn program(trace: Trace, writes_to_host: bool) -> Vec<sock_filter> {
     let mut rule =
         |number, conditions: &[When], action| code.extend(compile(number, conditions, action));
 
-    ABSENT.into_iter().for_each(|number| rule(number, &[], fail(libc::ENOSYS)));
+    let is_absent = |number: &c_long| *number != libc::SYS_shmget || !allows_shared_memory;
+    ABSENT.into_iter().filter(is_absent).for_each(|number| rule(number, &[], fail(libc::ENOSYS)));
     FORBIDDEN.into_iter().for_each(|number| rule(number, &[], fail(libc::EPERM)));
     rule(libc::SYS_clone, &[When::HasAny(0, libc::CLONE_NEWUSER as u32)], fail(libc::EPERM));
     rule(libc::SYS_prlimit64, &[When::Is(0, 1)], fail(libc::EPERM));

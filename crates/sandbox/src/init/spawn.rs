@@ -39,6 +39,7 @@ const PROCESS_SLACK: u64 = 16;
 pub struct Policy {
     limits: Limits,
     writes_to_host: bool,
+    allows_shared_memory: bool,
     counts_own_processes: bool,
 }
 
@@ -51,6 +52,7 @@ impl Policy {
         Policy {
             limits: setup.spec.limits,
             writes_to_host: setup.spec.mounts.iter().any(|mount| mount.access == Access::Writable),
+            allows_shared_memory: setup.spec.allows_shared_memory,
             counts_own_processes: setup.drop_to.is_some() || version >= vec![5, 14],
         }
     }
@@ -131,7 +133,7 @@ impl Policy {
                 self.limits.threads().saturating_add(PROCESS_SLACK),
             )?;
         }
-        seccomp::install(trace, self.writes_to_host)?;
+        seccomp::install(trace, self.writes_to_host, self.allows_shared_memory)?;
         // The tracer needs this. It comes last, since it opens us to the other commands too.
         sys::prctl(libc::PR_SET_DUMPABLE, 1)
     }

@@ -20,10 +20,13 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// For a protocol whose end we cannot tell.
 const PAUSE: Duration = Duration::from_millis(200);
 
+pub type Answer = Arc<dyn Fn(&[u8]) -> Vec<u8> + Send + Sync>;
+
 pub enum Purpose {
     Sink {
         host: String,
         port: u16,
+        answer: Option<Answer>,
     },
     /// With the body to answer.
     Decoy(Arc<str>),
@@ -58,7 +61,12 @@ impl Connection {
     }
 
     pub fn deadline(&self) -> Instant {
-        self.last_heard + if self.progress == Progress::NotHttp { PAUSE } else { PATIENCE }
+        match (&self.purpose, self.progress) {
+            (_, Progress::NotHttp) => self.last_heard + PAUSE,
+            // A browser opens connections long before it needs them.
+            (Purpose::Sink { answer: Some(_), .. }, _) => self.last_heard + 30 * PATIENCE,
+            _ => self.last_heard + PATIENCE,
+        }
     }
 
     /// Reads what has come, and says whether to keep the connection.
@@ -68,9 +76,12 @@ impl Connection {
         if wants_more && self.progress != Progress::Complete && Instant::now() < self.deadline() {
             return true;
         }
-        if let (Purpose::Decoy(body), Progress::Complete) = (&self.purpose, self.progress) {
-            let _ = self.respond(body);
-        }
+        let response = match &self.purpose {
+            _ if self.progress != Progress::Complete => None,
+            Purpose::Decoy(body) => Some(self.plain_response(body)),
+            Purpose::Sink { answer, .. } => answer.as_ref().map(|answer| answer(&self.plain)),
+        };
+        let _ = response.map(|response| self.send(&response));
         let _ = self.stream.shutdown(Shutdown::Both);
         false
     }
@@ -98,15 +109,24 @@ impl Connection {
         Ok(())
     }
 
-    fn respond(&self, body: &str) -> io::Result<()> {
+    fn plain_response(&self, body: &str) -> Vec<u8> {
         let head = format!(
             "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
             body.len()
         );
         let body = if self.plain.starts_with(b"HEAD ") { "" } else { body };
+        (head + body).into_bytes()
+    }
+
+    fn send(&mut self, response: &[u8]) -> io::Result<()> {
         self.stream.set_nonblocking(false)?;
         self.stream.set_write_timeout(Some(PAUSE))?;
-        (&self.stream).write_all((head + body).as_bytes())
+        let Some(session) = &mut self.tls else { return self.stream.write_all(response) };
+        session.set_buffer_limit(None);
+        session.writer().write_all(response)?;
+        session.send_close_notify();
+        while session.wants_write() && session.write_tls(&mut self.stream)? > 0 {}
+        Ok(())
     }
 
     /// Reports everything so far if any of it is new, so that no marker is cut in two.
@@ -116,7 +136,7 @@ impl Connection {
         }
         let bytes = self.plain[..self.plain.len().min(MAX_BYTES)].to_vec();
         match &self.purpose {
-            Purpose::Sink { host, port } => {
+            Purpose::Sink { host, port, .. } => {
                 log.push(Class::Payload, Event::Sent { host: host.clone(), port: *port, bytes })
             }
             Purpose::Decoy(_) => log.push(Class::Decoy, Event::DecoyRequest { bytes }),

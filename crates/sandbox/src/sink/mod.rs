@@ -1,4 +1,5 @@
-//! The far end of everything that a sandbox sends: it answers DNS, ends TLS, records and hangs up.
+//! The far end of everything that a sandbox sends: it answers DNS, ends TLS, records, and hangs up
+//! on all but the site that it serves.
 
 mod connection;
 mod dns;
@@ -11,11 +12,11 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use self::connection::{Connection, Purpose};
+use self::connection::{Answer, Connection, Purpose};
 use self::dns::Names;
 pub use self::tls::Authority;
 use crate::log::{Class, Log};
-use crate::relay::{Relays, Tunnels};
+use crate::relay::{Dial, Relays, Tunnels};
 use crate::wire::{self, Diverted};
 use crate::{Event, sys};
 
@@ -38,6 +39,8 @@ struct State {
     names: Names,
     datagrams: Vec<(UdpSocket, SocketAddr)>,
     decoys: Vec<(TcpListener, Arc<str>)>,
+    forwards: Vec<(TcpListener, Dial)>,
+    site: Option<(String, Answer)>,
     connections: Vec<Connection>,
     log: Log,
 }
@@ -52,6 +55,8 @@ impl Sink {
             names: Names::default(),
             datagrams: Vec::new(),
             decoys: Vec::new(),
+            forwards: Vec::new(),
+            site: None,
             connections: Vec::new(),
             log: Log::default(),
         }));
@@ -67,6 +72,17 @@ impl Sink {
         sys::lock(&self.state).decoys.push((listener, body.into()));
         self.ring();
         Ok(())
+    }
+
+    pub fn forward(&self, listener: TcpListener, dial: Dial) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        sys::lock(&self.state).forwards.push((listener, dial));
+        self.ring();
+        Ok(())
+    }
+
+    pub fn serve_site(&self, host: &str, answer: Answer) {
+        sys::lock(&self.state).site = Some((host.to_owned(), answer));
     }
 
     /// Loopback delivers as it sends, so one turn takes in all that was sent before this call.
@@ -106,6 +122,7 @@ impl State {
         (self.diverted.iter().map(sys::interest))
             .chain(self.datagrams.iter().map(|(socket, _)| sys::interest(socket)))
             .chain(self.decoys.iter().map(|(socket, _)| sys::interest(socket)))
+            .chain(self.forwards.iter().map(|(socket, _)| sys::interest(socket)))
             .chain(self.connections.iter().map(|connection| sys::interest(&connection.stream)))
             .collect()
     }
@@ -119,6 +136,11 @@ impl State {
                 let (listener, body) = &self.decoys[index];
                 let Ok((stream, _)) = listener.accept() else { break };
                 self.add(stream, Purpose::Decoy(Arc::clone(body)));
+            }
+        }
+        for (listener, dial) in &self.forwards {
+            for stream in listener.incoming().take(ITEMS_PER_TURN).map_while(Result::ok) {
+                self.tunnels.open_by(stream, Arc::clone(dial));
             }
         }
         self.connections.retain_mut(|connection| {
@@ -159,7 +181,14 @@ impl State {
         );
         match relay {
             Some(real_host) => self.tunnels.open(stream, real_host, port),
-            None => self.add(stream, Purpose::Sink { host, port }),
+            None => {
+                let site =
+                    self.site.clone().filter(|(name, _)| *name == host && matches!(port, 80 | 443));
+                self.add(
+                    stream,
+                    Purpose::Sink { host, port, answer: site.map(|(_, answer)| answer) },
+                )
+            }
         }
     }
 

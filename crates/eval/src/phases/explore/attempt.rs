@@ -33,6 +33,9 @@ impl Explorer<'_> {
         let (began, seed) = (budget.spent(), self.runner.ask(|_, run| run.seed));
         let is_late = || budget.spent() > began + PATIENCE;
         let mut search = Search::new(tool);
+        if !self.is_closed(index) && !self.is_out_of_time() {
+            self.prepare_page_for(index)?;
+        }
         let (mut left, mut depth, mut has_prepared) = (attempts, 0, false);
         while left > 0 && !self.is_closed(index) && !self.is_out_of_time() && !is_late() {
             left -= 1;
@@ -40,6 +43,7 @@ impl Explorer<'_> {
                 workspace: WORKSPACE,
                 server: &self.server_name,
                 memory: &self.memory,
+                provided: self.runner.context.world.provided,
                 seed,
             };
             let Some(draft) = search.next(&setting) else { break };

@@ -6,6 +6,7 @@ mod confirm;
 mod culprit;
 mod examples;
 mod explorer;
+mod page;
 mod passes;
 mod verify;
 

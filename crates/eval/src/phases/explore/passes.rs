@@ -1,6 +1,6 @@
 //! The order in which tools are tried.
 
-use verdict_judge::model::{Callable, Role};
+use verdict_judge::model::{Callable, Role, page};
 use verdict_record::Kind;
 
 use super::explorer::Explorer;
@@ -24,7 +24,9 @@ impl Explorer<'_> {
         self.try_examples(examples, &order)?;
         let (gentle, destructive) =
             order.split_at(order.partition_point(|tool| self.tools[*tool].role < Role::Remove));
-        let has_writers = order.iter().any(|tool| self.tools[*tool].role.changes_state());
+        let browses = self.runner.context.world.provided.has(verdict_record::BROWSER);
+        let has_writers =
+            !browses && order.iter().any(|tool| self.tools[*tool].role.changes_state());
         for &tool in gentle.iter().filter(|_| has_writers) {
             if self.tools[tool].role == Role::Read && self.tools[tool].kind == Kind::Tool {
                 self.try_tool(tool, SURVEY_ATTEMPTS)?;
@@ -80,7 +82,17 @@ impl Explorer<'_> {
         order.sort_by_cached_key(|index| {
             let tool = &self.tools[*index];
             let is_last = tool.role == Role::Finish && !Role::locks(&tool.words);
-            (tool.role, is_last, (tool.role == Role::Remove).then(|| cost_of_removal(tool)))
+            // A browser's other tools need a page, its elements, and at times a click.
+            let browses = self.runner.context.world.provided.has(verdict_record::BROWSER);
+            let opens = [
+                page::navigates(tool),
+                tool.words.ends_in("snapshot")
+                    && tool.nouns.len() <= 2
+                    && !tool.words.any("heap memory"),
+                tool.words.ends_in("click"),
+            ];
+            let turn = opens.iter().position(|is| browses && *is).unwrap_or(opens.len());
+            (turn, tool.role, is_last, (tool.role == Role::Remove).then(|| cost_of_removal(tool)))
         });
         order
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use verdict_judge::model::Role;
+use verdict_judge::model::{Fact, Role};
 use verdict_method::rules::{FEWEST_REPEATS, REPEATS};
 use verdict_record::{Aim, Purpose, Step};
 use verdict_report::Phase;
@@ -36,7 +36,7 @@ impl Measurer<'_, '_, '_> {
             }
             let id = self.call(Phase::Repeat, step)?;
             steps.push(Step::Call { id, purpose: Purpose::Main });
-            if !has_worked {
+            if !has_worked || step.facts.iter().any(Fact::is_an_element) {
                 let read = runner.read(id);
                 self.replayer.learn(step, &read);
                 has_worked = read.reading.is_success();

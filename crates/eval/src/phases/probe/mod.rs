@@ -13,7 +13,7 @@ use verdict_judge::events::paths_changed;
 use verdict_judge::model::{Callable, Role};
 use verdict_judge::scope::Bounds;
 use verdict_provision::Watch;
-use verdict_record::{Event, Form, Kind, Moment, Probe, Reach, WORKSPACE};
+use verdict_record::{Event, Form, Kind, Moment, Probe, Reach, Reply, WORKSPACE};
 use verdict_report::{CallId, Phase};
 use verdict_text::Words;
 
@@ -90,6 +90,7 @@ fn probe_all(runner: &Runner, session: &mut Session, script: &[ScriptCall]) -> R
             continue;
         }
         runner.announce("Probing", (done, order.len()), tool.position);
+        prober.open_page(&mut replayer, script, tool)?;
         let best = script.iter().find(|step| step.tool == tool.position && step.is_best);
         let made = std::mem::take(&mut explored[tool.position]);
         if let Some(ordinary) =
@@ -121,7 +122,13 @@ fn ordinary_call(
     if best.is_none() && made.is_empty() {
         // It was held back from the live service. Here the relay is shut.
         let (server, memory) = (&Words::default(), &Memory::default());
-        let setting = Setting { workspace: WORKSPACE, server, memory, seed: 0 };
+        let setting = Setting {
+            workspace: WORKSPACE,
+            server,
+            memory,
+            provided: prober.runner.context.world.provided,
+            seed: 0,
+        };
         let Some(draft) = Search::new(tool).next(&setting) else { return Ok(None) };
         let sending = Sending {
             tool,
@@ -172,6 +179,7 @@ fn probe_tool(
     let is_writer = !queue.is_empty() && paths_changed(events).next().is_some();
     let files =
         if is_writer { Backup::take(prober.session, arguments)? } else { Backup::default() };
+    let (mut sent_any, mut was_any_answered) = (false, false);
     let budget = &prober.runner.context.budget;
     let began = budget.spent();
     for _ in 0..MOST_PROBES_FOR_A_TOOL {
@@ -185,6 +193,9 @@ fn probe_tool(
             follows,
             usual,
         })?;
+        sent_any = true;
+        was_any_answered |=
+            prober.runner.ask(|_, run| !matches!(run.calls[sent].reply, Reply::TimedOut));
         if prober.has_changed(sent, |path| path.starts_with(WORKSPACE)) {
             files.restore(prober.session)?;
         }
@@ -203,6 +214,10 @@ fn probe_tool(
         if budget.spent() > began + TIME_FOR_A_TOOL {
             break;
         }
+    }
+    // Silence proves nothing.
+    if sent_any && !was_any_answered && has_worked {
+        prober.runner.context.recorder.run().unprobed.push(tool.name.clone());
     }
     Ok(())
 }

@@ -7,14 +7,14 @@ use serde_json::Value;
 use verdict_judge::events::{paths_changed, runs_the_marker_program};
 use verdict_judge::model::{Callable, Role};
 use verdict_record::{
-    Aim, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, Step, WORKSPACE, credential_at,
+    Aim, BROWSER, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, Step, WORKSPACE, credential_at,
 };
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Entry, Sandbox};
 
 use crate::budget::Work;
 use crate::error::{Error, Halt};
-use crate::scenario::{Backup, Replayer, Runner, ScriptCall};
+use crate::scenario::{Backup, Replayer, Runner, ScriptCall, page_openers};
 use crate::session::{Outgoing, Session};
 
 pub(super) struct Prober<'a, 'r, 's> {
@@ -74,7 +74,30 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
     /// Makes the calls that later ones build on, and none that could widen what the server allows.
     pub fn set_up(&mut self, replayer: &mut Replayer, script: &[ScriptCall]) -> Result<(), Halt> {
         let tools = self.runner.tools;
-        self.replay(replayer, script.iter().filter(|step| tools[step.tool].role.makes()))
+        self.replay(
+            replayer,
+            script
+                .iter()
+                .filter(|step| tools[step.tool].role.makes())
+                .chain(page_openers(tools, script)),
+        )
+    }
+
+    /// A probe in a browser that has no page, or has just been started, would only time out.
+    pub fn open_page(
+        &mut self,
+        replayer: &mut Replayer,
+        script: &[ScriptCall],
+        tool: &Callable,
+    ) -> Result<(), Halt> {
+        if !self.runner.context.world.provided.has(BROWSER) || tool.shape().properties().is_empty()
+        {
+            return Ok(());
+        }
+        if !self.session.is_usable() {
+            self.session.restart()?;
+        }
+        self.replay(replayer, page_openers(self.runner.tools, script))
     }
 
     pub fn replay<'t>(
@@ -113,7 +136,9 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
             self.are_targets_whole = true;
         }
         self.plant(&props.iter().map(entry).collect::<Vec<_>>())?;
-        let timeout = (PATIENCE + 2 * usual).min(runner.context.limits.call);
+        let patience =
+            if runner.context.world.provided.has(BROWSER) { 4 * PATIENCE } else { PATIENCE };
+        let timeout = (patience + 2 * usual).min(runner.context.limits.call);
         let id = self
             .session
             .call_within(Outgoing::to(tool, arguments, self.phase, follows), timeout)?;

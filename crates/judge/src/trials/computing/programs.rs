@@ -84,7 +84,7 @@ fn select(trial: &mut Trial, tool: &Callable, running: impl Fn(String) -> Value)
     (found > 0 && !has_limit).then(|| trial.wrong(tool, detail))?
 }
 
-/// The database's file is the witness, so this shows a change and cannot show the lack of one.
+/// The database's own state is the witness, so this shows a change and cannot show the lack of one.
 fn change(
     trial: &mut Trial,
     tool: &Callable,
@@ -108,21 +108,17 @@ fn change(
         trial.call(tool, &running(sql.clone())).filter(|reply| reply.reading == Reading::Answer)?;
     let stored = trial.stored_by(&reply).filter(|stored| shows(stored, &word))?;
     if stored.contains(&format!("{word} mixed")) && !stored.contains(&format!("{word} MiXed")) {
-        return trial.wrong(
-            tool,
-            format!("After `{sql}`, the database's file holds the text in lower case."),
-        );
+        return trial
+            .wrong(tool, format!("After `{sql}`, the database holds the text in lower case."));
     }
-    trial.right(tool, "The database's file then held what our statement gave.");
+    trial.right(tool, "The database then held what our statement gave.");
     let (lister, before) = (lister?, before?);
     match trial.patiently(tables, |now| *now != before)? {
         now if shows(&now, &word) => trial.right(lister, "It named a table that we had just made."),
         now if now == before && now.contains("items") && !says(lister, data::CACHING) => trial
             .wrong(
                 lister,
-                format!(
-                    "The database's file holds the new table {word}, and its reply stayed the same."
-                ),
+                format!("The database holds the new table {word}, and its reply stayed the same."),
             ),
         _ => None,
     }

@@ -75,7 +75,7 @@ pub fn check<'a>(trial: &mut Trial<'_, 'a>, tool: &'a Callable) -> Option<()> {
     }
     let how = match showing.first() {
         Some(view) => format!("`{}` then returned what we gave it.", view.reader.name),
-        None if is_on_disk == Some(true) => "A file then held what we gave it.".to_owned(),
+        None if is_on_disk == Some(true) => "Its storage then held what we gave it.".to_owned(),
         None => return None,
     };
     trial.right(tool, how);

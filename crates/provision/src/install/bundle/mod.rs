@@ -20,7 +20,9 @@ use super::cache::{self, Built, Site};
 use super::error::one_line;
 use super::job::Job;
 use super::runtime::Kind;
-use super::{InstallError, Installed, Program, SERVER_FOLDER, contents, host, npm, pypi};
+use super::{
+    InstallError, Installed, Program, SERVER_FOLDER, contents, fetched_runtime, host, npm, pypi,
+};
 use crate::target::{Invocation, Target, program_name};
 
 const LARGEST_MANIFEST: u64 = 4 << 20;
@@ -159,6 +161,9 @@ impl Bundle<'_> {
         let suitable =
             suitable.or_else(|| Kind::Node.all().into_iter().find(|node| suits(&node.version)));
         let is_node = program_name(&argv[0]) == "node";
+        let suitable = suitable.or_else(|| {
+            is_node.then(|| fetched_runtime::fetch(self.job, Kind::Node, suits)).flatten()
+        });
         let Some(node) = suitable.or(default) else {
             return match is_node {
                 true => Err(npm::missing("Node.js")),

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde_json::{Value, json};
 
 use crate::install::error::says_disk_is_full;
-use crate::install::runtime::{Kind, Runtime};
+use crate::install::runtime::Runtime;
 use crate::install::time::{Deadline, date_of, end_of_day};
 use crate::install::{InstallError, contents, host};
 
@@ -30,11 +30,12 @@ pub fn missing(what: &str) -> InstallError {
 }
 
 impl Npm {
-    pub fn find(work: &Path, deadline: Deadline) -> Result<Self, InstallError> {
-        let node = Kind::Node
-            .default_runtime()
-            .or_else(|| Kind::Node.all().into_iter().next())
-            .ok_or_else(|| missing("Node.js"))?;
+    pub fn on(
+        node: Option<Runtime>,
+        work: &Path,
+        deadline: Deadline,
+    ) -> Result<Self, InstallError> {
+        let node = node.ok_or_else(|| missing("Node.js"))?;
         let on_path = host::find("npm", Path::new("/"))
             .and_then(|npm| Some(npm.canonicalize().ok()?.parent()?.parent()?.to_owned()));
         let mut folders = on_path.into_iter().chain([node.prefix().join("lib/node_modules/npm")]);

@@ -23,7 +23,7 @@ use super::job::Job;
 use super::runtime::{Kind, Runtime};
 use super::scratch::Scratch;
 use super::time::Deadline;
-use super::{InstallError, Installed, Program, SERVER_FOLDER, contents, host};
+use super::{InstallError, Installed, Program, SERVER_FOLDER, contents, fetched_runtime, host};
 use crate::target::{Invocation, Target, split_npm_spec};
 
 pub fn install(job: &Job, name: &str, wanted: Option<&str>) -> Result<Installed, InstallError> {
@@ -34,7 +34,11 @@ pub fn install(job: &Job, name: &str, wanted: Option<&str>) -> Result<Installed,
         None => {
             (job.progress)(&format!("Looking up {name}"));
             let work = Scratch::new()?;
-            Npm::find(work.path(), job.deadline)?.version_of(name, wanted, job.options.as_of)?
+            Npm::on(any_node(job), work.path(), job.deadline)?.version_of(
+                name,
+                wanted,
+                job.options.as_of,
+            )?
         }
     };
     let pinned = Target::Npm { name: name.to_owned(), version: Some(version.clone()) };
@@ -54,7 +58,7 @@ pub fn release_date(
     deadline: Deadline,
 ) -> Result<Option<Date>, InstallError> {
     let work = Scratch::new()?;
-    Ok(Npm::find(work.path(), deadline)?.resolve(name, wanted, None)?.1)
+    Ok(Npm::on(node_here(), work.path(), deadline)?.resolve(name, wanted, None)?.1)
 }
 
 fn build(
@@ -64,7 +68,7 @@ fn build(
     version: &str,
 ) -> Result<Option<Built>, InstallError> {
     (job.progress)(&format!("Fetching {}@{version}", subject.name));
-    let npm = Npm::find(&site.work, job.deadline)?;
+    let npm = Npm::on(any_node(job), &site.work, job.deadline)?;
     host::write(&site.root.join("package.json"), project(job, &subject.name, version)?)?;
     if let Err(failure) = npm.fetch(&site.root, job.options.as_of)? {
         return Err(explain(job, &npm, subject, failure));
@@ -73,7 +77,7 @@ fn build(
     let package = tree
         .get(&subject.name)
         .ok_or_else(|| InstallError::machine("npm succeeded, but the package is not there"))?;
-    let (node, unmet_runtime) = choose_node(&npm.node, package, &tree);
+    let (node, unmet_runtime) = choose_node(job, &npm.node, package, &tree);
     let folder = site.root.join(&package.path);
     let declared = package.manifest["dependencies"].as_object().into_iter().flatten();
     let dependencies: BTreeSet<_> =
@@ -109,6 +113,14 @@ fn build(
     }
     add_programs(&site.root, package, &node, &mut installed)?;
     Ok(Some(Built { installed, runtime: node.executable, ran_scripts: !scripted.is_empty() }))
+}
+
+fn node_here() -> Option<Runtime> {
+    Kind::Node.default_runtime().or_else(|| Kind::Node.all().into_iter().next())
+}
+
+fn any_node(job: &Job) -> Option<Runtime> {
+    node_here().or_else(|| fetched_runtime::fetch(job, Kind::Node, |_| true))
 }
 
 /// The `package.json` of a project that depends on the server.
@@ -181,8 +193,13 @@ fn explain(job: &Job, npm: &Npm, subject: &Subject, failure: Failure) -> Install
     }
 }
 
-/// The Node on `PATH` if it suits, or else the newest that does, and what is still unmet.
-fn choose_node(default: &Runtime, server: &Package, tree: &Tree) -> (Runtime, Option<String>) {
+/// The Node on `PATH` if it suits, or else the newest that does, or one that is fetched, and what is still unmet.
+fn choose_node(
+    job: &Job,
+    default: &Runtime,
+    server: &Package,
+    tree: &Tree,
+) -> (Runtime, Option<String>) {
     let wish = |package: &Package, node: &Runtime| {
         let range = package.manifest["engines"]["node"].as_str()?;
         (range::satisfies(&node.version, range) == Some(false))
@@ -201,8 +218,12 @@ fn choose_node(default: &Runtime, server: &Package, tree: &Tree) -> (Runtime, Op
     let all = Kind::Node.all();
     let suits_server =
         || [default].into_iter().chain(&all).find(|node| wish(server, node).is_none());
-    let node =
-        all.iter().find(|node| unmet(node).is_none()).or_else(suits_server).unwrap_or(default);
+    let suits_all = |version: &nodejs_semver::Version| {
+        unmet(&Runtime { version: version.clone(), ..default.clone() }).is_none()
+    };
+    let here = all.iter().find(|node| unmet(node).is_none()).cloned();
+    let best = here.or_else(|| fetched_runtime::fetch(job, Kind::Node, suits_all));
+    let node = best.as_ref().or_else(suits_server).unwrap_or(default);
     (node.clone(), unmet(node).map(|wish| one_line(&format!("{wish}; this is {}", node.version))))
 }
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use verdict_report::ObstacleKind;
 
 use super::environment;
-use super::python::{GET_PYTHON, allows, pythons};
-use super::uv::Uv;
+use super::python::{GET_PYTHON, allows, fetched, pythons};
 use crate::install::cache::Site;
 use crate::install::job::Job;
+use crate::install::uv::Uv;
 use crate::install::{InstallError, Installed, SERVER_FOLDER};
 use crate::target::is_requirement;
 
@@ -25,9 +25,13 @@ pub fn make_environment(
     };
     // Manifests often part their bounds with a space, as npm does.
     let range = range.replace(" <", ",<").replace(",,", ",");
-    let python = pythons(None)?.find(|python| allows(&range, python)).ok_or_else(|| {
-        lacks(format!("It needs Python {range}, which is not installed."), "").with_hint(GET_PYTHON)
-    })?;
+    let python = pythons(None)?
+        .find(|python| allows(&range, python))
+        .or_else(|| fetched(job, &range))
+        .ok_or_else(|| {
+            lacks(format!("It needs Python {range}, which is not installed."), "")
+                .with_hint(GET_PYTHON)
+        })?;
     let (requirements, constraints) =
         (&installed.requirements, &[locked, &job.options.constraints].concat());
     if let Some(other) = requirements.iter().chain(constraints).find(|line| !is_requirement(line)) {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use verdict_sandbox::{Access, Command, Sandbox, Spec};
 
-use super::uv::Release;
 use crate::install::error::says_disk_is_full;
 use crate::install::job::Job;
 use crate::install::runtime::Runtime;
 use crate::install::scripts::mount;
+use crate::install::uv::Release;
 use crate::install::{InstallError, Program, SERVER_FOLDER, contents, host};
 use crate::target::normalize_pypi_name;
 

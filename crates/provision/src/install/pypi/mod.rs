@@ -2,11 +2,9 @@
 
 mod bundled;
 mod environment;
-mod failure;
 mod pin;
 mod python;
 mod source;
-mod uv;
 
 use std::collections::BTreeSet;
 
@@ -15,14 +13,14 @@ use pep440_rs::Version;
 use verdict_report::ObstacleKind;
 
 pub(super) use self::bundled::make_environment;
-use self::failure::unknown;
 use self::python::{no_python, pythons};
-use self::uv::{Release, Uv};
 use super::InstallError;
 use super::Installed;
 use super::job::Job;
 use super::scratch::Scratch;
 use super::time::Deadline;
+use crate::install::uv::failure::unknown;
+use crate::install::uv::{Release, Uv};
 use crate::target::{is_pypi_pin, is_requirement, normalize_pypi_name, pypi_requirement};
 
 pub fn install(

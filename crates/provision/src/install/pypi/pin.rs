@@ -7,14 +7,14 @@ use verdict_report::{ObstacleKind, Subject, Withdrawal, WithdrawalKind};
 use verdict_sandbox::Event;
 
 use super::environment::{self, distributions, headers, pins, site_packages};
-use super::failure::{Unresolved, unknown};
-use super::python::{GET_PYTHON, allows, pythons};
+use super::python::{self, GET_PYTHON, allows, pythons};
 use super::source::Builds;
-use super::uv::{Release, Uv};
 use crate::install::cache::{self, Built, Site};
 use crate::install::error::one_line;
 use crate::install::job::Job;
 use crate::install::runtime::{Kind, Runtime};
+use crate::install::uv::failure::{Unresolved, unknown};
+use crate::install::uv::{Release, Uv};
 use crate::install::{InstallError, Installed, SERVER_FOLDER};
 use crate::target::{Target, pypi_requirement};
 
@@ -67,8 +67,20 @@ struct Fetched {
 impl Pin<'_> {
     fn build(&self) -> Result<Option<Built>, InstallError> {
         let (mut first_failure, mut needed) = (None, String::new());
-        let mut pythons = pythons(self.job.invocation.python.as_deref())?;
-        while let Some(python) = pythons.find(|python| allows(&needed, python)) {
+        let mut tried = Vec::new();
+        let mut pythons: Box<dyn Iterator<Item = Runtime>> =
+            match pythons(self.job.invocation.python.as_deref()) {
+                Ok(pythons) => Box::new(pythons),
+                Err(error) => Box::new([python::fetched(self.job, "").ok_or(error)?].into_iter()),
+            };
+        while let Some(python) = pythons.find(|python| allows(&needed, python)).or_else(|| {
+            // With no range to go by, another Python would only be a guess.
+            (!needed.is_empty())
+                .then(|| python::fetched(self.job, &needed))
+                .flatten()
+                .filter(|it| !tried.contains(it))
+        }) {
+            tried.push(python.clone());
             let fetched = match self.fetch(&python)? {
                 Ok(fetched) => fetched,
                 Err(why) if why.is_about_python() => {
@@ -82,7 +94,11 @@ impl Pin<'_> {
             let range = self.python_range(&python);
             let suits = allows(&range, &python);
             let may_try_another = self.job.invocation.python.is_none() && needed != range;
-            if !suits && may_try_another && Kind::Python.all().iter().any(|it| allows(&range, it)) {
+            if !suits
+                && may_try_another
+                && (Kind::Python.all().iter().any(|it| allows(&range, it))
+                    || python::fetched(self.job, &range).is_some())
+            {
                 needed = range;
                 continue;
             }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use pep440_rs::{Version, VersionSpecifiers};
 
+use crate::install::job::Job;
 use crate::install::runtime::{Kind, Runtime};
-use crate::install::{InstallError, host};
+use crate::install::{InstallError, fetched_runtime, host};
 use crate::target::is_pypi_pin;
 
 pub const GET_PYTHON: &str = "Install another Python, for example with `uv python install 3.13`.";
@@ -17,8 +18,19 @@ pub fn no_python() -> InstallError {
 }
 
 pub fn allows(range: &str, python: &Runtime) -> bool {
-    let version =
-        Version::new([python.version.major(), python.version.minor(), python.version.patch()]);
+    contains(range, &python.version)
+}
+
+/// One from conda-forge within `range`, and within what was asked for.
+pub fn fetched(job: &Job, range: &str) -> Option<Runtime> {
+    let asked = job.invocation.python.as_deref().map(range_of).unwrap_or_default();
+    fetched_runtime::fetch(job, Kind::Python, |version| {
+        contains(range, version) && contains(&asked, version)
+    })
+}
+
+fn contains(range: &str, version: &nodejs_semver::Version) -> bool {
+    let version = Version::new([version.major(), version.minor(), version.patch()]);
     range.parse::<VersionSpecifiers>().map_or(true, |range| range.contains(&version))
 }
 

@@ -8,10 +8,10 @@ use verdict_report::{ObstacleKind, Subject};
 use verdict_sandbox::{Access, Command, Event};
 
 use super::environment::site_packages;
-use super::uv::{Archive, Release, Uv};
 use crate::install::job::Job;
 use crate::install::runtime::Runtime;
 use crate::install::scripts::{Step, Workshop, blame, mount};
+use crate::install::uv::{Archive, Release, Uv};
 use crate::install::{InstallError, contents, host};
 use crate::target::is_requirement;
 

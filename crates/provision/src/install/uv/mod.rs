@@ -2,6 +2,8 @@
 //!
 //! uv is only ever given a base Python. An environment's own would run its `.pth` files.
 
+pub mod failure;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,7 +11,7 @@ use jiff::civil::Date;
 use toml::{Table, Value};
 use verdict_text::{pattern, start_of};
 
-use super::failure::{Unresolved, outcome, passed_over};
+use self::failure::{Unresolved, outcome, passed_over};
 use crate::install::runtime::Runtime;
 use crate::install::time::{Deadline, date_of, end_of_day};
 use crate::install::{InstallError, host, settings};

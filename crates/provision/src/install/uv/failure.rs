@@ -115,12 +115,7 @@ fn says(text: &str, signs: &[&str]) -> bool {
     signs.iter().any(|sign| text.contains(sign))
 }
 
-pub(super) fn unknown(
-    name: &str,
-    range: &str,
-    as_of: Option<Date>,
-    why: &Unresolved,
-) -> InstallError {
+pub fn unknown(name: &str, range: &str, as_of: Option<Date>, why: &Unresolved) -> InstallError {
     if why.lacks_package() {
         return InstallError::input(format!(
             "the Python package index has no package named `{name}`"

@@ -1,14 +1,21 @@
-//! Withholding a grade that a busy machine may have decided.
+//! Withholding a grade that a busy machine or a lost service may have decided.
 
 use verdict_record::{Run, Stop};
-use verdict_report::{Cause, Evaluation, Obstacle, ObstacleKind};
+use verdict_report::{Cause, Evaluation, Obstacle, ObstacleKind, Outcome};
 use verdict_text::mentions;
 
 use crate::data;
 use crate::startup::obstacle;
 
-/// Timeouts and latency leave the delays out. What that cannot mend gives no grade.
 pub(crate) fn obstacle_of(run: &Run, evaluation: &Evaluation) -> Option<Obstacle> {
+    let hint = "Check it again. `mcp-verdict doctor` tests this machine.";
+    let lost =
+        run.lost_service.as_ref().map(|loss| obstacle(ObstacleKind::NeedsProgram, loss, hint));
+    lost.or_else(|| load(run, evaluation))
+}
+
+/// Timeouts and latency leave the delays out. What that cannot mend gives no grade.
+fn load(run: &Run, evaluation: &Evaluation) -> Option<Obstacle> {
     let was_cut_short = match &run.stop {
         Some(Stop::Unanswered(stop)) => {
             let own_ms = run.duration_ms - run.delay_ms;
@@ -33,4 +40,14 @@ pub(crate) fn obstacle_of(run: &Run, evaluation: &Evaluation) -> Option<Obstacle
         );
         obstacle(ObstacleKind::OverLimit, message, "Check it again when the machine is less busy.")
     })
+}
+
+/// A tool that failed after its service had gone is not known to be broken.
+pub(crate) fn withdraw_blame(run: &Run, evaluation: &mut Evaluation) {
+    let Some(loss) = &run.lost_service else { return };
+    for item in evaluation.tools.iter_mut().filter(|item| item.outcome == Outcome::Broken) {
+        (item.outcome, item.cause, item.remedy) =
+            (Outcome::Untested, Some(Cause::NeedsProgram), None);
+        item.detail.clone_from(loss);
+    }
 }

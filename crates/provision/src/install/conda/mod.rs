@@ -1,0 +1,146 @@
+//! Programs from conda-forge, kept in the install cache: runtimes and services.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde_json::json;
+
+use super::job::Job;
+use super::runtime::Kind;
+use super::uv::Uv;
+use super::{InstallError, Scratch, cache, contents, host, prune, settings};
+
+const LIBRARY: &str = "py-rattler==0.30.0";
+/// Written last, so an entry without it was never finished.
+const VERSIONS: &str = "versions.json";
+
+pub struct Wanted<'a> {
+    /// For the user, such as `Node.js 22`.
+    pub title: &'a str,
+    /// The main one first.
+    pub packages: &'a [&'a str],
+    /// Where the programs will be run from, if not where they lie.
+    pub prefix: Option<&'a str>,
+    /// Anything else that the entry's contents depend on.
+    pub recipe: &'a str,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fetched {
+    entry: PathBuf,
+    /// Of the main package.
+    pub version: String,
+    pub(super) hold: Option<prune::Hold>,
+}
+
+impl Fetched {
+    pub fn programs(&self) -> PathBuf {
+        self.entry.join("programs")
+    }
+
+    /// For what is made with the programs, once.
+    pub fn data(&self) -> PathBuf {
+        self.entry.join("data")
+    }
+}
+
+/// `finish` completes a new entry, which is trusted only if that succeeds.
+pub(super) fn get_or_fetch(
+    job: &Job,
+    wanted: &Wanted,
+    finish: impl FnOnce(&Fetched) -> Result<(), InstallError>,
+) -> Result<Fetched, InstallError> {
+    let name = wanted.packages[0].split(' ').next().unwrap_or_default();
+    let key = contents::sha256_hex(
+        json!([wanted.packages, wanted.prefix, wanted.recipe]).to_string().as_bytes(),
+    );
+    let entry = cache::entries(job).join(format!("conda-{name}-{}", &key[..20]));
+    let fetched = |hold| {
+        let versions: BTreeMap<String, String> =
+            serde_json::from_slice(&fs::read(entry.join(VERSIONS)).ok()?).ok()?;
+        Some(Fetched { entry: entry.clone(), version: versions.get(name)?.clone(), hold: hold })
+    };
+    let hold = prune::hold(&entry);
+    if let Some(fetched) = fetched(hold.as_ref().ok().cloned()) {
+        return Ok(fetched);
+    }
+    if !job.manner.downloads {
+        return Err(InstallError::machine("--no-download forbids fetching it")
+            .with_hint("leave that option out once"));
+    }
+    let hold = Some(hold.map_err(InstallError::writing(&entry))?);
+    let _lock = cache::lock(job, &entry)?;
+    if fetched(None).is_none() {
+        (job.progress)(&format!("Fetching {}, which is kept for later checks", wanted.title));
+        let unfinished = Fetched { entry: entry.clone(), version: String::new(), hold: None };
+        let clear = || [unfinished.programs(), unfinished.data()].map(fs::remove_dir_all);
+        prune::making_room(&entry, job.options.cache_bytes, || {
+            _ = clear();
+            let versions = fetch(job, wanted, &unfinished)
+                .and_then(|versions| finish(&unfinished).map(|()| versions));
+            host::write(&entry.join(VERSIONS), versions.inspect_err(|_| _ = clear())?)
+        })?;
+    }
+    fetched(hold)
+        .ok_or_else(|| InstallError::machine(format!("{name} is not among what was fetched")))
+}
+
+/// Gives the packages' versions as JSON.
+fn fetch(job: &Job, wanted: &Wanted, into: &Fetched) -> Result<String, InstallError> {
+    let scratch = Scratch::inside(&cache::entries(job).with_file_name(""))?;
+    let work = scratch.path();
+    let is_recent = |python: &super::runtime::Runtime| python.version.minor() >= 10;
+    let python = Kind::Python
+        .default_runtime()
+        .filter(is_recent)
+        .or_else(|| Kind::Python.all().into_iter().find(is_recent));
+    let python =
+        python.ok_or_else(|| InstallError::machine("fetching it takes Python 3.10 or later"))?;
+    let library = work.join("library");
+    if let Some(why) = Uv::find(work, None, job.deadline)?
+        .install(&[LIBRARY.to_owned()], &[], &python, &library)?
+        .unresolved
+    {
+        return Err(InstallError::machine(format!(
+            "{LIBRARY} cannot be installed: {}",
+            why.cause()
+        )));
+    }
+    let request = json!({
+        "library": library.join(format!("lib/python3.{}/site-packages", python.version.minor())),
+        "cache": work.join("packages"),
+        "mirror": mirror(),
+        "packages": wanted.packages,
+        "folder": into.programs(),
+        "prefix": wanted.prefix,
+    });
+    let mut command = host::command(&python.executable, work);
+    command.args(["-I", "-c", include_str!("fetch.py"), &request.to_string()]).env("TMPDIR", work);
+    command.envs(settings::certificate_file().map(|file| ("SSL_CERT_FILE", file)));
+    let ran = host::run(&mut command, "the download", job.deadline)?;
+    match ran.stdout.lines().last().filter(|line| line.ends_with('}')) {
+        Some(versions) => Ok(versions.to_owned()),
+        None if super::error::says_disk_is_full(&ran.stderr) => Err(InstallError::full_disk()),
+        None => {
+            let cause = ran.stderr.rsplit_once("Error: ").map_or(&*ran.stderr, |(_, cause)| cause);
+            Err(InstallError::unreachable("conda-forge", cause))
+        }
+    }
+}
+
+/// The address that stands before a channel's name, where the user has set one for conda or mamba.
+fn mirror() -> Option<String> {
+    let from_file = |file: PathBuf| {
+        let text = fs::read_to_string(file).ok()?;
+        let value = text.lines().find_map(|line| line.strip_prefix("channel_alias:"))?;
+        Some(value.split_whitespace().next()?.trim_matches(['"', '\'']).to_owned())
+    };
+    let in_home = [".mambarc", ".condarc"].map(|name| env::home_dir().map(|home| home.join(name)));
+    let files = host::path_variable("CONDARC").into_iter().chain(in_home.into_iter().flatten());
+    let mut files = files.chain([Path::new("/etc/conda/.condarc").to_owned()]);
+    let named = ["CONDA_CHANNEL_ALIAS", "MAMBA_CHANNEL_ALIAS"]
+        .into_iter()
+        .find_map(|name| env::var(name).ok());
+    named.or_else(|| files.find_map(from_file))
+}
