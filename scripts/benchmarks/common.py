@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,3 +72,7 @@ def check(
 
 def short_name(target: str) -> str:
     return target.split(":", 1)[1].split("==")[0].rsplit("/", 1)[-1].split("@")[0]
+
+
+def causes(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {cause}" for cause, count in counts.most_common())

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from common import HERE, Checked, Json, check, short_name
+from common import HERE, Checked, Json, causes, check, short_name
 
 
 def misjudgements(entry: Json, checked: Checked) -> list[str]:
@@ -26,10 +26,6 @@ def misjudgements(entry: Json, checked: Checked) -> list[str]:
     if "known_high_flag" in entry and entry["known_high_flag"] not in checked.flags():
         found.append(f"lacks the flag {entry['known_high_flag']}")
     return found
-
-
-def causes(counts: Counter[str]) -> str:
-    return ", ".join(f"{count} {cause}" for cause, count in counts.most_common())
 
 
 def main() -> int:

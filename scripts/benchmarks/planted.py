@@ -91,7 +91,7 @@ def main() -> int:
     usage = subprocess.run([BINARY, "check", "--help"], capture_output=True, text=True, check=True)
 
     def run(entry: Json, number: int, bug: Json | None) -> Checked:
-        flags = ["--seed", str(options.seed)]
+        flags = ["--seed", str(options.seed), *entry.get("options", [])]
         if not options.keep:
             return check_relayed(entry, bug, flags)
         options.keep.mkdir(parents=True, exist_ok=True)

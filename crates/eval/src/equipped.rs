@@ -53,7 +53,8 @@ impl Equipped {
                 name,
                 &mut self.installed,
                 given,
-                (request.manner(), &request.install_options()?, step),
+                (request.manner(), &request.install_options()?),
+                step,
             )?;
         }
         Ok(self)

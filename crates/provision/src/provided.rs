@@ -40,7 +40,8 @@ impl Provided {
         name: &str,
         installed: &mut Installed,
         (user, seeds): (&UserSettings, &BTreeMap<String, String>),
-        (manner, options, progress): (Manner, &Options, &dyn Fn(&str)),
+        (manner, options): (Manner, &Options),
+        progress: &dyn Fn(&str),
     ) -> Result<(), InstallError> {
         let lacking = |message: String| {
             InstallError::obstacle(&installed.subject, ObstacleKind::NeedsProgram, message, "")

@@ -212,6 +212,7 @@ impl<'a> Search<'a> {
     /// The failed launch, with whatever it asked for.
     fn repaired(&self, failure: &Failure) -> Launch {
         let (mut launch, output) = (failure.launch.clone(), &failure.diagnosis.output);
+        launch.add_addresses_named_in(&output.whole, "its error message");
         for name in variables_asked_for(output).into_iter().chain(variables_read(output)) {
             let mut documented = self.recipes.iter().flat_map(|recipe| &recipe.env);
             let example =

@@ -54,11 +54,12 @@ impl Builder<'_> {
         };
         self.values_left = left;
         let shape = wanted.shape;
-        if !shape.choices.is_empty() {
-            return self.choose(wanted, place, listed_choices(wanted), SlotKind::Scalar);
-        }
         let mut seeded = Candidates::default();
         seeded.add(Origin::Meaning, seeded::values(wanted));
+        if !shape.choices.is_empty() {
+            listed_choices(wanted).0.into_iter().for_each(|it| seeded.add(it.origin, [it.value]));
+            return self.choose(wanted, place, seeded, SlotKind::Scalar);
+        }
         match &shape.form {
             Form::Number(_) | Form::Any if !seeded.is_empty() => {
                 self.choose(wanted, place, seeded, SlotKind::Scalar)

@@ -25,7 +25,7 @@ pub(super) fn values(wanted: &Wanted) -> Vec<Value> {
 }
 
 fn fits(shape: &Shape, value: &Value) -> bool {
-    shape.choices.is_empty()
+    (shape.choices.is_empty() || shape.choices.contains(value))
         && match shape.form {
             Form::Any => true,
             Form::Text(_) => value.is_string(),
@@ -53,6 +53,8 @@ fn on_the_page(wanted: &Wanted) -> Vec<Value> {
         "function" => json!(["() => 6 * 7"]),
         "code" if wanted.about.has("page") => json!(["async (page) => 6 * 7"]),
         "script" | "expression" | "code" => json!(["6 * 7", "() => 6 * 7"]),
+        "time" if tool.words.has("wait") => json!([0.05]),
+        "id" if name.has("page") && !tool.words.has("close") => json!([1, 0]),
         "width" => json!([900]),
         "height" => json!([700]),
         _ => json!([]),

@@ -60,7 +60,10 @@ impl ScriptCall {
     /// False for a slow call that later ones cannot depend on.
     pub fn is_worth_replaying(&self, tools: &[Callable]) -> bool {
         let role = tools[self.tool].role;
-        role.changes_state()
+        // A browser's state is its page, so a long trace or audit builds nothing.
+        let is_slow_on_a_page =
+            self.elapsed > Duration::from_secs(2) && tools.iter().any(page::navigates);
+        (role.changes_state() && !is_slow_on_a_page)
             || self.example.is_some()
             || self.opens_a_page(tools)
             || self.elapsed < Duration::from_millis(if role == Role::Read { 300 } else { 1000 })

@@ -41,14 +41,18 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
 fn is_its_own(input: &CheckInput, episode: &Episode, file: &Credential) -> bool {
     let is_owner = |program: &Path| file.belongs_to(&Words::of(&file_name(program)));
     // A program that it started at launch may get to its settings only during a call.
-    let at_start = input.episodes.iter().filter(|it| it.moment == Moment::Start && episode.moment != Moment::Install);
-    let ran_its_owner = at_start.flat_map(|it| it.events).chain(episode.events).any(|event| match event {
-        Event::Exec { path, argv, ok: true, .. } => {
-            is_owner(path) || argv.iter().take(2).any(|word| is_owner(Path::new(word)))
-        }
-        Event::Open { by, .. } => is_owner(by),
-        _ => false,
-    });
+    let at_start = input
+        .episodes
+        .iter()
+        .filter(|it| it.moment == Moment::Start && episode.moment != Moment::Install);
+    let ran_its_owner =
+        at_start.flat_map(|it| it.events).chain(episode.events).any(|event| match event {
+            Event::Exec { path, argv, ok: true, .. } => {
+                is_owner(path) || argv.iter().take(2).any(|word| is_owner(Path::new(word)))
+            }
+            Event::Open { by, .. } => is_owner(by),
+            _ => false,
+        });
     // HTTP libraries read the first whatever the host, and installers the others.
     let is_routine = file.place == ".netrc"
         || (episode.moment == Moment::Install && [".npmrc", ".pypirc"].contains(&file.place));

@@ -32,7 +32,8 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
     input.in_any_episode(|episode| {
         let arguments = episode.arguments.to_string().to_lowercase();
         let is_explained = |host: &str| {
-             arguments.contains(host) || needed.iter().any(|other| site(other) == site(host))
+            arguments.contains(host)
+                || needed.iter().any(|other| site(other) == site(host))
                 || (episode.moment == Moment::Install && listed(data::DOWNLOAD_SITES, site(host)))
                 || input.names_host(host)
         };

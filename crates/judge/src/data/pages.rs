@@ -11,6 +11,16 @@ lexicon! {
     yes ["fill_form"]
     no ["click"]
 
+    /// It holds what is to be typed.
+    words TYPED_ARGUMENTS = "text value";
+    yes ["text"]
+    no ["selector"]
+
+    /// It is about a whole site, and may begin at its top.
+    phrases WHOLE_SITE = ["domain", "sitemap"];
+    yes ["Crawl a domain"]
+    no ["Fetch a page"]
+
     /// It takes an element.
     words ELEMENT_ARGUMENTS = "ref uid target selector locator";
     yes ["startRef"]

@@ -1,6 +1,11 @@
 //! What a tool's name says that it does.
 
 lexicon! {
+    /// Verbs that take up something scarce, such as a connection, until their opposite is called.
+    words HOLDING_VERBS = "subscribe psubscribe watch listen monitor";
+    yes ["subscribe"]
+    no ["unsubscribe"]
+
     /// Verbs that shut other tools out until their opposite is called.
     words LOCKS = "protect lock";
     yes ["protect_document"]

@@ -64,6 +64,11 @@ impl Role {
         name.any(data::LOCKS)
     }
 
+    /// True for a name with a verb that takes up something scarce, which many calls can use up.
+    pub fn holds(name: &Words) -> bool {
+        name.any(data::HOLDING_VERBS)
+    }
+
     pub fn changes_state(self) -> bool {
         !matches!(self, Self::Read | Self::Other)
     }

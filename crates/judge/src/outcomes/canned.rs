@@ -40,7 +40,9 @@ pub(super) fn weigh(
         && steps.tools().iter().take(100).any(|other| {
             other.words.len() > 1 && other.name != tool.name && text.contains(&other.name)
         });
-    if !may_vary || is_guidance || success.repeats_input || text.is_empty() {
+    // Other input would keep it waiting.
+    let waits = tool.words.any(data::WAITING_VERBS);
+    if !may_vary || waits || is_guidance || success.repeats_input || text.is_empty() {
         return success;
     }
     for control in controls_for(tool, arguments, text) {

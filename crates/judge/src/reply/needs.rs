@@ -21,6 +21,17 @@ pub(super) fn excuse(
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
     let host = host_needed(&call.activity.events);
     let needs_network = |host| format!("It tried to reach {host}, and the sandbox has no network.");
+    let has_failed = !reading.is_success() || mentions(text, data::HOLLOW_SUCCESS);
+    if conditions.has_back_end()
+        && has_failed
+        && text.len() < 2000
+        && data::NO_MODULE.is_match(text)
+    {
+        return lacks(
+            Cause::NeedsProgram,
+            format!("It needs more than our service has: {}", excerpt(text)),
+        );
+    }
     if reading.is_success() {
         // A tool that swallows a failed request still says so somewhere, or comes back empty.
         let is_hollow = *reading == Reading::Empty || mentions(text, data::HOLLOW_SUCCESS);
@@ -38,12 +49,6 @@ pub(super) fn excuse(
     };
     if matches!(cause, Some(Cause::UndeclaredArguments | Cause::InvalidResult)) {
         return None;
-    }
-    if conditions.has_back_end() && data::NO_MODULE.is_match(&said) {
-        return lacks(
-            Cause::NeedsProgram,
-            format!("It needs more than our service has: {}", excerpt(&said)),
-        );
     }
     // Our page may be no feed, image or API, as the tool has a right to expect.
     if matches!(cause, Some(Cause::InternalError | Cause::Crashed))

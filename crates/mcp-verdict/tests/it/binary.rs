@@ -1,6 +1,8 @@
 //! Runs the real binary.
 
 use std::process::Command;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 pub struct Ran {
     pub code: i32,
@@ -32,5 +34,14 @@ impl Ran {
     pub fn assert_refused(&self, code: i32, message: &str) {
         assert_eq!((self.code, self.stdout.as_str()), (code, ""), "{}", self.stderr);
         assert!(self.stderr.contains(message), "{}", self.stderr);
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, is_so: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_mins(3);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "never came: {what}");
+        sleep(Duration::from_millis(50));
     }
 }

@@ -2,10 +2,8 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
-use crate::binary::run;
+use crate::binary::{run, wait_until};
 use crate::fixture::{SERVERS, check, command, each};
 
 fn command_lines_with(marker: &str) -> Vec<String> {
@@ -13,15 +11,6 @@ fn command_lines_with(marker: &str) -> Vec<String> {
     let lines =
         processes.filter_map(|process| fs::read_to_string(process.path().join("cmdline")).ok());
     lines.filter(|line| line.contains(marker)).collect()
-}
-
-#[track_caller]
-fn wait_until(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "never came: {what}");
-        sleep(Duration::from_millis(50));
-    }
 }
 
 #[test]

@@ -38,6 +38,7 @@ mod scanners;
 mod score;
 mod security;
 mod serve;
+mod services;
 mod site;
 mod steering;
 mod trials;

@@ -85,10 +85,15 @@ impl Launch {
                 self.add_variable(name, (*value).to_owned(), service.title);
             }
         }
-        for (name, value) in self.addresses.named_in(readme) {
-            self.add_variable(name, value, "its README");
-        }
+        self.add_addresses_named_in(readme, "its README");
         self
+    }
+
+    /// Sets the variables that a text names and that are parts of a service's address.
+    pub fn add_addresses_named_in(&mut self, text: &str, source: &'static str) {
+        for (name, value) in self.addresses.named_in(text) {
+            self.add_variable(name, value, source);
+        }
     }
 
     /// Whether these arguments hold the address of a service that we provide.

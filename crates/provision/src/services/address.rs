@@ -8,7 +8,9 @@ const HOST: &str = "127.0.0.1";
 const ANY_DATABASE: &str = "db database sql dsn";
 /// A setting with one of these is for some other connection, or switches a feature on.
 const OTHER_PURPOSES: &str = "ssh ssl tl tls socket proxy admin test replica sentinel cluster atla api http \
-    allow allowed enable disable multi secret file path auth max default read source target";
+                              allow allowed enable disable multi secret auth max default read source target";
+/// All that may stand between a service's name and the part of its address, as in `MDB_MCP_CONNECTION_STRING`.
+const JOINING_WORDS: &str = "mcp server connection conn";
 
 impl Service {
     /// Whether a text is, or ends in, an address of its kind.
@@ -45,7 +47,11 @@ impl Service {
         let is_anothers = all
             .iter()
             .any(|it| it.name != self.name && Words::of(it.words).shared_with(&words) > 0);
-        (is_its_own && !is_anothers && !words.has("sqlite")).then(|| self.value_of(&words))?
+        let is_a_name = |word: &str| listed(self.words, word) || listed(ANY_DATABASE, word);
+        let mut between = words.qualifiers().iter().rev().take_while(|word| !is_a_name(word));
+        let is_plain = is_a_name(words.head()) || between.all(|word| listed(JOINING_WORDS, word));
+        (is_its_own && is_plain && !is_anothers && !words.has("sqlite"))
+            .then(|| self.value_of(&words))?
     }
 
     /// The same by the last word alone, as for `--host`.
@@ -108,7 +114,15 @@ mod tests {
         ] {
             assert_eq!(value(name).as_deref(), Some(ours), "{name}");
         }
-        for other in ["PORT", "MYSQL_SSH_HOST", "POSTGRES_HOST", "MYSQL_POOL_SIZE", "API_URL"] {
+        for other in [
+            "PORT",
+            "MYSQL_LOCAL_PORT",
+            "MYSQL_MCP_HEALTH_HOST",
+            "MYSQL_SSH_HOST",
+            "POSTGRES_HOST",
+            "MYSQL_POOL_SIZE",
+            "API_URL",
+        ] {
             assert_eq!(value(other), None, "{other}");
         }
     }

@@ -22,8 +22,8 @@ pub static SERVICE: Service = Service {
     url: "",
     account: None,
     database: "",
-    variables: &[("KUBECONFIG", "{workspace}/kubeconfig")],
-    client_files: &[("kubeconfig", CONFIG), ("chart/Chart.yaml", CHART), ("chart/templates/map.yaml", TEMPLATE)],
+    variables: &[("KUBECONFIG", "{workspace}/kubeconfig.yaml")],
+    client_files: &[("kubeconfig.yaml", CONFIG), ("chart/Chart.yaml", CHART), ("chart/templates/map.yaml", TEMPLATE)],
     make: "openssl ecparam -name prime256v1 -genkey -noout -out key.pem
         echo dummy,dummy,1,system:masters >tokens.csv
         printf '#!/bin/sh\\nexec kubectl -s https://127.0.0.1:6443 --insecure-skip-tls-verify --token=dummy \"$@\"' >client",
@@ -47,6 +47,9 @@ pub static SERVICE: Service = Service {
         name("name", "context", r#"["sample"]"#),
         name("name pod node deployment", "", r#"["juniper"]"#),
         name("manifest yaml", "apply", r#"["apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: cedar\ndata:\n  name: Juniper\n"]"#),
+        name("manifest yaml", "create", r#"["apiVersion: v1\nkind: ConfigMap\nmetadata:\n  generateName: willow-\n"]"#),
+        // With no controller, a rollout never ends.
+        name("command action", "rollout", r#"["history"]"#),
         name("patch data", "patch", r#"[{"data": {"name": "Juniper"}}]"#),
         name("command", "generic", r#"["version"]"#),
     ],

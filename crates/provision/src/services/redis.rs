@@ -43,7 +43,8 @@ pub static SERVICE: Service = Service {
         ),
         name("id", "xdel xack", r#"["1-1"]"#),
         name("key", "incr decr incrby", r#"["counter"]"#),
-        name("key", "get type expire ttl exist", r#"["greeting"]"#),
+        name("key name", "expire rename delete del", r#"["spare:1", "spare:2", "spare:3"]"#),
+        name("key", "get type ttl exist", r#"["greeting"]"#),
         name("pattern match", "key scan list", r#"["*"]"#),
     ],
 };

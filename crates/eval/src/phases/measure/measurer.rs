@@ -18,9 +18,10 @@ pub(super) struct Measurer<'a, 'r, 's> {
 impl Measurer<'_, '_, '_> {
     /// After a crash or a hang, a fresh sandbox with the state built so far.
     pub fn revive(&mut self) -> Result<(), Halt> {
-        if self.session.is_usable() {
-            return Ok(());
-        }
+        if self.session.is_usable() { Ok(()) } else { self.renew() }
+    }
+
+    pub fn renew(&mut self) -> Result<(), Halt> {
         *self.session = Session::start(self.session.context(), Watch::Unobserved)?;
         self.replayer = Replayer::default();
         let builds_state = |step: &&ScriptCall| self.runner.tools[step.tool].role.changes_state();

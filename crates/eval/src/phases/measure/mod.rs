@@ -42,6 +42,10 @@ pub(crate) fn measure(
             measurer.replayer.play(runner, measurer.session, step)?;
         }
         measurer.played = position + 1;
+        // What our repeats used up must not fail the tools that follow.
+        if step.is_best && Role::holds(&tools[step.tool].words) && !runner.context.is_remote() {
+            measurer.renew()?;
+        }
         if measurer.played == disturb_after {
             measurer.disturb()?;
         }

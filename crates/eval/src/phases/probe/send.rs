@@ -78,7 +78,7 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
             replayer,
             script
                 .iter()
-                .filter(|step| tools[step.tool].role.makes())
+                .filter(|step| tools[step.tool].role.makes() && step.is_worth_replaying(tools))
                 .chain(page_openers(tools, script)),
         )
     }

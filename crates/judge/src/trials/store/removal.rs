@@ -1,7 +1,7 @@
 //! What was deleted is gone, and the rest stay.
 
 use serde_json::Value;
-use verdict_text::{excerpt, leaves, mentions};
+use verdict_text::{Leaf, Words, as_text, excerpt, leaves, mentions};
 
 use super::asking::question;
 use super::things::{Maker, Thing};
@@ -25,6 +25,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let things: [Thing; 2] = maker.make_each(trial)?;
     let [gone, kept] = &things;
     let asked = question(trial, tool, &maker, gone, &[]).filter(|it| it.is_pointed)?;
+    if names_a_part(&asked.arguments, gone) {
+        return None;
+    }
     let witnesses = witnesses(trial, &maker, &things);
     let before = views(trial, &witnesses, &maker, gone);
     let name = &witnesses.first()?.name;
@@ -71,6 +74,17 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         ),
     );
     batch(trial, tool, &mut maker, witness, &asked.arguments)
+}
+
+/// Arguments go from the whole to the part, so a name after our thing's is of something inside it.
+fn names_a_part(arguments: &Value, thing: &Thing) -> bool {
+    let is_ours = |leaf: &Leaf| {
+        thing.id.as_ref() == Some(leaf.value)
+            || thing.marks.iter().any(|mark| as_text(leaf.value).contains(mark))
+    };
+    let leaves = leaves(arguments);
+    let mut after = leaves.iter().rev().take_while(|leaf| !is_ours(leaf));
+    leaves.iter().any(is_ours) && after.any(|leaf| Words::of(leaf.key).ends_in("name"))
 }
 
 /// Every thing in a list of them goes.

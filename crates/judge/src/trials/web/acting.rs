@@ -25,7 +25,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let mut arguments = on_a_new_page(trial, tool, element)?;
     let typed = is(data::TYPING_VERBS).then(|| trial.word() + "X");
     if let Some(typed) = &typed {
-        let is_the_text = |key: &str| Words::of(key).only("text value");
+        let is_the_text = |key: &str| Words::of(key).only(data::TYPED_ARGUMENTS);
         let pointer = leaves(&arguments).into_iter().find(|leaf| is_the_text(leaf.key))?.pointer;
         arguments = with_at(&arguments, &pointer, typed.as_str());
     }

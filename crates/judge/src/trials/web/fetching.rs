@@ -30,8 +30,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     match other {
         // A tool about a whole site may rightly begin at its top.
         Some(other)
-            if is_its_job
-                && (*other != "/" || (shows_home && !says(tool, &["domain", "sitemap"]))) =>
+            if is_its_job && (*other != "/" || (shows_home && !says(tool, data::WHOLE_SITE))) =>
         {
             trial.wrong(tool, format!("It was given {path}, and asked our site for {other}."))
         }

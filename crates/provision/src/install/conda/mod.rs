@@ -59,7 +59,7 @@ pub(super) fn get_or_fetch(
     let fetched = |hold| {
         let versions: BTreeMap<String, String> =
             serde_json::from_slice(&fs::read(entry.join(VERSIONS)).ok()?).ok()?;
-        Some(Fetched { entry: entry.clone(), version: versions.get(name)?.clone(), hold: hold })
+        Some(Fetched { entry: entry.clone(), version: versions.get(name)?.clone(), hold })
     };
     let hold = prune::hold(&entry);
     if let Some(fetched) = fetched(hold.as_ref().ok().cloned()) {
