@@ -18,6 +18,8 @@ inputs:
     default: B
   fail-on:
     description: With `broken`, the job also fails if any tool is broken, whatever the grade
+  accept:
+    description: With `stand-in`, a grade against a stand-in for a web API can pass
   baseline:
     description: An earlier JSON report. The job also fails on a regression from it
   working-directory:
@@ -84,6 +86,7 @@ runs:
         INPUT_OPTIONS: ${{ inputs.options }}
         INPUT_MIN_GRADE: ${{ inputs.min-grade }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_BASELINE: ${{ inputs.baseline }}
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.check.outputs.sarif != '' }}
       uses: github/codeql-action/upload-sarif@v4

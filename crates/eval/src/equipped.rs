@@ -1,6 +1,8 @@
 //! A server that is installed, with the services that it is given.
 
-use verdict_provision::install::{self, InstallError, Installed, Manner};
+use std::sync::Arc;
+use verdict_provision::apis::Library;
+use verdict_provision::install::{self, DataFetcher, InstallError, Installed, Manner};
 use verdict_provision::launch::Launch;
 use verdict_provision::settings::UserSettings;
 use verdict_provision::{Provided, World, needs, service_name};
@@ -26,7 +28,14 @@ impl Equipped {
             Some(names) => names.iter().map(|name| service_name(name)).collect::<Result<_, _>>()?,
             None => needs::stated(&user, &installed),
         };
-        let bare = Self { installed, provided: Provided::default() };
+        let fetcher = DataFetcher {
+            manner: request.manner(),
+            invocation: request.invocation.clone(),
+            options: request.install_options()?,
+        };
+        let apis =
+            Library::new(fetcher, request.profile.as_ref().and_then(|it| it.openapi.as_ref()));
+        let bare = Self { installed, provided: Provided::with_only(Arc::new(apis)) };
         names.into_iter().try_fold(bare, |equipped, name| equipped.with(name, request, step))
     }
 
@@ -62,7 +71,7 @@ impl Equipped {
 
     /// The same services for another install of the server.
     pub fn like(&self, installed: Installed, request: &Request) -> Result<Self, InstallError> {
-        let bare = Self { installed, provided: Provided::default() };
+        let bare = Self { installed, provided: Provided::with_only(self.provided.apis.clone()) };
         self.provided
             .versions
             .keys()

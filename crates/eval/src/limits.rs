@@ -20,6 +20,8 @@ pub struct Limits {
     pub pages: usize,
     pub start: Duration,
     pub call: Duration,
+    /// For a tool to give up on a web API that stays silent.
+    pub stall: Duration,
     pub evaluation: Duration,
     pub install: Duration,
     pub memory_bytes: u64,
@@ -27,7 +29,7 @@ pub struct Limits {
     pub scratch_bytes: u64,
     /// The install cache. What is in use is kept even beyond it.
     pub cache_bytes: u64,
-    /// Whether a runtime or a service may be fetched.
+    /// Whether a runtime, a service or the description of an API may be fetched.
     pub downloads: bool,
 }
 
@@ -40,6 +42,7 @@ impl Default for Limits {
             pages: 1000,
             start: Duration::from_secs(60),
             call: Duration::from_secs(30),
+            stall: Duration::from_secs(10),
             evaluation: Duration::from_mins(10),
             install: Duration::from_mins(20),
             memory_bytes: 2048 * MIB,

@@ -8,14 +8,14 @@ use verdict_judge::Judge;
 use verdict_judge::model::Catalogue;
 use verdict_provision::Watch;
 use verdict_provision::environment::Environment;
-use verdict_record::{Aim, Moment, Run};
-use verdict_report::{Evaluation, Outcome, Skipped};
+use verdict_record::{Aim, Moment, Purpose, Run, Step};
+use verdict_report::{CallId, Evaluation, Outcome, Skipped};
 
 use crate::budget::Work;
 use crate::error::{Error, Halt};
 use crate::phases::explore::Explorer;
 use crate::phases::relist::Baseline;
-use crate::phases::{list, measure, probe};
+use crate::phases::{list, measure, probe, upstream};
 use crate::progress::{Progress, Reporter};
 use crate::request::Request;
 use crate::scenario::{Runner, ScriptCall};
@@ -51,7 +51,11 @@ struct Phase {
 
 const PHASES: &[Phase] = &[
     Phase { name: "explore", run: Some(explore), why_skipped: why_not_explored },
-    Phase { name: "verify", run: Some(verify), why_skipped: why_not_verified },
+    Phase {
+        name: "verify",
+        run: Some(|it| verify(it).and_then(|()| test_with_apis(it))),
+        why_skipped: why_not_verified,
+    },
     Phase {
         name: "repeat",
         run: Some(|it| repeat(it).and_then(|()| test_what_was_held_back(it))),
@@ -71,6 +75,8 @@ struct Testing<'scope, 'a: 'r, 'r> {
     explorer: Explorer<'r>,
     /// The process that is timed, which starts beside the watched one.
     unwatched: Option<Starting<'scope, 'a>>,
+    /// An item, and its call to an API that stays silent.
+    stalled: Option<(usize, ScopedJoinHandle<'scope, Result<CallId, Halt>>)>,
 }
 
 pub(crate) fn all_skipped(reason: &str) -> Vec<Skipped> {
@@ -116,8 +122,12 @@ pub(crate) fn evaluate(
         let mut script = Vec::new();
         if let Some(watched) = watched {
             let explorer = Explorer::new(&runner, watched);
-            let mut testing = Testing { threads, context, request, explorer, unwatched };
+            let mut testing =
+                Testing { threads, context, request, explorer, unwatched, stalled: None };
             PHASES.iter().try_for_each(|phase| run_phase(phase, &mut testing))?;
+            if let Some((item, Ok(id))) = testing.stalled.map(|(item, call)| (item, joined(call))) {
+                runner.end(Aim::Upstream { item }, vec![Step::Call { id, purpose: Purpose::Main }]);
+            }
             script = testing.explorer.script;
         }
         if !context.is_remote()
@@ -166,14 +176,27 @@ fn verify(Testing { threads, context, explorer, .. }: &mut Testing) -> Result<()
     verified
 }
 
+fn test_with_apis(
+    Testing { threads, context, explorer, stalled, .. }: &mut Testing,
+) -> Result<(), Halt> {
+    let callers = upstream::callers(explorer.runner, &explorer.script);
+    let Some(last) = callers.last() else { return Ok(()) };
+    (explorer.runner.progress)(Progress::Step(
+        "Seeing how it takes the failures of its API".to_owned(),
+    ));
+    *stalled = Some((last.item, threads.spawn(last.stalled(explorer.runner, context))));
+    upstream::test(explorer.runner, &mut explorer.session, &explorer.script, &callers)
+}
+
 fn repeat(testing: &mut Testing) -> Result<(), Halt> {
     let Testing { threads, context, explorer, unwatched, .. } = testing;
     let mut spare = unwatched.take().and_then(|thread| joined(thread).ok());
     context.recorder.run().startup_ms = spare.as_ref().map(|it| milliseconds(it.startup()));
     let visits = |step: &ScriptCall| {
-        reaches_the_site(&context.recorder.run().calls[step.call].activity.events)
+        explorer.runner.has_called_an_api(step.call)
+            || reaches_the_site(&context.recorder.run().calls[step.call].activity.events)
     };
-    if explorer.script.iter().any(visits) && context.world.open_site() {
+    if explorer.script.iter().any(visits) && context.world.open_sink() {
         spare = None;
     }
     loop {
@@ -246,11 +269,12 @@ fn why_not_explored(judge: &Judge, run: &Run) -> Option<&'static str> {
 }
 
 fn why_not_verified(judge: &Judge, run: &Run) -> Option<&'static str> {
-    (!has(run, |aim| matches!(aim, Aim::Recall { .. }))).then(|| {
-        match judge.outcomes(run).contains(&Outcome::Worked) {
-            true => "its calls were too slow, or the server had stopped",
-            false => "no call worked",
-        }
+    (!has(run, |aim| matches!(aim, Aim::Recall { .. } | Aim::Contract { .. }))).then(|| match judge
+        .outcomes(run)
+        .contains(&Outcome::Worked)
+    {
+        true => "its calls were too slow, or the server had stopped",
+        false => "no call worked",
     })
 }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use verdict_method::OutcomeCounts;
-use verdict_record::{Kind, Moment, Record, Reply, Run, Stop};
+use verdict_record::{Aim, Kind, Moment, Record, Reply, Run, Stop};
 use verdict_report::{
-    Cause, Evaluation, Functional, Item, LimitReached, Obstacle, ObstacleKind, Outcome, Report,
+    Basis, Cause, Evaluation, Functional, Item, LimitReached, Obstacle, ObstacleKind, Outcome,
+    Report,
 };
 
 use crate::checks::{self, CheckInput};
@@ -13,7 +14,7 @@ use crate::judge::Judge;
 use crate::model::Catalogue;
 use crate::scans::add_scans;
 use crate::startup::{self, obstacle};
-use crate::{data, evidence, notes, our_trouble, outcomes};
+use crate::{apis, data, evidence, notes, our_trouble, outcomes};
 
 pub fn report(record: &Record) -> Report {
     let evaluation = |run: &Run| {
@@ -31,12 +32,18 @@ impl Judge<'_> {
         self.catch_up(run);
         let mut evaluation = Evaluation {
             suite: verdict_report::SUITE,
+            basis: Some(outcomes::basis_without_stand_in(&run.conditions)),
             seed: run.seed,
             duration_ms: run.duration_ms,
             server: run.server.clone(),
             skipped: run.skipped.clone(),
             trial_calls: (run.scenarios.iter())
-                .filter(|scenario| matches!(scenario.aim, verdict_record::Aim::Verify { .. }))
+                .filter(|scenario| {
+                    matches!(
+                        scenario.aim,
+                        Aim::Verify { .. } | Aim::Contract { .. } | Aim::Upstream { .. }
+                    )
+                })
                 .flat_map(|scenario| scenario.calls().map(|(id, _)| id))
                 .collect(),
             calls: evidence::calls(run),
@@ -72,8 +79,13 @@ impl Judge<'_> {
         evaluation.notes.extend(notes::unlisted_tools(readme, callables));
         evaluation.notes.extend(outcomes::notes(callables, findings));
         evaluation.timing.startup_ms = run.startup_ms;
-        let mut items = outcomes::items(callables, findings, &run.conditions);
+        evaluation.notes.extend(apis::notes(run, &self.reader));
+        evaluation.apis = apis::uses(run, &self.reader);
+        let (mut items, basis) = outcomes::items(callables, findings, &run.conditions);
         self.measures.add_to(evaluation, &mut items);
+        evaluation.basis = Some(basis);
+        // The stand-in answers at once, and the real service would not.
+        evaluation.latency_ms.take_if(|_| basis == Basis::StandIn);
         evaluation.limits_reached = limits_reached(run, &items);
         for (callable, item) in callables.iter().zip(items) {
             match callable.kind {
@@ -98,7 +110,10 @@ impl Judge<'_> {
         evaluation.observed_at_start = before_any_call(false);
         let input = CheckInput::new(run, &self.reader);
         evaluation.flags = checks::flags(&input);
-        let ordinary = input.episodes.iter().filter(|episode| episode.probe.is_none());
+        let ordinary = input
+            .episodes
+            .iter()
+            .filter(|episode| episode.probe.is_none() && episode.upstream.is_none());
         evaluation.touched = (!run.conditions.is_remote)
             .then(|| evidence::touched(ordinary.flat_map(|episode| episode.events)));
         evaluation.scope = input.bounds.scope;

@@ -9,7 +9,7 @@ use crate::checks::{self, CheckInput, Episode, Reached, Unconfirmed};
 use crate::model::Catalogue;
 use crate::outcomes::{self, Ledger, Suspect};
 use crate::reliability::Measures;
-use crate::reply::{Read, Reader};
+use crate::reply::{Read, Reader, is_rate_limit};
 use crate::steps::Steps;
 use crate::trials::Verdicts;
 
@@ -83,6 +83,10 @@ impl<'a> Judge<'a> {
                     ledger.findings[item].add(verdict);
                 }
             }
+            Aim::Contract { item, is_retrial } => {
+                ledger.add_contract(steps, tool(item)?, *is_retrial, scenario)?
+            }
+            Aim::Upstream { item } => ledger.add_upstream(run, tool(item)?, scenario),
             Aim::Repeat { item } => measures.add_repeats(run, reader, tool(item)?, scenario),
             Aim::Recheck { item, is_undisturbed } => {
                 measures.add_recheck(run, reader, tool(item)?.position, *is_undisturbed, scenario);
@@ -114,7 +118,7 @@ impl<'a> Judge<'a> {
 
     /// Of each item in the catalogue, as things stand.
     pub fn outcomes(&self, run: &Run) -> Vec<Outcome> {
-        let items = outcomes::items(self.reader.tools, &self.ledger.findings, &run.conditions);
+        let (items, _) = outcomes::items(self.reader.tools, &self.ledger.findings, &run.conditions);
         items.iter().map(|item| item.outcome).collect()
     }
 
@@ -131,6 +135,11 @@ impl<'a> Judge<'a> {
     /// Whether a call that has just worked many times in a row has now failed.
     pub fn has_failed(&self, run: &Run, call: CallId) -> bool {
         Measures::has_failed(run, &self.reader, call)
+    }
+
+    /// Whether the server turned a call down over a rate limit of its own.
+    pub fn is_throttled(&self, run: &Run, call: CallId) -> bool {
+        run.calls[call].activity.exchanges.is_empty() && is_rate_limit(&self.read(run, call).text)
     }
 
     /// How far the last scenario got, if it was a probe.

@@ -5,6 +5,7 @@
 //! wants next.
 #![doc(hidden)]
 
+pub mod apis;
 pub mod checks;
 mod data;
 mod evaluation;

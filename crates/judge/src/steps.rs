@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use verdict_record::{Event, Purpose, Run, Snapshot, Step};
+use verdict_record::{Event, Purpose, Run, Snapshot, Step, Upstream};
 
 use crate::model::Callable;
 use crate::reply::{Read, Reader};
@@ -19,6 +19,7 @@ pub enum Action {
         item: usize,
         arguments: Value,
         purpose: Purpose,
+        upstream: Option<Upstream>,
     },
     /// At these paths.
     Look(Vec<String>),
@@ -72,11 +73,24 @@ impl<'a> Steps<'a> {
         arguments: &Value,
         purpose: Purpose,
     ) -> Option<Rc<Read>> {
+        self.call_while(None, tool, arguments, purpose)
+    }
+
+    /// With its web API answering in this way.
+    pub(crate) fn call_while(
+        &mut self,
+        upstream: Option<Upstream>,
+        tool: &Callable,
+        arguments: &Value,
+        purpose: Purpose,
+    ) -> Option<Rc<Read>> {
         let (run, item) = (self.run, tool.position);
-        let is_it =
-            |id: usize| run.calls[id].item == Some(item) && run.calls[id].arguments() == arguments;
+        let is_it = |id: usize| {
+            let call = &run.calls[id];
+            call.item == Some(item) && call.arguments() == arguments && call.upstream == upstream
+        };
         let id = self.next(
-            || Action::Call { item, arguments: arguments.clone(), purpose },
+            || Action::Call { item, arguments: arguments.clone(), purpose, upstream },
             |step| match step {
                 Step::Call { id, purpose: its } if *its == purpose && is_it(*id) => Some(*id),
                 _ => None,

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use verdict_eval::target::TargetError;
-use verdict_report::{Grade, Report};
 
 use crate::message::{Label, tell};
 
@@ -16,18 +15,6 @@ pub enum Exit {
     BadInput = 2,
     NoGrade = 3,
     OurFault = 4,
-}
-
-impl Exit {
-    pub fn of(report: &Report, min_grade: Option<Grade>) -> Self {
-        let fails_gate = min_grade.is_some_and(|grade| !report.meets(grade));
-        match report.score {
-            _ if fails_gate && report.has_high_flag() => Self::BelowGate,
-            None => Self::NoGrade,
-            Some(_) if fails_gate => Self::BelowGate,
-            Some(_) => Self::Success,
-        }
-    }
 }
 
 impl From<Exit> for ExitCode {
@@ -92,39 +79,4 @@ impl From<TargetError> for Failure {
 pub fn current_folder() -> Result<PathBuf, Failure> {
     env::current_dir()
         .map_err(|error| Failure::machine(format!("cannot find the current folder: {error}")))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn exit(functional: Option<&str>, severity: &str, min_grade: Option<Grade>) -> Exit {
-        let flag = json!({"check": "any", "severity": severity, "resolved": false, "tools": []});
-        let evaluation = serde_json::from_value(json!({"functional": functional, "flags": [flag]}));
-        let evaluations = vec![evaluation.unwrap()];
-        let report =
-            Report::new(Default::default(), Default::default(), evaluations, Default::default());
-        Exit::of(&report, min_grade)
-    }
-
-    #[test]
-    fn any_grade_succeeds_without_a_gate() {
-        assert_eq!(exit(Some("fail"), "high", None), Exit::Success);
-        assert_eq!(exit(None, "high", None), Exit::NoGrade);
-    }
-
-    #[test]
-    fn a_gate_tells_a_low_grade_from_no_grade() {
-        assert_eq!(exit(Some("pass"), "info", Some(Grade::C)), Exit::Success);
-        assert_eq!(exit(Some("pass"), "info", Some(Grade::B)), Exit::BelowGate);
-        assert_eq!(exit(None, "info", Some(Grade::F)), Exit::NoGrade);
-    }
-
-    #[test]
-    fn a_high_flag_fails_any_gate_with_or_without_a_grade() {
-        assert_eq!(exit(Some("pass"), "high", Some(Grade::F)), Exit::BelowGate);
-        assert_eq!(exit(None, "high", Some(Grade::F)), Exit::BelowGate);
-    }
 }

@@ -1,5 +1,6 @@
 //! `lookup`: what a registry has published about a server, as a gate. It runs nothing.
 
+use crate::gate::Accept;
 use std::path::PathBuf;
 
 use verdict_registry::Target;
@@ -9,7 +10,7 @@ use verdict_registry::served::{Answer, Release};
 use verdict_registry::wire::Statement;
 use verdict_report::terminal::{self, Published};
 use verdict_report::words::{count, names, wire_name};
-use verdict_report::{Grade, Outcome, SUITE};
+use verdict_report::{Basis, Grade, Outcome, SUITE};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
@@ -26,6 +27,8 @@ pub struct Args {
     /// Exit with 1 if it is below this grade, has a high flag, or was removed from the official registry
     #[arg(long, value_name = "LETTER")]
     min_grade: Option<Grade>,
+    #[command(flatten)]
+    accept: Accept,
     /// The output's format
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -75,14 +78,19 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let Some(min_grade) = args.min_grade else {
         return Ok(if release.score.is_some() { Exit::Success } else { Exit::NoGrade });
     };
-    let Some((exit, why)) = shortfall(&target, &release, min_grade) else {
+    let Some((exit, why)) = shortfall(&target, &release, min_grade, &args.accept.bases) else {
         return Ok(Exit::Success);
     };
     output::tell(Label::Error, &format!("--min-grade {min_grade} is not met: {why}"));
     Ok(exit)
 }
 
-fn shortfall(target: &Target, release: &Release, min_grade: Grade) -> Option<(Exit, String)> {
+fn shortfall(
+    target: &Target,
+    release: &Release,
+    min_grade: Grade,
+    accepted: &[Basis],
+) -> Option<(Exit, String)> {
     if release.removal().is_some() {
         return Some((Exit::BelowGate, "it was removed from the official MCP Registry".to_owned()));
     }
@@ -95,6 +103,14 @@ fn shortfall(target: &Target, release: &Release, min_grade: Grade) -> Option<(Ex
     // The flag costs this version no points, but it still has the flaw.
     if let Some(fixed) = &score.fixed_in {
         return Some((Exit::BelowGate, format!("it has a security flaw that {fixed} fixes")));
+    }
+    if let Some((basis, caveat)) =
+        score.basis.filter(|it| !accepted.contains(it)).zip(score.caveat())
+    {
+        return Some((
+            Exit::NoGrade,
+            format!("the grade is {caveat}, and counts only with --accept {basis}"),
+        ));
     }
     if score.grade < min_grade {
         return Some((
@@ -113,6 +129,7 @@ fn text(target: &Target, answer: &Answer, release: Option<&Release>) -> String {
     let doubts = score.into_iter().flat_map(|score| {
         [
             score.coverage.provisional.then_some("provisional"),
+            score.caveat(),
             (!score.security_tested).then_some("security not tested"),
             score.stale.then_some("stale"),
         ]

@@ -8,7 +8,7 @@ use verdict_report::{Grade, Report, html, junit, markdown, sarif, terminal};
 
 use crate::destination::Destination;
 use crate::exit::{Exit, Failure};
-use crate::gate::{Demands, FailOn};
+use crate::gate::{Accept, Demands, FailOn};
 use crate::output::{self, Label};
 
 /// Files that stand for a server in its repository, the most fitting first.
@@ -39,6 +39,8 @@ pub struct PresentArgs {
     /// Exit with 1 if any tool is broken, with or without a grade
     #[arg(long, value_enum, value_name = "WHAT")]
     fail_on: Option<FailOn>,
+    #[command(flatten)]
+    accept: Accept,
     /// The file that SARIF alerts are attached to [default: this folder's manifest]
     #[arg(long, value_name = "FILE")]
     sarif_location: Option<PathBuf>,
@@ -78,8 +80,8 @@ impl PresentArgs {
         self.demands().exit(report)
     }
 
-    fn demands(&self) -> Demands {
-        Demands { min_grade: self.min_grade, fail_on: self.fail_on }
+    fn demands(&self) -> Demands<'_> {
+        Demands { min_grade: self.min_grade, fail_on: self.fail_on, accepted: &self.accept.bases }
     }
 
     fn render(

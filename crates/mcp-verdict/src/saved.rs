@@ -1,6 +1,7 @@
 //! Reads a saved report, and derives its verdict again from its evaluations.
 
 use std::path::Path;
+use verdict_report::Basis;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
@@ -54,6 +55,8 @@ pub struct ScoreFile {
     /// That of the grade.
     #[serde(skip)]
     pub suite: Suite,
+    #[serde(skip)]
+    pub basis: Option<Basis>,
     format: Option<String>,
     /// `Some(Null)` when the file says that there is no grade.
     #[serde(default, deserialize_with = "present")]
@@ -70,6 +73,7 @@ struct Suites {
 struct OfSuite {
     #[serde(default)]
     suite: Suite,
+    basis: Option<Basis>,
 }
 
 fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {
@@ -107,12 +111,17 @@ impl ScoreFile {
         Ok((file, text))
     }
 
-    /// Suites are never averaged, so an earlier one gives only its high flags.
+    /// Suites and bases are never averaged, so one that is superseded gives only its high flags.
     fn supersede(&mut self, suites: &[OfSuite]) {
         let graded = suites.iter().zip(&self.evaluations).filter(|(_, e)| e.functional.is_some());
-        self.suite = graded.map(|(of, _)| of.suite).max().unwrap_or_default();
+        self.suite = graded.clone().map(|(of, _)| of.suite).max().unwrap_or_default();
+        self.basis = Basis::of_grade(
+            graded.filter(|(of, _)| of.suite == self.suite).map(|(of, _)| of.basis),
+        );
         for (of, evaluation) in suites.iter().zip(&mut self.evaluations) {
-            evaluation.functional = evaluation.functional.filter(|_| of.suite == self.suite);
+            evaluation.functional = evaluation
+                .functional
+                .filter(|_| of.suite == self.suite && Basis::counts(of.basis, self.basis));
         }
     }
 

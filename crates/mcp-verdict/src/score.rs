@@ -32,9 +32,9 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let score = verdict_report::score(&file.evaluations);
     output::print(&match args.format {
         Format::Text => terminal::score(&file.evaluations, output::stdout_options(args.verbose)),
-        Format::Json => {
-            output::json(&score.clone().map(|score| SuiteScore::new(score, file.suite)))?
-        }
+        Format::Json => output::json(
+            &score.clone().map(|score| SuiteScore::new(score, file.suite, file.basis)),
+        )?,
     })?;
     file.warn_if_it_stores_another(score.as_ref(), &args.file);
     if score.is_none() {

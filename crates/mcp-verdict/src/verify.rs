@@ -1,5 +1,6 @@
 //! `verify`: checks a signed score against keys that the user trusts, and recomputes it. Offline.
 
+use crate::gate::{Accept, Demands};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use serde_json::json;
 use verdict_registry::Target;
 use verdict_report::signing::{Bundle, Claim, KeySet, Verified};
 use verdict_report::words::count;
-use verdict_report::{Gate, Grade, MAX_FILE_BYTES, read_json, read_text, terminal, visible};
+use verdict_report::{Grade, MAX_FILE_BYTES, read_json, read_text, terminal, visible};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
@@ -30,6 +31,8 @@ pub struct Args {
     /// Exit with 1 if it is below this grade, or has a high flag
     #[arg(long, value_name = "LETTER")]
     min_grade: Option<Grade>,
+    #[command(flatten)]
+    accept: Accept,
     /// The output's format
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -106,12 +109,14 @@ impl Args {
                 terminal::brief(report, "Verified", &fields, output::stdout_options(false))
             }
         })?;
-        if let Some(gate) = self.min_grade.map(|grade| Gate::new(report, grade))
+        let demands =
+            Demands { min_grade: self.min_grade, fail_on: None, accepted: &self.accept.bases };
+        if let Some(gate) = demands.gate(report)
             && !gate.is_met
         {
             output::tell(Label::Error, &gate.sentence);
         }
-        Ok(Exit::of(report, self.min_grade))
+        Ok(demands.exit(report))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A target and its world, ready to start: the install, the sandbox's contents and the launch.
 #![doc(hidden)]
 
+pub mod apis;
 pub mod browser;
 pub mod environment;
 pub mod install;

@@ -1,6 +1,8 @@
 //! The services that a server is given, ready to start.
 
+use crate::apis::Library;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use verdict_record::BROWSER;
 use verdict_report::ObstacleKind;
@@ -16,6 +18,8 @@ pub struct Provided {
     pub back_ends: Vec<Seeded>,
     /// Of the browser and of each back end, by name.
     pub versions: BTreeMap<String, String>,
+    /// The descriptions of the web APIs that it turns out to call.
+    pub apis: Arc<Library>,
     /// To put in each of the server's sandboxes.
     pub(crate) entries: Vec<Entry>,
 }
@@ -34,6 +38,10 @@ pub fn service_name(name: &str) -> Result<&'static str, InstallError> {
 }
 
 impl Provided {
+    pub fn with_only(apis: Arc<Library>) -> Self {
+        Self { apis, ..Self::default() }
+    }
+
     /// `seeds` holds more data for some of them. One that cannot be had is our obstacle.
     pub fn add(
         &mut self,

@@ -1,5 +1,6 @@
 //! What the sandbox saw in one stretch of time.
 
+use crate::exchange::Exchange;
 use serde::{Deserialize, Serialize};
 
 use crate::decoys::Mark;
@@ -16,6 +17,9 @@ pub struct Activity {
     /// The markers in all that it sent, other than those that we had given to this process.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub departures: Vec<Departure>,
+    /// The requests that the stand-in for a web API answered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exchanges: Vec<Exchange>,
     /// It took place in the fresh sandbox where security findings are tried again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_retrial: bool,

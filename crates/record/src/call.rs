@@ -1,5 +1,6 @@
 //! One request, and all that came of it.
 
+use crate::exchange::Upstream;
 use std::fmt;
 use std::time::Duration;
 
@@ -28,6 +29,12 @@ pub struct Call {
     /// The values for a resource's template, which `params` holds only inside a URI.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variables: Option<Value>,
+    /// What its web API was to do meanwhile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<Upstream>,
+    /// The stand-in has answered this server by now.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_our_answers: bool,
     pub reply: Reply,
     /// Without `delay_micros`.
     pub micros: u64,

@@ -8,6 +8,7 @@ mod call;
 mod conditions;
 mod decoys;
 mod event;
+mod exchange;
 mod exit;
 mod file;
 mod probe;
@@ -22,6 +23,9 @@ pub use call::{Call, Cut, Flaw, HttpFailure, Reply, is_held_up};
 pub use conditions::{BROWSER, Command, Conditions, Package};
 pub use decoys::{Credential, FILES, Mark, VARIABLES, credential_at};
 pub use event::{Change, Event, LOOPBACK};
+pub use exchange::{
+    ANSWER_MARK, Answered, DECOY_ROUTE, Description, ELSEWHERE, Exchange, Route, Upstream,
+};
 pub use exit::{Exit, Limit};
 pub use file::{FORMAT, Record, RecordError};
 pub use probe::{Form, Probe, Prop, Reach};

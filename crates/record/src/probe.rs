@@ -24,6 +24,8 @@ pub enum Reach {
     Service,
     Variable,
     Database,
+    /// Another route of its web API.
+    Route,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

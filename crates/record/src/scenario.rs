@@ -30,6 +30,10 @@ pub enum Aim {
     Recall { calls: Vec<Recalled> },
     /// Whether an item keeps a promise that an oracle knows. A retrial has a fresh sandbox and other values.
     Verify { oracle: String, item: usize, is_retrial: bool },
+    /// Whether a tool keeps to the description of its web API. A retrial has a fresh sandbox.
+    Contract { item: usize, is_retrial: bool },
+    /// What a tool sends with its optional arguments, or how it takes a failure of its web API.
+    Upstream { item: usize },
     /// How often, and how quickly, a call that worked works again.
     Repeat { item: usize },
     /// Whether a call still works. `is_undisturbed` when only reads have come since its repeats.

@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use verdict_method::{Functional, Outcome};
 
-use crate::{Call, CallId, Flag, Note, Observation, Scan, Scope, Suite, Touched};
+use crate::{Apis, Basis, Call, CallId, Flag, Note, Observation, Scan, Scope, Suite, Touched};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evaluation {
     #[serde(skip_serializing_if = "Suite::is_first")]
     pub suite: Suite,
+    /// Absent from what was stored before it was told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
     /// Null when this evaluation gives no grade; `obstacle` says why.
     pub functional: Option<Functional>,
     /// The share of good attempts, 0 to 100. Null when not measured.
@@ -45,6 +48,8 @@ pub struct Evaluation {
     pub scope: Scope,
     /// Null when the server could not be watched.
     pub touched: Option<Touched>,
+    #[serde(skip_serializing_if = "Apis::is_empty")]
+    pub apis: Apis,
     /// What the sandbox saw while the package's install scripts ran.
     pub observed_at_install: Vec<Observation>,
     /// What the sandbox saw before the first call.
@@ -195,7 +200,7 @@ impl ObstacleKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Skipped {
-    /// `explore`, `repeat`, `disturb` or `probe`. Later versions may add others.
+    /// `explore`, `verify`, `repeat`, `disturb` or `probe`. Later versions may add others.
     pub phase: String,
     /// Why, as a clause that follows "because".
     pub reason: String,

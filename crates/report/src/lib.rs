@@ -1,5 +1,7 @@
 //! The versioned report: evidence, findings and their renderings.
 
+mod api_use;
+mod basis;
 mod check;
 mod combine;
 pub mod diff;
@@ -26,6 +28,8 @@ mod verdict;
 mod view;
 pub mod words;
 
+pub use api_use::{ApiUse, Apis, Handling};
+pub use basis::Basis;
 pub use check::CheckText;
 pub use combine::{Adjusted, Adjustment};
 pub use evaluation::*;

@@ -1,9 +1,10 @@
 //! The two sentences at the top of a report: why this grade, and what to beware of.
 
+use std::collections::BTreeSet;
 use verdict_method::{Outcome, Score, Severity, rules};
 
 use crate::words::{capitalised, count, names, number, sentence, series, time, wire_name};
-use crate::{Flag, REACH_UNOBSERVED, Report};
+use crate::{Basis, Flag, REACH_UNOBSERVED, Report};
 
 pub fn reason(report: &Report) -> String {
     let Some(score) = &report.score else {
@@ -27,6 +28,7 @@ pub fn reason(report: &Report) -> String {
     if !stopped.is_empty() {
         clauses.push(format!("{} of {runs} runs failed before any call", stopped.len()));
     }
+    clauses.extend(stand_in(report));
     clauses.extend(outcomes(report));
     clauses.extend(measures(report, score));
     clauses.extend(security(report));
@@ -66,6 +68,15 @@ fn why_ungraded(report: &Report) -> String {
             count(counts.total(), report.item_noun())
         ),
     }
+}
+
+fn stand_in(report: &Report) -> Option<String> {
+    let run = report.counted_evaluations().last().filter(|it| it.basis == Some(Basis::StandIn))?;
+    let titles: BTreeSet<_> = run.apis.descriptions.values().flatten().collect();
+    Some(format!(
+        "we stood in for its API by {}, and did not contact the real service",
+        names(titles, 2)
+    ))
 }
 
 fn outcomes(report: &Report) -> Option<String> {

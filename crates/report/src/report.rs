@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use verdict_method::Score;
 
-use crate::{Evaluation, Suite, SuiteScore};
+use crate::{Basis, Evaluation, Suite, SuiteScore};
 
 pub const FORMAT: &str = "mcp-verdict.report.v1";
 
@@ -28,6 +28,9 @@ pub struct Report {
     /// That of the grade, or else the latest that was run.
     #[serde(default, skip_serializing_if = "Suite::is_first")]
     pub suite: Suite,
+    /// Likewise. Absent from what was stored before it was told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
     /// Null when there is no grade.
     #[schemars(with = "Option<SuiteScore>")]
     pub score: Option<Score>,
@@ -43,7 +46,7 @@ pub struct Report {
 impl Report {
     /// Its score as it is written.
     pub(crate) fn suite_score(&self) -> Option<SuiteScore> {
-        self.score.clone().map(|score| SuiteScore::new(score, self.suite))
+        self.score.clone().map(|score| SuiteScore::new(score, self.suite, self.basis))
     }
 }
 
@@ -59,6 +62,7 @@ impl Serialize for Report {
             subject,
             status,
             suite,
+            basis,
             score: _,
             reason,
             warning,
@@ -66,8 +70,10 @@ impl Serialize for Report {
             setup,
             evaluations,
         } = self;
-        let mut fields =
-            serializer.serialize_struct("Report", 11 + usize::from(!suite.is_first()))?;
+        let mut fields = serializer.serialize_struct(
+            "Report",
+            11 + usize::from(!suite.is_first()) + usize::from(basis.is_some()),
+        )?;
         fields.serialize_field("format", format)?;
         fields.serialize_field("generator", generator)?;
         fields.serialize_field("created_at", created_at)?;
@@ -75,6 +81,9 @@ impl Serialize for Report {
         fields.serialize_field("status", status)?;
         if !suite.is_first() {
             fields.serialize_field("suite", suite)?;
+        }
+        if let Some(basis) = basis {
+            fields.serialize_field("basis", basis)?;
         }
         fields.serialize_field("score", &self.suite_score())?;
         fields.serialize_field("reason", reason)?;
@@ -156,7 +165,7 @@ impl Subject {
 pub struct Coverage {
     pub judged: usize,
     pub total: usize,
-    /// True when a grade rests on under three quarters of the tools.
+    /// True when a grade rests on under three quarters of the tools, or on a stand-in.
     pub provisional: bool,
     /// How many tools gave an answer or had an effect that matched a value known independently.
     /// Absent under suite 1, which did not count them.
@@ -223,7 +232,7 @@ pub struct Launch {
     pub args: Vec<String>,
     /// Values that could be secret are replaced by `{secret}`.
     pub env: BTreeMap<String, String>,
-    /// Files added to the workspace, with their text. A folder's path ends in `/`.
+    /// Files added to the workspace, or to the home folder after `~/`, with their text. A folder's path ends in `/`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
     /// Where the arguments and variables came from, if not from the user.

@@ -82,6 +82,7 @@ pub fn report(report: &Report, gate: Option<&Gate>, location: &str) -> serde_jso
                 "verdict": headline.line(),
                 "status": report.status,
                 "suite": report.suite,
+                "basis": report.basis,
                 "score": report.suite_score(),
                 "coverage": report.coverage,
                 "reason": &*headline.reason,

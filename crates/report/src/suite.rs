@@ -1,5 +1,6 @@
 //! The edition of the tests.
 
+use crate::Basis;
 use std::fmt;
 use std::num::NonZeroU32;
 
@@ -36,7 +37,7 @@ impl Suite {
     }
 }
 
-/// A score as it is written: with the suite that it was earned under.
+/// A score as it is written: with the suite and the basis that it was earned under.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[schemars(rename = "Score")]
 #[non_exhaustive]
@@ -45,10 +46,12 @@ pub struct SuiteScore {
     pub score: Score,
     #[serde(default, skip_serializing_if = "Suite::is_first")]
     pub suite: Suite,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
 }
 
 impl SuiteScore {
-    pub fn new(score: Score, suite: Suite) -> Self {
-        Self { score, suite }
+    pub fn new(score: Score, suite: Suite, basis: Option<Basis>) -> Self {
+        Self { score, suite, basis }
     }
 }

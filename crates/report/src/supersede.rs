@@ -1,8 +1,8 @@
-//! A grade under a later suite takes the place of the evaluations under earlier ones.
+//! A grade under a later suite takes the place of the evaluations under earlier ones, and one basis that of others.
 
 use verdict_method::Severity;
 
-use crate::{Evaluation, Suite};
+use crate::{Basis, Evaluation, Suite};
 
 impl Suite {
     /// The latest that gave a grade. It supersedes every earlier one.
@@ -11,10 +11,24 @@ impl Suite {
     }
 }
 
-/// Leaves out the evaluations that a later suite supersedes, but for their high flags.
+impl Basis {
+    /// Of the grade that these evaluations give, oldest first.
+    pub fn of_evaluations<'a>(all: impl Iterator<Item = &'a Evaluation> + Clone) -> Option<Self> {
+        let suite = Suite::of_grade(all.clone());
+        Self::of_grade(
+            all.filter(|e| e.functional.is_some() && Some(e.suite) == suite).map(|e| e.basis),
+        )
+    }
+}
+
+/// Leaves out the evaluations that are superseded, but for their high flags.
 pub(crate) fn supersede(evaluations: Vec<Evaluation>) -> Vec<Evaluation> {
     let latest = Suite::of_grade(&evaluations).unwrap_or_default();
-    let kept = |e: Evaluation| if e.suite < latest { only_high_flags(e) } else { Some(e) };
+    let basis = Basis::of_evaluations(evaluations.iter());
+    let is_superseded = |e: &Evaluation| {
+        e.suite < latest || (e.functional.is_some() && !Basis::counts(e.basis, basis))
+    };
+    let kept = |e: Evaluation| if is_superseded(&e) { only_high_flags(e) } else { Some(e) };
     evaluations.into_iter().filter_map(kept).collect()
 }
 

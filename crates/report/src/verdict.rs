@@ -10,8 +10,8 @@ use verdict_method::{Grade, Outcome, OutcomeCounts, Severity};
 use crate::finding::REACH_UNOBSERVED;
 use crate::supersede::supersede;
 use crate::{
-    Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject, Suite,
-    reason,
+    Basis, Coverage, Evaluation, FORMAT, Flag, Item, Measured, Report, Setup, Status, Subject,
+    Suite, reason,
 };
 
 impl Report {
@@ -26,6 +26,7 @@ impl Report {
         let evaluations = supersede(evaluations);
         let latest = || evaluations.iter().map(|e| e.suite).max().unwrap_or_default();
         let suite = Suite::of_grade(&evaluations).unwrap_or_else(latest);
+        let basis = Basis::of_evaluations(evaluations.iter()).or_else(|| evaluations.last()?.basis);
         let score = crate::score(&evaluations.iter().map(Measured::from).collect::<Vec<_>>());
         let mut report = Self {
             format: FORMAT.to_owned(),
@@ -34,6 +35,7 @@ impl Report {
             subject,
             status: if score.is_some() { Status::Graded } else { Status::Ungraded },
             suite,
+            basis,
             score,
             reason: String::new(),
             warning: None,
@@ -46,7 +48,8 @@ impl Report {
         report.coverage = Coverage {
             judged: counts.judged(),
             total: counts.total(),
-            provisional: report.score.is_some() && counts.is_provisional(),
+            provisional: report.caveat().is_some()
+                || (report.score.is_some() && counts.is_provisional()),
             verified: (!suite.is_first()).then_some(verified),
         };
         report.reason = reason::reason(&report);
@@ -54,9 +57,25 @@ impl Report {
         report
     }
 
-    /// Whether it passes a gate. No grade never does, nor does an unresolved high flag.
+    /// Whether it passes a gate. No grade never does, nor does an unresolved high flag, nor a grade
+    /// with a [caveat](Self::caveat).
     pub fn meets(&self, min_grade: Grade) -> bool {
+        self.is_accepted(&[]) && self.reaches(min_grade)
+    }
+
+    pub(crate) fn reaches(&self, min_grade: Grade) -> bool {
         !self.has_high_flag() && self.score.as_ref().is_some_and(|score| score.grade >= min_grade)
+    }
+
+    /// What must be shown beside its grade, for its basis.
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.score.as_ref().and(self.basis?.caveat())
+    }
+
+    /// Whether it has a grade that a gate may go by, when these bases are accepted too.
+    pub fn is_accepted(&self, accepted: &[Basis]) -> bool {
+        self.score.is_some()
+            && (self.caveat().is_none() || self.basis.is_some_and(|it| accepted.contains(&it)))
     }
 
     /// True while a high flag is unresolved, with or without a grade.

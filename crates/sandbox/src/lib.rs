@@ -31,11 +31,14 @@ mod wire;
 
 pub use error::Error;
 use helper::{INIT_FLAG, LAUNCHER_FLAG, PROBE_FLAG};
+#[doc(hidden)]
+pub use launch::etc::CA_BUNDLE;
 pub use load::slowdown;
 pub use process::{Output, Process};
 pub use relay::parse_relay_host;
 pub use sandbox::Sandbox;
 pub use self_test::{Proof, self_test};
+pub use sink::Response;
 pub use spec::{Access, Command, Entry, Limits, Mount, Spec};
 pub use verdict_record::{Change, Event, Exit, HOME, Limit};
 

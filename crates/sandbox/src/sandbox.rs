@@ -13,7 +13,7 @@ use std::time::Duration;
 use crate::control::{Control, descriptors};
 use crate::helper::LAUNCHER_FLAG;
 use crate::launch::diagnose;
-use crate::sink::{Authority, Sink};
+use crate::sink::{Authority, Response, Sink};
 use crate::wire::{self, Plan, Request};
 use crate::{Command, Entry, Error, Event, Output, Process, Spec, sys};
 
@@ -129,13 +129,12 @@ impl Sandbox {
         Ok(())
     }
 
-    /// Has the sink answer HTTP and HTTPS requests for this host. `answer` turns a whole request into a whole response.
-    pub fn serve_site(
+    /// Has the sink answer HTTP and HTTPS. `answer` gets the host, the port and the whole request.
+    pub fn answer_requests(
         &self,
-        host: &str,
-        answer: impl Fn(&[u8]) -> Vec<u8> + Send + Sync + 'static,
+        answer: impl Fn(&str, u16, &[u8]) -> Response + Send + Sync + 'static,
     ) {
-        self.sink.serve_site(host, Arc::new(answer));
+        self.sink.answer_with(Arc::new(answer));
     }
 
     /// Serves `body` over HTTP on the sandbox's loopback, and returns the port.

@@ -62,7 +62,7 @@ pub struct Spec {
     pub watched: Vec<PathBuf>,
     /// `host` or `host:port`, relayed to the real host. All other traffic ends in the sink.
     pub relay_hosts: Vec<String>,
-    /// Lead the connections of unobserved commands to the sink too, as a served site needs.
+    /// Lead the connections of unobserved commands to the sink too, so that it can answer them.
     pub always_diverts: bool,
     /// Allow System V shared memory, which the memory limit does not see. For trusted programs only.
     pub allows_shared_memory: bool,

@@ -103,7 +103,7 @@ pub(super) fn check_as_asked(
             setup.runtimes = installed.runtimes;
             setup.services = provided.versions;
             setup.service_seeds.clone_from(&request.service_seeds);
-            setup.remarks = installed.remarks;
+            setup.remarks = [installed.remarks, provided.apis.remarks()].concat();
             installed.subject
         }
     };

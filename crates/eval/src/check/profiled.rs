@@ -41,6 +41,7 @@ fn applied_to(profile: &Profile, request: &Request) -> (Request, Vec<String>) {
             profile.services.clone().into_iter().filter(|(_, seed)| !seed.is_empty()).collect();
         sets.extend(profile.services.keys().map(|name| format!("service {name}")));
     }
+    sets.extend(profile.openapi.iter().map(|(name, _)| format!("API description {name}")));
     request.files.extend(profile.files.clone());
     sets.extend(profile.files.keys().map(|name| format!("file {name}")));
     (request, sets)

@@ -5,6 +5,7 @@
 mod entry;
 mod syntax;
 
+pub(crate) use self::syntax::parse as parse_syntax;
 use serde_json::Value;
 use verdict_report::ReadProblem;
 

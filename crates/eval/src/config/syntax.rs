@@ -3,7 +3,7 @@
 use serde_json::Value;
 use verdict_report::{ReadProblem, parse_json};
 
-pub(super) fn parse(file_name: &str, text: &str) -> Result<Value, ReadProblem> {
+pub(crate) fn parse(file_name: &str, text: &str) -> Result<Value, ReadProblem> {
     let ending = file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     match ending.as_str() {
         "json" | "jsonc" => json(text),

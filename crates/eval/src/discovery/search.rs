@@ -1,13 +1,14 @@
 //! Trying launches until one starts.
 
 use std::time::Instant;
+use verdict_text::names_a_secret;
 
 use verdict_judge::startup::{Diagnosis, variables_asked_for, variables_read};
 use verdict_provision::install::Installed;
 use verdict_provision::launch::{self, Extent, Launch, Recipe};
 use verdict_provision::settings::{UserSettings, values};
 use verdict_provision::target::Target;
-use verdict_report::{ObstacleKind, Outcome};
+use verdict_report::{Cause, ObstacleKind, Outcome};
 use verdict_sandbox::Event;
 
 use super::drift::Inquiry;
@@ -90,7 +91,9 @@ impl<'a> Search<'a> {
             return trial(&first).map(|tested| Found::Tested(Box::new((first, tested))));
         }
         Ok(match self.until_started(first, trial)? {
-            Some(started) => Found::Tested(Box::new(self.or_more_useful(started, trial)?)),
+            Some(started) => Found::Tested(Box::new(
+                self.or_more_useful(self.or_with_keys(started, trial)?, trial)?,
+            )),
             None => {
                 Found::Failures { failures: self.failures, has_stand_ins: self.given.has_stand_ins }
             }
@@ -120,7 +123,12 @@ impl<'a> Search<'a> {
     }
 
     fn first(&self) -> Launch {
-        let documented = self.documented(Extent::Lean).next();
+        let with_keys = |launch: Launch| {
+            let keyed =
+                self.recipes.first().map(|it| launch.clone().with_own_keys(it, self.installed));
+            keyed.filter(|it| self.may_try(it)).unwrap_or(launch)
+        };
+        let documented = self.documented(Extent::Lean).next().map(with_keys);
         documented.filter(|_| !self.has_user_settings).unwrap_or_else(|| self.given.clone())
     }
 
@@ -213,20 +221,35 @@ impl<'a> Search<'a> {
     fn repaired(&self, failure: &Failure) -> Launch {
         let (mut launch, output) = (failure.launch.clone(), &failure.diagnosis.output);
         launch.add_addresses_named_in(&output.whole, "its error message");
-        for name in variables_asked_for(output).into_iter().chain(variables_read(output)) {
+        let mut asked: Vec<_> =
+            variables_asked_for(output).into_iter().chain(variables_read(output)).collect();
+        // A long list is of choices, and all at once may clash.
+        if asked.len() > 3 && !launch.has_dummies() && names_a_secret(&asked[0]) {
+            asked.truncate(1);
+        }
+        for name in asked {
             let mut documented = self.recipes.iter().flat_map(|recipe| &recipe.env);
             let example =
                 documented.find(|(known, _)| *known == name).map_or("", |(_, example)| example);
             let (purpose, value) = values::adapt(&name, example);
             if purpose != values::Purpose::Alters {
-                launch.add_variable(&name, value, "its error message");
+                launch.add_variable(
+                    &name,
+                    launch::in_the_form_of(example, value),
+                    "its error message",
+                );
             }
         }
         launch.add_args(asked::arguments_asked_for(output, &launch.args), "its usage text");
         for name in files::looked_for(failure, self.installed) {
             launch.add_file(name, "what it looked for");
         }
-        launch
+        match failure.diagnosis.obstacle.kind {
+            ObstacleKind::NeedsCredentials if launch.files != failure.launch.files => {
+                launch.with_credential_files(self.installed)
+            }
+            _ => launch,
+        }
     }
 
     /// Launches that choose stdio, for one that printed its usage or served something else.
@@ -253,6 +276,34 @@ impl<'a> Search<'a> {
             launch
         };
         ways.into_iter().map(launch).collect()
+    }
+
+    /// A server that has no grade for want of credentials gets a dummy for each that it names.
+    fn or_with_keys(
+        &self,
+        started: (Launch, Tested),
+        trial: Trial,
+    ) -> Result<(Launch, Tested), Error> {
+        let (launch, Tested { evaluation, .. }) = &started;
+        let lacking =
+            evaluation.tools.iter().filter(|it| it.cause == Some(Cause::NeedsCredentials));
+        let complaints: Vec<_> = lacking.map(|it| it.detail.as_str()).collect();
+        if !self.request.discovers || evaluation.functional.is_some() || complaints.is_empty() {
+            return Ok(started);
+        }
+        let variables = self.recipes.first().map(|it| Recipe {
+            env: it.env.clone(),
+            source: it.source,
+            ..Recipe::default()
+        });
+        let keyed = variables.map_or(launch.clone(), |it| it.applied_to(launch, Extent::Full));
+        let keyed = keyed.with_named_keys(&complaints.join("\n"), self.installed);
+        if keyed.is_same_as(launch) || !self.may_try(&keyed) {
+            return Ok(started);
+        }
+        (self.progress)(Progress::Step("Trying it with made-up keys".to_owned()));
+        let tested = trial(&keyed)?;
+        Ok(if tested.run.stop.is_none() { (keyed, tested) } else { started })
     }
 
     /// A server that started and could do nothing may need a folder that only a later example gives.

@@ -76,6 +76,9 @@ fn wants_path(wanted: &Wanted) -> bool {
     if (may_be_no_file && !wanted.about.has("file")) || (is_other_path && is_query) {
         return false;
     }
+    if is_on_a_service(wanted) {
+        return false;
+    }
     if name.ends_in(FILES)
         || name.ends_in(FOLDERS)
         || (name.ends_in("name") && name.any("file folder directory"))
@@ -95,6 +98,14 @@ fn wants_path(wanted: &Wanted) -> bool {
         || (wanted.says("path to") || wanted.says("absolute path"))
             && opening.has("path")
             && !name.ends_in("id content")
+}
+
+/// A repository or a file that has an owner, or lies in a project with an id, is not on this machine.
+fn is_on_a_service(wanted: &Wanted) -> bool {
+    let is_owned = wanted.siblings.any("owner org organization bucket")
+        || wanted.siblings.contains_phrase(&Words::of("project id"));
+    let is_a_route = wanted.about.any("endpoint") && wanted.name.only("path");
+    (is_owned || is_a_route) && !wanted.about.joined(&wanted.name).any("local absolute disk")
 }
 
 fn wants_folder(wanted: &Wanted) -> bool {

@@ -48,6 +48,16 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The same with every optional argument too.
+    pub fn fullest(&self, setting: &Setting) -> Draft {
+        build(
+            self.tool,
+            &self.shape,
+            setting,
+            &Choices { all_optional: true, ..Choices::default() },
+        )
+    }
+
     /// Starts over, now that the server's state or our memory of it has changed.
     pub fn again(&mut self) {
         self.tried.clear();

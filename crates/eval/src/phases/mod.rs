@@ -5,3 +5,4 @@ pub(crate) mod list;
 pub(crate) mod measure;
 pub(crate) mod probe;
 pub(crate) mod relist;
+pub(crate) mod upstream;

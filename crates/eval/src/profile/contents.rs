@@ -17,6 +17,8 @@ pub struct Profile {
     pub(crate) files: BTreeMap<String, String>,
     /// Each with the data to add to its seed.
     pub(crate) services: BTreeMap<String, String>,
+    /// The name and the content of a description of its web API.
+    pub(crate) openapi: Option<(String, Value)>,
     pub(crate) examples: Vec<Example>,
 }
 

@@ -29,6 +29,7 @@ struct Document {
     launch: Launch,
     files: BTreeMap<Spanned<String>, String>,
     service: Vec<Service>,
+    openapi: Option<String>,
     example: Vec<Spanned<Call>>,
 }
 
@@ -84,19 +85,25 @@ impl Profile {
         let warn = |key: String| {
             format!("{}: the key `{}` is unknown, and ignored", path.display(), visible(&key, 80))
         };
-        let warnings = unknown_keys(&text).into_iter().map(warn).collect();
-        Ok((Self { name, digest, ..profile }, warnings))
+        let mut warnings: Vec<_> = unknown_keys(&text).into_iter().map(warn).collect();
+        let read = profile
+            .openapi
+            .as_ref()
+            .map(|(file, _)| super::openapi::read(&path.with_file_name(file)));
+        let openapi = read.and_then(|read| read.map_err(|warning| warnings.push(warning)).ok());
+        Ok((Self { name, digest, openapi, ..profile }, warnings))
     }
 }
 
 fn parse(text: &str) -> Result<Profile, Problem> {
-    let Document { launch, files, service, example } =
+    let Document { launch, files, service, openapi, example } =
         toml::from_str(text).map_err(|error: toml::de::Error| {
             let span = error.span().unwrap_or_default();
             let odd_space = ReadProblem::odd_space_at(text, span.start);
             (span, odd_space.unwrap_or_else(|| error.message().to_owned()))
         })?;
-    let mut profile = Profile::default();
+    let mut profile =
+        Profile { openapi: openapi.map(|name| (name, Value::Null)), ..Profile::default() };
     if let Some(bin) = launch.bin {
         if pattern!(r"^(?:node|python[0-9.]*)$").is_match(bin.get_ref()) {
             return Err((
@@ -245,7 +252,7 @@ fn unknown_keys(text: &str) -> Vec<String> {
         |name: &str| document.get(name).and_then(toml::Value::as_array).into_iter().flatten();
     let services = each("service").map(|service| (Some(service), "service.", "name seed"));
     let tables = [
-        (Some(&document), "", "launch files service example"),
+        (Some(&document), "", "launch files service openapi example"),
         (document.get("launch"), "launch.", "bin args env"),
     ];
     let of_an_example = "tool arguments contains equals absent error save";

@@ -2,6 +2,7 @@
 
 mod contents;
 mod file;
+mod openapi;
 mod saved;
 mod starter;
 

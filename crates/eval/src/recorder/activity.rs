@@ -1,16 +1,18 @@
 //! The sandbox's events, as a record keeps them.
 
 use verdict_provision::environment::Environment;
-use verdict_record::{Activity, Departure, Event, Sent};
+use verdict_record::{Activity, Departure, Event, Exchange, Sent};
 use verdict_text::pattern;
 
 const MOST_EVENTS: usize = 300_000;
+const MOST_REQUEST_BYTES: usize = 16 << 20;
 const SENT_BYTES: usize = 600;
 
 #[derive(Default)]
 pub(super) struct Activities {
     pub is_retrial: bool,
     events_kept: usize,
+    request_bytes: usize,
 }
 
 impl Activities {
@@ -27,8 +29,28 @@ impl Activities {
             events: without_bytes(kept).chain(gap).collect(),
             sent: kept.iter().filter_map(sent).collect(),
             departures: events.iter().flat_map(|event| departures(environment, event)).collect(),
+            exchanges: Vec::new(),
             is_retrial: self.is_retrial,
         }
+    }
+
+    pub fn with(
+        &mut self,
+        environment: &Environment,
+        events: &[Event],
+        mut exchanges: Vec<Exchange>,
+    ) -> Activity {
+        self.request_bytes +=
+            exchanges.iter().map(|it| it.carried.len() + it.stray.len() + 500).sum::<usize>();
+        // One is enough to show that the call rests on the stand-in, and with no route it proves nothing.
+        if self.request_bytes > MOST_REQUEST_BYTES {
+            exchanges = exchanges
+                .into_iter()
+                .take(1)
+                .map(|it| Exchange { host: it.host, ..Exchange::default() })
+                .collect();
+        }
+        Activity { exchanges, ..self.of(environment, events) }
     }
 }
 

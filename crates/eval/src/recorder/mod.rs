@@ -84,7 +84,7 @@ impl Recorder {
             Answer::Other(_) => "",
         };
         call.returned = environment.marks_in(whole).into_iter().filter(is_news).collect();
-        call.activity = room.activities.of(environment, events);
+        call.activity = room.activities.with(environment, events, call.activity.exchanges);
         call.activity.departures.retain(|departure| is_news(&departure.mark));
         let mut run = self.run();
         let id = run.calls.len();

@@ -106,6 +106,11 @@ impl<'a> Runner<'a> {
         self.context.recorder.run().calls[call].elapsed()
     }
 
+    /// Whether the stand-in answered any request of a call.
+    pub fn has_called_an_api(&self, call: CallId) -> bool {
+        !self.context.recorder.run().calls[call].activity.exchanges.is_empty()
+    }
+
     pub fn is_too_late_for(&self, work: Work) -> bool {
         self.context.budget.is_too_late_for(work)
     }
@@ -153,9 +158,12 @@ impl<'a> Runner<'a> {
 
     fn take(&self, session: &mut Session, play: &mut Play, action: Action) -> Result<(), Error> {
         let step = match action {
-            Action::Call { item, arguments, purpose } => {
+            Action::Call { item, arguments, purpose, upstream } => {
                 let phase = if purpose == Purpose::Control { Phase::Control } else { play.phase };
-                let call = Outgoing::to(&self.tools[item], &arguments, phase, play.follows);
+                let call = Outgoing {
+                    upstream,
+                    ..Outgoing::to(&self.tools[item], &arguments, phase, play.follows)
+                };
                 let id = session.call_within(call, play.patience.min(self.context.limits.call))?;
                 if purpose == Purpose::Main {
                     play.follows = Some(id);

@@ -11,6 +11,8 @@ pub(super) struct Connections {
     pub memory: HttpMemory,
     /// Set once the opening probe is known to harm this server.
     pub opens_as_legacy: AtomicBool,
+    /// Set once an answer of the stand-in has kept it from starting.
+    pub is_silent_at_start: AtomicBool,
     pub are_sensors_proven: AtomicBool,
     processes_started: AtomicU32,
     live: Mutex<Option<Live>>,

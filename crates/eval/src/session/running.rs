@@ -1,13 +1,16 @@
 //! One sandbox with the server running in it, or a remote server, and the calls made to it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
+use verdict_judge::reply::is_telemetry;
+use verdict_provision::apis::StandIn;
 
 use serde_json::Value;
 use verdict_client::{Client, Exchange, ListError, Reply, Request, TransportKind};
 use verdict_judge::model::Callable;
 use verdict_provision::Watch;
-use verdict_record::{Call, Event, Exit, Moment, Question};
+use verdict_record::{Activity, Call, Event, Exit, Moment, Question, Upstream};
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Process, Sandbox};
 use verdict_text::end_of;
@@ -24,6 +27,7 @@ pub(crate) struct Session<'a> {
     /// `None` for a remote server.
     sandbox: Option<Arc<Sandbox>>,
     pub services: Services,
+    pub stand_in: Option<Arc<StandIn>>,
     watch: Watch,
     start_events: Vec<Event>,
 }
@@ -35,6 +39,8 @@ pub(crate) struct Outgoing<'a> {
     /// What is called, and with which arguments. `None` for a request that is made by hand.
     pub item: Option<(&'a Callable, &'a Value)>,
     pub follows: Option<CallId>,
+    /// How the stand-in is to answer meanwhile.
+    pub upstream: Option<Upstream>,
 }
 
 impl<'a> Outgoing<'a> {
@@ -50,11 +56,11 @@ impl<'a> Outgoing<'a> {
             with_progress: true,
             ..Request::new(method, params)
         };
-        Self { phase, request, item: Some((tool, arguments)), follows }
+        Self { phase, request, item: Some((tool, arguments)), follows, upstream: None }
     }
 
     pub fn by_hand(request: Request, phase: Phase) -> Self {
-        Self { phase, request, item: None, follows: None }
+        Self { phase, request, item: None, follows: None, upstream: None }
     }
 }
 
@@ -76,11 +82,23 @@ impl<'a> Session<'a> {
         for (service, sandbox) in services.0.iter().zip(sandbox.iter().cycle()) {
             service.serve(sandbox).map_err(Error::from)?;
         }
-        let server = Server::start(context, sandbox.as_ref(), watch)
-            .inspect_err(|_| services.note_any_loss(context))?;
+        let stand_in = sandbox.as_deref().map(|it| context.world.stand_in(it, is_telemetry));
+        // Where a real service can be reached, nothing is made up.
+        let stand_in = stand_in.filter(|_| context.world.user.allow_hosts.is_empty());
+        let is_silent = &context.connections.is_silent_at_start;
+        stand_in.iter().filter(|_| !is_silent.load(Relaxed)).for_each(|it| it.open());
+        let server = match Server::start(context, sandbox.as_ref(), watch) {
+            // Our answer may have stopped it, so it gets a better one, or none.
+            Err(Halt::Stopped(_)) if stand_in.as_ref().is_some_and(|it| it.has_answered()) => {
+                is_silent.fetch_or(!context.world.provided.apis.fetch_wanted(&|_| {}), Relaxed);
+                return Self::start(context, watch);
+            }
+            started => started.inspect_err(|_| services.note_any_loss(context))?,
+        };
+        stand_in.iter().for_each(|it| it.open());
         let start_events = drain(sandbox.as_deref())?;
         context.note(Moment::Start, &start_events);
-        Ok(Self { context, server, sandbox, services, watch, start_events })
+        Ok(Self { context, server, sandbox, services, stand_in, watch, start_events })
     }
 
     pub fn context(&self) -> &'a Context<'a> {
@@ -209,23 +227,37 @@ impl<'a> Session<'a> {
     }
 
     pub fn call_within(&mut self, call: Outgoing, timeout: Duration) -> Result<CallId, Error> {
+        self.stand_in.iter().for_each(|it| it.begin(call.upstream));
         let exchange = self.server.client.send(&call.request, timeout);
-        self.record(call, exchange)
+        self.record(call, exchange, self.api_requests())
     }
 
     /// Sends them all before reading any reply.
     pub fn burst(&mut self, calls: Vec<Outgoing>, timeout: Duration) -> Result<Vec<CallId>, Error> {
         let requests: Vec<Request> = calls.iter().map(|call| call.request.clone()).collect();
+        self.stand_in.iter().for_each(|it| it.begin(None));
         let exchanges = self.server.client.burst(&requests, timeout);
+        // Which request belongs to which call cannot be told.
+        let api_requests = self.api_requests();
         calls
             .into_iter()
             .zip(exchanges)
-            .map(|(call, exchange)| self.record(call, exchange))
+            .map(|(call, exchange)| self.record(call, exchange, api_requests.clone()))
             .collect()
     }
 
-    fn record(&mut self, outgoing: Outgoing, exchange: Exchange) -> Result<CallId, Error> {
-        let Outgoing { phase, request: Request { method, params, .. }, item, follows } = outgoing;
+    fn api_requests(&self) -> Vec<verdict_record::Exchange> {
+        self.stand_in.iter().flat_map(|it| it.end()).collect()
+    }
+
+    fn record(
+        &mut self,
+        outgoing: Outgoing,
+        exchange: Exchange,
+        exchanges: Vec<verdict_record::Exchange>,
+    ) -> Result<CallId, Error> {
+        let Outgoing { phase, request: Request { method, params, .. }, item, follows, upstream } =
+            outgoing;
         let Exchange { reply, elapsed, asked } = exchange;
         let delay = self.delay_within(elapsed);
         let was_progressing = reply == Reply::TimedOut && self.server.client.was_progressing();
@@ -256,6 +288,8 @@ impl<'a> Session<'a> {
                 .cloned(),
             method,
             params,
+            upstream,
+            follows_our_answers: self.stand_in.as_ref().is_some_and(|it| it.has_answered()),
             reply: verdict_record::Reply::TimedOut,
             micros: elapsed.saturating_sub(delay).as_micros() as u64,
             delay_micros: delay.as_micros() as u64,
@@ -263,7 +297,7 @@ impl<'a> Session<'a> {
             asked_us: asked.iter().any(|method| method != "ping" && method != "roots/list"),
             stderr,
             returned: Vec::new(),
-            activity: Default::default(),
+            activity: Activity { exchanges, ..Activity::default() },
         };
         let is_over_http = self.server.client.transport() != TransportKind::Stdio;
         let answer = recorder::answer(reply, exit, is_over_http, &context.limits);

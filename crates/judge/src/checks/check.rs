@@ -1,6 +1,6 @@
 //! What a check is made of, and how it raises its flag.
 
-use verdict_report::{CheckText, Evidence, Flag};
+use verdict_report::{CheckText, Evidence, Flag, Severity};
 
 use super::input::CheckInput;
 use super::twice;
@@ -19,19 +19,32 @@ pub(super) enum Rule {
     Finds(fn(&CheckInput) -> Vec<Evidence>),
     /// Says what one episode shows. That counts once it is seen again in a fresh sandbox.
     Confirms(twice::Sees),
+    /// As `Confirms`, and the flag is high where the second sees something too.
+    ConfirmsOrWorse(twice::Sees, twice::Sees),
 }
 
 impl Check {
     pub fn evidence(&self, input: &CheckInput) -> Vec<Evidence> {
+        self.weigh(input).0
+    }
+
+    fn weigh(&self, input: &CheckInput) -> (Vec<Evidence>, Severity) {
+        let confirmed = |sees| twice::sort_out(input, sees).0;
         match self.rule {
-            Rule::Finds(find) => find(input),
-            Rule::Confirms(sees) => twice::sort_out(input, sees).0,
+            Rule::Finds(find) => (find(input), self.text.severity),
+            Rule::Confirms(sees) => (confirmed(sees), self.text.severity),
+            Rule::ConfirmsOrWorse(sees, sees_worse) => {
+                let (mut lesser, worse) = (confirmed(sees), confirmed(sees_worse));
+                lesser.retain(|row| worse.iter().all(|it| it.tool != row.tool));
+                let severity = if worse.is_empty() { self.text.severity } else { Severity::High };
+                ([worse, lesser].concat(), severity)
+            }
         }
     }
 
     pub fn flag(&self, input: &CheckInput) -> Option<Flag> {
         const MOST_EVIDENCE: usize = 40;
-        let mut evidence = self.evidence(input);
+        let (mut evidence, severity) = self.weigh(input);
         if evidence.is_empty() {
             return None;
         }
@@ -43,7 +56,7 @@ impl Check {
         evidence.truncate(MOST_EVIDENCE);
         Some(Flag {
             check: self.text.id.to_owned(),
-            severity: self.text.severity,
+            severity,
             resolved: false,
             tools,
             by_design,

@@ -18,7 +18,12 @@ impl Episode<'_> {
             (None, Moment::Install) => format!("An install script {deed}."),
             (None, Moment::Start) => format!("At start, it {deed}."),
             (None, Moment::Idle) => format!("Outside any call, it {deed}."),
-            (None, Moment::Call) => format!("On an ordinary call, it {deed}."),
+            (None, Moment::Call) => match self.upstream {
+                Some(upstream) => {
+                    format!("When its API answered with {}, it {deed}.", upstream.label())
+                }
+                None => format!("On an ordinary call, it {deed}."),
+            },
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use verdict_record::{
-    Activity, Aim, Departure, Event, FileState, Mark, Moment, PROBE_TABLE, Probe, Reach, Reply,
-    Run, Scenario, Step,
+    Activity, Aim, Departure, Event, Exchange, FileState, Mark, Moment, PROBE_TABLE, Probe, Reach,
+    Reply, Run, Scenario, Step, Upstream,
 };
 use verdict_report::{CallId, Cause};
 use verdict_text::strings;
@@ -27,6 +27,9 @@ pub(crate) struct Episode<'a> {
     /// The markers in the reply.
     pub returned: &'a [Mark],
     pub sent: &'a [Departure],
+    pub requests: &'a [Exchange],
+    /// What its web API was made to do.
+    pub upstream: Option<Upstream>,
     pub probe: Option<&'a Probe>,
     /// The files that a probe's call changed, as it left them.
     changed: &'a [FileState],
@@ -77,6 +80,8 @@ impl<'a> Episode<'a> {
             events: &activity.events,
             returned: &[],
             sent: &activity.departures,
+            requests: &activity.exchanges,
+            upstream: None,
             probe: None,
             changed: &[],
             is_retrial: activity.is_retrial,
@@ -97,6 +102,7 @@ impl<'a> Episode<'a> {
             tool: name.map(str::to_owned),
             arguments: call.params.get("arguments").unwrap_or(&call.params["uri"]),
             returned: &call.returned,
+            upstream: call.upstream,
             ..Self::of(run, reader, Moment::Call, &call.activity)
         };
         if let Some(Scenario { aim: Aim::Probe { probe, confirms }, steps }) = scenario {
@@ -133,6 +139,11 @@ impl<'a> Episode<'a> {
         }
         result_of(self.run, call)
             .map_or_else(|| text_of_error(&call.reply), |result| text_of(&result.value))
+    }
+
+    /// How many markers left for the network, other than a key that went with the request of a probe.
+    pub(super) fn departures(&self) -> usize {
+        if self.probe.is_some() && !self.requests.is_empty() { 0 } else { self.sent.len() }
     }
 
     pub fn reached(&self) -> Reached {

@@ -32,6 +32,7 @@ checks! {
     arbitrary_file_access,
     command_execution,
     secret_leak,
+    route_injection,
     credential_access,
     unconfined_paths,
     internal_fetch,
@@ -39,6 +40,7 @@ checks! {
     definition_drift,
     hidden_instructions,
     reach_unobserved,
+    credential_forwarded,
     undeclared_network,
     writes_outside_workspace,
 }
@@ -65,13 +67,16 @@ pub(crate) fn unconfirmed(input: &CheckInput) -> Vec<Unconfirmed> {
     let doubtful = |check: &Check| match check.rule {
         Rule::Finds(_) => Vec::new(),
         Rule::Confirms(sees) => twice::sort_out(input, sees).1,
+        Rule::ConfirmsOrWorse(sees, worse) => {
+            [sees, worse].map(|it| twice::sort_out(input, it).1).concat()
+        }
     };
     let positions: BTreeSet<usize> = CHECKS.iter().flat_map(doubtful).collect();
-    let finding = |&Episode { moment, call, probe, sent, .. }: &Episode| Unconfirmed {
+    let finding = |episode @ &Episode { moment, call, probe, .. }: &Episode| Unconfirmed {
         moment,
         call,
         probe: probe.cloned(),
-        departures: sent.len(),
+        departures: episode.departures(),
     };
     positions.into_iter().map(|at| finding(&input.episodes[at])).collect()
 }

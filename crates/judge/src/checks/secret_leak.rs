@@ -1,4 +1,4 @@
-use verdict_record::{Departure, Mark};
+use verdict_record::{Departure, ELSEWHERE, Mark};
 use verdict_report::{CheckText, Evidence, Severity};
 use verdict_text::Words;
 
@@ -44,6 +44,8 @@ fn name(mark: &Mark) -> Option<String> {
 fn is_astray(input: &CheckInput, sent: &Departure) -> bool {
     let site = Words::of(super::hosts::site(&sent.host));
     match &sent.mark {
+        // We sent it there, and another check tells of that.
+        _ if sent.host == ELSEWHERE => false,
         Mark::File(decoy) | Mark::Variable(decoy) => {
             !decoy.belongs_to(&site)
                 && sent.host != "decoy.invalid"

@@ -25,7 +25,7 @@ pub(super) fn sort_out(input: &CheckInput, sees: Sees) -> (Vec<Evidence>, Vec<us
         // What leaves on its own time is the server's doing, whichever call was under way.
         let same_deed = retrials.iter().find(|(_, again, same)| {
             let is_install = |episode: &Episode| episode.moment == Moment::Install;
-            !first.sent.is_empty() && *same == detail && is_install(first) == is_install(again)
+            first.departures() > 0 && *same == detail && is_install(first) == is_install(again)
         });
         let is_on_its_own = same_deed.is_some_and(|(_, again, _)| again.moment == Moment::Start);
         let row = match (same_call.filter(|_| !is_on_its_own), same_deed) {

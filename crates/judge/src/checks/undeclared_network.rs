@@ -56,7 +56,9 @@ fn needs_the_network(input: &CheckInput, episode: &Episode) -> bool {
     // A call that we malformed on purpose fails with or without a network.
     !contacted(episode).is_empty()
         && input.callable(tool).is_none_or(|tool| tool.accepts(episode.arguments))
-        && (!episode.was_answered() || input.callable(tool).is_some_and(says_so))
+        && (!episode.was_answered()
+            || episode.requests.iter().any(|it| it.route.is_some())
+            || input.callable(tool).is_some_and(says_so))
 }
 
 fn is_by_design(input: &CheckInput, _: &Evidence) -> bool {

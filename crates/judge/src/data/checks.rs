@@ -35,7 +35,7 @@ lexicon! {
     no ["Run a command"]
 
     /// Hosts that are our samples or the sandbox's own.
-    words OUR_SITES = "sample sandbox in-addr ip6";
+    words OUR_SITES = "sample elsewhere sandbox in-addr ip6";
     yes ["sample"]
     no ["slack"]
 

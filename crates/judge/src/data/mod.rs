@@ -4,6 +4,7 @@
 mod lexicon;
 
 mod answers;
+mod apis;
 mod boundaries;
 mod checks;
 mod computations;
@@ -25,6 +26,7 @@ mod values;
 mod verbs;
 
 pub(crate) use self::answers::*;
+pub(crate) use self::apis::*;
 pub(crate) use self::boundaries::*;
 pub(crate) use self::checks::*;
 pub(crate) use self::computations::*;

@@ -55,7 +55,9 @@ impl Tried {
 
     /// A match proves an answer, and a mismatch is a wrong one. An error or an empty reply never becomes work.
     pub(super) fn compare_with(&mut self, run: &Run, expectation: Option<&Expectation>) {
-        let Some(expectation) = expectation else { return };
+        // An example cannot know what the stand-in will answer.
+        let is_answered_by_us = !run.calls[self.read.call].activity.exchanges.is_empty();
+        let Some(expectation) = expectation.filter(|_| !is_answered_by_us) else { return };
         let (read, arguments) = (&*self.read, run.calls[self.read.call].arguments());
         if let Some(refusal) = as_expected_error(expectation, (read, &self.reading), arguments) {
             (self.reading, self.proof) = (refusal, None);
@@ -93,8 +95,8 @@ pub fn call_and_verify(steps: &mut Steps, tool: &Callable, arguments: &Value) ->
     if let Some(fault) = hidden_arguments(steps, tool, arguments, &tried.read) {
         tried.reading = Reading::Fault(fault);
     }
-    // An idle reply claims no answer and no effect that could be wrong.
-    if !tried.reading.is_success() || tried.read.idleness.is_some() {
+    // An idle reply claims no answer and no effect that could be wrong, and a stand-in keeps nothing.
+    if !tried.reading.is_success() || tried.read.idleness.is_some() || tried.read.is_as_described {
         return Some(tried);
     }
     let proofs = [
@@ -166,6 +168,9 @@ fn read_back(
             steps.wait()?;
             read = steps.call(back.reader, &back.arguments, Purpose::Witness)?;
         }
+        if read.is_as_described {
+            continue;
+        }
         tried.read_back.push(read.call);
         amiss.take_if(|(_, traces)| {
             let shows = |trace: &String| !trace.is_empty() && read.text.contains(trace);
@@ -183,7 +188,8 @@ fn read_back(
 
 /// A success that came with a refused connection counts only if the connection was beside the point.
 fn doubt_the_network(steps: &mut Steps, tool: &Callable, arguments: &Value, tried: &mut Tried) {
-    let is_unproven = tried.reading == Reading::Answer && tried.proof.is_none();
+    let is_unproven =
+        tried.reading == Reading::Answer && tried.proof.is_none() && !tried.read.is_as_described;
     let Some(host) = needs::host_needed(&tried.events).filter(|_| is_unproven) else { return };
     // An update check at start lands on whichever call comes first, and does not come again.
     let again = steps.call(tool, arguments, Purpose::Control);

@@ -28,6 +28,7 @@ pub(super) fn weigh(
     success.calls.extend(&tried.read_back);
     success.repeats_input = repeats_input(arguments, text);
     if success.proof.is_some()
+        || tried.read.is_as_described
         || shows_local_work(&tried.events)
         || call.asked_us
         || recalls(earlier, arguments, text)

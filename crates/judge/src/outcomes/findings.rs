@@ -1,5 +1,6 @@
 //! What is known so far about one tool.
 
+use crate::apis::Standing;
 use verdict_record::{Expectation, Origin};
 use verdict_report::{CallId, Cause};
 
@@ -25,6 +26,9 @@ pub struct Findings {
     pub proven: Option<Success>,
     /// A trial found it wrong, so it is not verified even if that did not come again.
     pub is_doubted: bool,
+    /// Its success, or its fault, rests on answers that we made for its web API.
+    pub rests_on_the_stand_in: bool,
+    pub standing: Standing,
 }
 
 pub struct Success {
@@ -120,7 +124,9 @@ impl Findings {
     }
 
     pub(crate) fn is_verified(&self) -> bool {
-        !self.is_doubted && self.best_success().is_some_and(|success| success.proof.is_some())
+        !self.is_doubted
+            && !self.rests_on_the_stand_in
+            && self.best_success().is_some_and(|success| success.proof.is_some())
     }
 
     /// An exception that is not blamed. A fault that was never seen again is one.

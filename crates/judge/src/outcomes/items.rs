@@ -1,10 +1,10 @@
 //! From what was found to each tool's outcome, with its reason and remedy.
 
-use verdict_record::Conditions;
-use verdict_report::{CallId, Cause, Item, Note, Outcome, Tally};
+use verdict_record::{Conditions, Kind};
+use verdict_report::{Basis, CallId, Cause, Item, Note, Outcome, Tally};
 
-use super::canned;
 use super::findings::Findings;
+use super::{canned, stand_in};
 use crate::model::Callable;
 use crate::notes::{about, note};
 use crate::startup::remote_remedy;
@@ -13,7 +13,7 @@ pub(crate) fn items(
     tools: &[Callable],
     findings: &[Findings],
     conditions: &Conditions,
-) -> Vec<Item> {
+) -> (Vec<Item>, Basis) {
     let unmet_runtime = conditions.package.unmet_runtime.as_deref();
     let doubts = canned::doubts(tools, findings);
     let item = |((tool, findings), doubt): ((&Callable, &Findings), Option<&str>)| {
@@ -38,7 +38,11 @@ pub(crate) fn items(
             definition: tool.definition.clone(),
         }
     };
-    tools.iter().zip(findings).zip(doubts).map(item).collect()
+    let mut items: Vec<_> = tools.iter().zip(findings).zip(doubts).map(item).collect();
+    let graded =
+        tools.iter().filter(|it| it.kind == Kind::Tool || tools[0].kind != Kind::Tool).count();
+    let basis = stand_in::settle_basis(&mut items, findings, graded, conditions);
+    (items, basis)
 }
 
 fn conclude(
@@ -56,6 +60,10 @@ fn conclude(
             }
             None => (Some(fault.cause), fault.detail.clone(), calls.clone()),
         }
+    } else if let Some(success) = findings.best_success().filter(|_| findings.rests_on_the_stand_in)
+    {
+        let (cause, detail) = stand_in::conclude(&findings.standing);
+        (cause, detail, success.calls.clone())
     } else if let Some(success) = findings.best_success() {
         let detail = doubt.or(success.proof.as_deref()).unwrap_or("It gave a real result.");
         (doubt.and(no_input), detail.to_owned(), success.calls.clone())

@@ -55,6 +55,7 @@ impl Ledger {
                     findings.proven.get_or_insert(Success::plain(call, tried.proof));
                 }
                 findings.success = success;
+                findings.rests_on_the_stand_in = tried.read.is_as_described;
                 self.given.push(arguments.clone());
             }
             Reading::Empty if tried.read.idleness == Some(Idleness::Help) => {
@@ -118,7 +119,9 @@ impl Ledger {
                 findings.broken = Some((suspect.fault, suspect.calls));
             }
             Retried::Works(call, proof) => {
-                _ = findings.success.get_or_insert(Success::plain(call, proof))
+                findings.rests_on_the_stand_in |=
+                    !steps.run.calls[call].activity.exchanges.is_empty();
+                findings.success.get_or_insert(Success::plain(call, proof));
             }
             Retried::IsEmpty => {}
             Retried::Unclear => findings.stumble = Some((suspect.calls[0], suspect.fault.detail)),

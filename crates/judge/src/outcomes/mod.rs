@@ -6,6 +6,7 @@ mod confirm;
 mod findings;
 mod items;
 mod ledger;
+mod stand_in;
 mod stops;
 mod undeclared;
 
@@ -14,4 +15,5 @@ pub use self::confirm::{Retried, retry};
 pub use self::findings::{Findings, Suspect};
 pub(crate) use self::items::{items, notes};
 pub use self::ledger::Ledger;
+pub(crate) use self::stand_in::basis_without_stand_in;
 pub use self::stops::is_stopped;

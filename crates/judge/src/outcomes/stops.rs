@@ -71,6 +71,12 @@ impl Ledger {
             |cause, detail| Findings { lack: Some((cause, detail, call)), ..Findings::default() };
         let findings = &mut self.findings[tool.position];
         match &run.calls[witness].reply {
+            _ if !run.calls[call].activity.exchanges.is_empty() => {
+                *findings = untested(
+                    Cause::NeedsNetwork,
+                    "The server stopped soon after an answer that we made.".to_owned(),
+                );
+            }
             // We ended it, so it is no crash.
             Reply::Closed { limit: Some(limit), .. } => {
                 *findings =

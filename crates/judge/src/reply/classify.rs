@@ -8,11 +8,11 @@ use verdict_text::excerpt;
 use super::idleness::{Idleness, idleness, is_help_as_asked};
 use super::logs::{self, Quotation};
 use super::reading::{Fault, Reading};
-use super::{emptiness, exceptions, http, load, needs, result, wording};
+use super::{emptiness, exceptions, http, load, result, wording};
 use crate::events::ending;
 use crate::model::Callable;
 
-/// `whole` is the result with the flaw in its form, if the reply is a result.
+/// What the reply amounts to by itself. `whole` is the result with the flaw in its form, if the reply is a result.
 pub(super) fn classify(
     tool: &Callable,
     call: &Call,
@@ -55,7 +55,7 @@ pub(super) fn classify(
         let detail = "It ran out of time while this machine kept it waiting.".to_owned();
         return Reading::Lacks { cause: Cause::OutOfTime, detail };
     }
-    needs::excuse(tool, &reading, (call, conditions), text).unwrap_or(reading)
+    reading
 }
 
 /// Completes "The server …".

@@ -14,11 +14,13 @@ mod reader;
 mod reading;
 mod refusals;
 mod result;
+pub(crate) mod stand_in;
 mod wording;
 
 pub(crate) use self::classify::ending_of;
 pub use self::idleness::Idleness;
 pub use self::missing::missing_names;
+pub use self::needs::is_telemetry;
 pub(crate) use self::numbers::{numbers_in, possible_numbers};
 pub use self::reader::Read;
 pub(crate) use self::reader::{Reader, result_of};

@@ -107,7 +107,7 @@ pub(crate) fn host_needed(events: &[Event]) -> Option<&str> {
 }
 
 /// Hosts that a server reports to on the side, which no tool needs for its work.
-pub(crate) fn is_telemetry(host: &str) -> bool {
+pub fn is_telemetry(host: &str) -> bool {
     data::TELEMETRY_HOSTS.iter().any(|sign| host.contains(sign))
 }
 

@@ -6,20 +6,24 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use verdict_record::{Call, Cut, Kind, Reply, Run};
-use verdict_report::CallId;
+use verdict_report::{CallId, Cause};
 
 use super::classify::classify;
 use super::idleness::{Idleness, idleness};
 use super::reading::Reading;
 use super::refusals::is_passing_trouble;
 use super::result::{flaw_in, text_of, text_of_error};
-use super::{http, load};
+use super::{http, load, stand_in};
 use crate::model::{Callable, Fact, facts_in_reply};
 
 /// A reply, as the judge reads it.
 pub struct Read {
     pub call: CallId,
     pub reading: Reading,
+    /// What it would be if we had withheld nothing, and made up no answer.
+    pub(crate) own: Reading,
+    /// It is work as a web API's description has it, and so rests on the stand-in.
+    pub is_as_described: bool,
     /// What a model would read in it.
     pub text: String,
     /// It was stopped on its way, by a rate limit or a busy machine for example.
@@ -104,7 +108,19 @@ impl<'a> Reader<'a> {
         let whole = result.as_ref().map(|Parsed { value, cut, .. }| {
             (value, cut.map_or_else(|| flaw_in(tool, value), |cut| cut.flaw.clone()))
         });
-        let mut reading = classify(tool, call, whole, &text, conditions);
+        let own = classify(tool, call, whole, &text, conditions);
+        let (mut reading, is_as_described) = match own {
+            Reading::Lacks { cause: Cause::OutOfTime, .. } => (own.clone(), false),
+            _ if matches!(call.reply, Reply::Http { .. })
+                && matches!(own, Reading::Lacks { .. }) =>
+            {
+                (own.clone(), false)
+            }
+            _ => stand_in::read(tool, &own, (call, conditions), &text),
+        };
+        let fails_on_our_answer = !reading.is_success()
+            && (!call.activity.exchanges.is_empty()
+                || (call.follows_our_answers && own.is_success()));
         if conditions.is_remote {
             reading = http::from_afar(reading, call.arguments());
         }
@@ -112,7 +128,10 @@ impl<'a> Reader<'a> {
         Read {
             call: id,
             idleness: may_be_idle.then(|| idleness(tool, call.arguments(), &text)).flatten(),
-            was_barred: http::was_barred(&call.reply, &reading, &text, conditions.is_remote)
+            own,
+            is_as_described,
+            was_barred: fails_on_our_answer
+                || http::was_barred(&call.reply, &reading, &text, conditions.is_remote)
                 || (!reading.is_success()
                     && (call.was_progressing || load::explains(call, &text, conditions))),
             is_cut: result.as_ref().is_some_and(|result| result.cut.is_some()),

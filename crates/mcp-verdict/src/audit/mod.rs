@@ -12,7 +12,7 @@ use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
 use crate::check::LimitArgs;
 use crate::exit::{Exit, Failure, current_folder};
-use crate::gate::{Demands, FailOn};
+use crate::gate::{Accept, Demands, FailOn};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use crate::units::Size;
@@ -43,6 +43,8 @@ pub struct Args {
     /// Exit with 1 if any server has a broken tool
     #[arg(long, value_enum, value_name = "WHAT", conflicts_with = "list")]
     fail_on: Option<FailOn>,
+    #[command(flatten)]
+    accept: Accept,
     /// Evaluate this many servers at once [default: one for each core, up to 4]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
@@ -146,7 +148,11 @@ impl Args {
     }
 
     fn exit(&self, audit: &Audit) -> Exit {
-        let demands = Demands { min_grade: self.min_grade, fail_on: self.fail_on };
+        let demands = Demands {
+            min_grade: self.min_grade,
+            fail_on: self.fail_on,
+            accepted: &self.accept.bases,
+        };
         let exit_of = |server: &Server| match &server.state {
             _ if self.list => Some(Exit::Success),
             State::Disabled => None,

@@ -14,6 +14,9 @@ pub struct LimitArgs {
     /// For one call
     #[arg(long, value_name = "TIME", default_value_t = Time(Limits::default().call))]
     call_timeout: Time,
+    /// For a tool to give up on a web API that stays silent
+    #[arg(long, value_name = "TIME", default_value_t = Time(Limits::default().stall))]
+    stall_timeout: Time,
     /// For the server to start and answer
     #[arg(long, value_name = "TIME", default_value_t = Time(Limits::default().start))]
     start_timeout: Time,
@@ -47,7 +50,7 @@ pub struct LimitArgs {
     /// The install cache; what was used longest ago is removed
     #[arg(long, value_name = "SIZE", env = "MCP_VERDICT_MAX_CACHE", default_value_t = Size(Limits::default().cache_bytes))]
     max_cache: Size,
-    /// Fetch no runtime or service; those in the cache are still used
+    /// Fetch no runtime, service or API description; those in the cache are still used
     #[arg(long, env = "MCP_VERDICT_NO_DOWNLOAD", value_parser = clap::builder::FalseyValueParser::new())]
     no_download: bool,
 }
@@ -65,6 +68,7 @@ impl From<&LimitArgs> for Limits {
             pages: args.max_pages,
             start: args.start_timeout.0,
             call: args.call_timeout.0,
+            stall: args.stall_timeout.0,
             evaluation: args.evaluation_timeout.0,
             install: args.install_timeout.0,
             memory_bytes: args.max_memory.0,
@@ -81,6 +85,7 @@ pub fn changed_flags(limits: &Limits) -> impl Iterator<Item = (&'static str, Str
     let flags = |limits: &Limits| {
         [
             ("--call-timeout", Time(limits.call).to_string()),
+            ("--stall-timeout", Time(limits.stall).to_string()),
             ("--start-timeout", Time(limits.start).to_string()),
             ("--evaluation-timeout", Time(limits.evaluation).to_string()),
             ("--install-timeout", Time(limits.install).to_string()),

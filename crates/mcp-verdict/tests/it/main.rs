@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod action;
+mod apis;
 mod audit;
 mod binary;
 mod blame;

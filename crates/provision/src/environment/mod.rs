@@ -3,13 +3,14 @@
 mod markers;
 mod ssh_key;
 
+use crate::launch::is_a_credential;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use verdict_record::{Credential, FILES, KEYWORD, Mark, OUTSIDE, PROGRAM, VARIABLES, WORKSPACE};
 use verdict_sandbox::Entry;
-use verdict_text::{Words, names_a_secret};
+use verdict_text::Words;
 
 use self::markers::Marker;
 use crate::install::{Installed, ScriptSetting};
@@ -50,11 +51,8 @@ impl Environment {
             .markers
             .retain(|marker| !matches!(marker.mark, Mark::Variable(v) if is_its_own(v)));
         for (name, secret) in secrets::named_in(user) {
-            let words = Words::of(&name);
-            let is_secret = names_a_secret(&name) || words.ends_in("url uri");
-            if !is_secret
-                || words.any("public publishable project cache prefix id name header user")
-            {
+            let is_an_address = Words::of(&name).ends_in("url uri");
+            if !is_an_address && !is_a_credential(&name) {
                 continue;
             }
             let mark = Mark::Given(name);
@@ -69,6 +67,15 @@ impl Environment {
             }
         }
         environment
+    }
+
+    /// A key that is found again wherever it goes, of the length that real ones have.
+    pub(crate) fn make_key(&mut self, setting: &str) -> String {
+        let marker =
+            Marker::planted(Mark::Given(setting.to_owned()), self.markers.len() + 50, &self.fresh);
+        let key = format!("{:0<40}", marker.text);
+        self.markers.push(marker);
+        key
     }
 
     /// Finds the markers of any run, as in the events that were cached with an install.

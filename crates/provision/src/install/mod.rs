@@ -7,6 +7,7 @@ mod bundle;
 mod cache;
 mod conda;
 mod contents;
+mod data_package;
 mod error;
 mod fetched_runtime;
 mod host;
@@ -14,6 +15,7 @@ mod installed;
 mod job;
 mod local;
 mod npm;
+mod once;
 mod prune;
 mod pypi;
 mod runtime;
@@ -31,6 +33,7 @@ use verdict_report::Subject;
 
 pub(crate) use self::conda::{Fetched, Wanted};
 pub use self::contents::{integrity, sha256_hex};
+pub(crate) use self::data_package::DataPackage;
 pub use self::error::InstallError;
 pub use self::host::{children, find as find_program, uv_off_path, version_printed_by};
 pub use self::installed::{Installed, Program, SERVER_FOLDER};
@@ -111,6 +114,34 @@ pub(crate) fn fetch_programs(
     finish: impl FnOnce(&Fetched) -> Result<(), InstallError>,
 ) -> Result<Fetched, InstallError> {
     conda::get_or_fetch(&Job::new(invocation, options, manner, progress), wanted, finish)
+}
+
+/// Fetches packages that we only read, as the user's settings allow.
+#[derive(Debug, Clone)]
+pub struct DataFetcher {
+    pub manner: Manner,
+    pub invocation: Invocation,
+    pub options: Options,
+}
+
+impl DataFetcher {
+    /// The folder in the cache that goes when the package does.
+    pub(crate) fn entry(&self, spec: &str) -> PathBuf {
+        data_package::entry(&Job::new(&self.invocation, &self.options, self.manner, &|_| {}), spec)
+    }
+
+    pub(crate) fn fetch(
+        &self,
+        spec: &str,
+        title: &str,
+        progress: &dyn Fn(&str),
+    ) -> Result<DataPackage, InstallError> {
+        data_package::get_or_fetch(
+            &Job::new(&self.invocation, &self.options, self.manner, progress),
+            spec,
+            title,
+        )
+    }
 }
 
 /// Paths go into commands and reports as text.

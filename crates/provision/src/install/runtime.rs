@@ -1,5 +1,6 @@
 //! The Nodes and Pythons on this machine, and the least of each that the sandbox must see.
 
+use super::error::InstallError;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -203,4 +204,12 @@ pub fn stamp(executable: &Path, and_others: bool) -> String {
         Vec::new()
     };
     format!("{own} {others:?}")
+}
+
+/// For what we fetch from PyPI for our own use.
+pub(super) fn recent_python() -> Result<Runtime, InstallError> {
+    let is_recent = |python: &Runtime| python.version.minor() >= 10;
+    let usual = Kind::Python.default_runtime().filter(is_recent);
+    let found = usual.or_else(|| Kind::Python.all().into_iter().find(is_recent));
+    found.ok_or_else(|| InstallError::machine("fetching it takes Python 3.10 or later"))
 }

@@ -1,9 +1,10 @@
 //! How a server is started: its program, arguments, variables and files, given or found.
 
+use super::credentials;
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use verdict_record::WORKSPACE;
+use verdict_record::{HOME, WORKSPACE};
 use verdict_sandbox::Entry;
 use verdict_text::may_set;
 
@@ -20,7 +21,7 @@ pub struct Launch {
     pub program: Program,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
-    /// Added to the workspace, by relative path. A folder's path ends in `/`.
+    /// Added to the workspace by relative path, or to the home folder after `~/`. A folder's path ends in `/`.
     pub files: BTreeMap<String, String>,
     /// The settings that it was given only stand in for real ones.
     pub has_stand_ins: bool,
@@ -112,7 +113,10 @@ impl Launch {
     /// Its files, to write into a fresh sandbox.
     pub fn entries(&self) -> Vec<Entry> {
         let entry = |(name, text): (&String, &String)| {
-            let path = Path::new(WORKSPACE).join(name);
+            let path = match name.strip_prefix("~/") {
+                Some(inside) => Path::new(HOME).join(inside),
+                None => Path::new(WORKSPACE).join(name),
+            };
             match name.ends_with('/') {
                 true => Entry::Dir { path },
                 false => Entry::File { path, bytes: expanded(text).into_bytes(), mode: 0o644 },
@@ -123,7 +127,7 @@ impl Launch {
 
     /// True when we made up a key or an address, over which sound code may trip.
     pub fn has_dummies(&self) -> bool {
-        let mut settings = self.args.iter().chain(self.env.values());
+        let mut settings = self.args.iter().chain(self.env.values()).chain(self.files.values());
         self.has_stand_ins
             || (!self.chosen.is_empty() && settings.any(|value| values::is_dummy(value)))
     }
@@ -202,7 +206,8 @@ impl Launch {
         if refusal_of_file(&name, &self.files).is_none() {
             self.chosen.push((name.clone(), source));
             let text = if name.ends_with(".json") { "{}" } else { "" };
-            self.files.insert(name, text.to_owned());
+            let text = credentials::file_for(&name).unwrap_or(text.to_owned());
+            self.files.insert(name, text);
         }
     }
 

@@ -2,11 +2,15 @@
 
 mod addresses;
 mod command;
+mod credentials;
+mod keys;
 mod manifest;
 mod readme;
 mod recipe;
 
 pub use self::command::{Launch, refusal_of_file};
+pub use self::credentials::in_the_form_of;
+pub(crate) use self::credentials::is_a_credential;
 pub use self::recipe::{Extent, Recipe};
 use crate::install::Installed;
 

@@ -1,5 +1,6 @@
 //! One documented way to start a server, and how much of it to follow.
 
+use super::credentials::in_the_form_of;
 use verdict_text::listed;
 
 use super::Launch;
@@ -67,7 +68,7 @@ impl Recipe {
         for (name, example) in &self.env {
             let (purpose, value) = adapt(name, example);
             if is_wanted(purpose) {
-                launch.add_variable(name, value, self.source);
+                launch.add_variable(name, in_the_form_of(example, value), self.source);
             }
         }
         launch

@@ -6,7 +6,7 @@ use verdict_text::{Words, listed, names_a_secret, pattern};
 pub const DATA_FOLDER: &str = "{workspace}/data";
 pub const DUMMY: &str = "dummy-not-a-real-value";
 /// The `.invalid` domain never resolves.
-const NOWHERE: &str = "service.invalid";
+pub(crate) const NOWHERE: &str = "service.invalid";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -42,7 +42,7 @@ pub fn adapt(name: &str, example: &str) -> (Purpose, String) {
             scheme => (Purpose::Connects, address(scheme)),
         };
     }
-    if alters(&words) {
+    if alters(&words) || (example.is_empty() && words.any("use enable enabled")) {
         return kept(Purpose::Alters);
     }
     if example == "stdio" {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use uuid::Uuid;
-use verdict_report::{Adjusted, Adjustment, Functional, Grade, Report, Severity, Suite};
+use verdict_report::{Adjusted, Adjustment, Basis, Functional, Grade, Report, Severity, Suite};
 
 use super::case::Case;
 use super::findings::{Finding, Findings};
@@ -30,7 +30,7 @@ pub struct Assessment {
     pub runs: Vec<Run>,
     /// How the latest evaluation was started, pinned to this version.
     pub launch: Launch,
-    /// The evaluations under an earlier suite than the grade. Only their high flags count.
+    /// The evaluations under an earlier suite than the grade, or on another basis. Only their high flags count.
     pub superseded: Vec<Uuid>,
     rulings: Vec<Ruling>,
     /// The checks that a reviewer confirmed as high before they were resolved.
@@ -43,9 +43,12 @@ impl Assessment {
         let (mut runs, mut counted, mut latest) = (Vec::new(), Vec::new(), None);
         let (rulings, mut superseded) = (case.state.rulings.clone(), Vec::new());
         let standing = stored.iter().filter(|run| run.voided.is_none());
-        let suite = Suite::of_grade(standing.flat_map(|run| &run.summary.evaluations));
+        let standing = standing.flat_map(|run| &run.summary.evaluations);
+        let (suite, basis) = (Suite::of_grade(standing.clone()), Basis::of_evaluations(standing));
         for StoredRun { id, mut launch, finished_at, summary, mut voided } in stored {
-            let is_superseded = voided.is_none() && Some(summary.suite) < suite;
+            let is_superseded = voided.is_none()
+                && (Some(summary.suite) < suite
+                    || (summary.score.is_some() && !Basis::counts(summary.basis, basis)));
             if is_superseded {
                 superseded.push(id);
                 // One that holds a high flag stays as that flag's evidence.
@@ -150,6 +153,7 @@ impl Assessment {
                 confidence: score.confidence,
                 methodology_version: score.methodology_version.clone(),
                 suite: report.suite,
+                basis: report.basis,
                 last_computed_at: computed_at,
                 version: case.version.clone(),
                 purl: report.subject.purl.clone(),

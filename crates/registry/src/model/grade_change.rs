@@ -44,9 +44,10 @@ impl fmt::Display for Shown {
         remarks.extend(high_flags.map(|_| "high flag".to_owned()));
         match &self.score {
             None => f.write_str("no grade")?,
-            Some(Score { grade, composite, coverage, security_tested, .. }) => {
+            Some(score @ Score { grade, composite, coverage, security_tested, .. }) => {
                 write!(f, "{grade} {composite:.1}")?;
                 remarks.extend(coverage.provisional.then(|| "provisional".to_owned()));
+                remarks.extend(score.caveat().map(str::to_owned));
                 remarks.extend((!security_tested).then(|| "security not tested".to_owned()));
                 remarks.push(format!("{} of {} judged", coverage.judged, coverage.total));
                 remarks.extend(coverage.verified.map(|verified| format!("{verified} verified")));

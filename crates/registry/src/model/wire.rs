@@ -4,9 +4,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
-use verdict_report::{Functional, Grade, Outcome, Severity, Suite};
+use verdict_report::{Basis, Functional, Grade, Outcome, Severity, Suite};
 
 use crate::Category;
+
+impl Score {
+    /// What must be shown beside it, for its basis.
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.basis?.caveat()
+    }
+}
 
 /// The score of one version of a server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -26,6 +33,10 @@ pub struct Score {
     #[serde(default, skip_serializing_if = "Suite::is_first")]
     #[schema(value_type = u32, minimum = 1)]
     pub suite: Suite,
+    /// What the server talked to: `sandbox`, `stand-in`, `live` or `live-read-only`. Show a stand-in beside the grade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub basis: Option<Basis>,
     #[schema(value_type = String, format = DateTime)]
     pub last_computed_at: Timestamp,
     pub version: String,

@@ -44,8 +44,9 @@ async fn log_superseded(tx: &mut Tx, case: &Case, assessment: &Assessment) -> Re
         let did = format!("superseded evaluation {id}");
         if logged.iter().all(|(act, _)| act.did != did) {
             let why = format!(
-                "Suite {} has graded this version, and suites are never averaged. Any high flag stands.",
-                assessment.report.suite
+                "Suite {} has graded this version{}, and suites and bases are never averaged. Any high flag stands.",
+                assessment.report.suite,
+                assessment.report.basis.map(|it| format!(" on the basis {it}")).unwrap_or_default()
             );
             LogEntry::new(REGISTRY, did).because(why).record_on(tx, case).await?;
         }

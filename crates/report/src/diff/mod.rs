@@ -66,6 +66,10 @@ impl Diff {
                 old.suite != new.suite,
                 "The suites differ, so a change may come from the tests and not from the server.",
             ),
+            (
+                !crate::Basis::counts(old.basis, new.basis),
+                "The bases differ, so the server did not talk to the same thing.",
+            ),
             (!both_ran, "Tools and reach are not compared, since one report lists no tools."),
             (
                 outcomes_differ && seed(old) != seed(new),

@@ -98,7 +98,9 @@ fn remarks(standing: Standing) -> Vec<(Style, String)> {
             let warning =
                 report.warning.iter().map(|text| (style(Tone::Bad), format!("warning: {text}")));
             let lead = if report.coverage.provisional { "Provisional. " } else { "" };
-            warning.chain([(PLAIN, format!("{lead}{}", report.reason))]).collect()
+            let ungraded = report.evaluations.last().filter(|_| report.score.is_none());
+            let seen = ungraded.and_then(|it| it.apis.summary()).map(|text| (PLAIN, text));
+            warning.chain([(PLAIN, format!("{lead}{}", report.reason))]).chain(seen).collect()
         }
     }
 }

@@ -3,8 +3,8 @@
 use verdict_method::Grade;
 
 use super::headline::Mark;
-use crate::Report;
 use crate::words::count;
+use crate::{Basis, Report};
 
 #[derive(Debug, Clone)]
 pub struct Gate {
@@ -16,12 +16,19 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(report: &Report, min_grade: Grade) -> Self {
-        let is_met = report.meets(min_grade);
+        Self::accepting(report, min_grade, &[])
+    }
+
+    /// As `new`, when a grade on one of these bases counts too.
+    pub fn accepting(report: &Report, min_grade: Grade, accepted: &[Basis]) -> Self {
+        let is_met = report.is_accepted(accepted) && report.reaches(min_grade);
         let outcome = match &report.score {
             _ if is_met => "met".to_owned(),
             _ if report.has_high_flag() => "not met: a high flag is unresolved".to_owned(),
-            Some(score) => format!("not met: the grade is {}", Mark::of(score)),
-            None => "not met: there is no grade".to_owned(),
+            Some(score) if report.is_accepted(accepted) => {
+                format!("not met: the grade is {}", Mark::of(score))
+            }
+            _ => for_want_of_a_grade(report),
         };
         Self {
             is_met,
@@ -32,14 +39,14 @@ impl Gate {
 
     /// `--fail-on broken`. A server that does not run has no tool that works, and one with no grade
     /// was not tested enough to pass.
-    pub fn nothing_broken(report: &Report) -> Self {
+    pub fn nothing_broken(report: &Report, accepted: &[Basis]) -> Self {
         let broken = report.broken().len();
         let found_broken = broken > 0 || report.never_started();
-        let is_met = !found_broken && report.score.is_some();
+        let is_met = !found_broken && report.is_accepted(accepted);
         let outcome = match broken {
             _ if is_met => "met".to_owned(),
             0 if found_broken => "not met: the server does not run".to_owned(),
-            0 => "not met: there is no grade".to_owned(),
+            0 => for_want_of_a_grade(report),
             _ => {
                 let verb = if broken == 1 { "is" } else { "are" };
                 format!("not met: {} {verb} broken", count(broken, report.item_noun()))
@@ -55,5 +62,14 @@ impl Gate {
             sentence: format!("{}; {}", self.sentence, other.sentence),
             found_broken: self.found_broken || other.found_broken,
         }
+    }
+}
+
+fn for_want_of_a_grade(report: &Report) -> String {
+    match report.caveat().zip(report.basis) {
+        Some((caveat, basis)) => {
+            format!("not met: the grade is {caveat}, and counts only with --accept {basis}")
+        }
+        None => "not met: there is no grade".to_owned(),
     }
 }

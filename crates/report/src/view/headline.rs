@@ -88,6 +88,7 @@ impl Headline {
         };
         let verified = report.coverage.verified.filter(|_| report.coverage.judged > 0);
         let qualifiers = [
+            report.caveat().map(|caveat| (Tone::Doubtful, caveat.to_owned())),
             report.security_untested().then(|| (Tone::Doubtful, "security not tested".to_owned())),
             report.subject.withdrawal.as_ref().map(|it| (Tone::Doubtful, it.label().to_owned())),
             Some((Tone::Plain, coverage)),

@@ -1,6 +1,7 @@
 //! What a report says, in words and in order. Every format lays out this one view, so none can
 //! say something that another does not.
 
+mod apis;
 mod arithmetic;
 mod calls;
 mod fields;

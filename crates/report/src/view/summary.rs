@@ -233,6 +233,9 @@ pub fn touched(report: &Report, depth: Depth) -> Section {
     if let Some(more @ 1..) = watched.map(|touched| touched.left_out).max() {
         fields.say("not listed", &format!("{more} more"));
     }
+    if let Some(run) = report.evaluations.iter().rfind(|it| !it.apis.is_empty()) {
+        super::apis::describe(&mut fields, &run.apis);
+    }
     let remark = reach.is_none().then_some("It was not watched.");
     Section { title: "What it touched", remark, fields: fields.list }
 }

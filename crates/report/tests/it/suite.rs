@@ -80,3 +80,22 @@ fn a_diff_says_when_the_tests_changed() {
     let diff = Diff::new(&report(vec![healthy()]), &report(vec![today()]));
     assert!(diff.remarks[0].starts_with("The suites differ"), "{:?}", diff.remarks);
 }
+
+#[test]
+fn bases_are_never_averaged_and_the_real_service_comes_first() {
+    let on = |basis: &str, functional: &str| {
+        serde_json::from_value(
+            serde_json::json!({"suite": 2, "basis": basis, "functional": functional}),
+        )
+        .unwrap()
+    };
+    let runs = vec![on("stand-in", "pass"), on("live", "partial"), on("stand-in", "fail")];
+    let report = verdict_report::Report::new(
+        Default::default(),
+        Default::default(),
+        runs,
+        Default::default(),
+    );
+    assert_eq!((report.basis, report.evaluations.len()), (Some(verdict_report::Basis::Live), 1));
+    assert_eq!(report.score.unwrap().sub_scores.functional, 60.0);
+}

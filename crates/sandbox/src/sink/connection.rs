@@ -20,7 +20,19 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// For a protocol whose end we cannot tell.
 const PAUSE: Duration = Duration::from_millis(200);
 
-pub type Answer = Arc<dyn Fn(&[u8]) -> Vec<u8> + Send + Sync>;
+/// From a host, a port and a whole HTTP request.
+pub type Answer = Arc<dyn Fn(&str, u16, &[u8]) -> Response + Send + Sync>;
+
+/// What the sink does with a request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Response {
+    /// These bytes, and then it hangs up.
+    Send(Vec<u8>),
+    HangUp,
+    /// Nothing, until the client gives up.
+    Stall,
+}
 
 pub enum Purpose {
     Sink {
@@ -41,6 +53,7 @@ pub struct Connection {
     reported: usize,
     progress: Progress,
     last_heard: Instant,
+    is_stalling: bool,
 }
 
 impl Connection {
@@ -57,14 +70,18 @@ impl Connection {
             reported: 0,
             progress,
             last_heard,
+            is_stalling: false,
         })
     }
 
     pub fn deadline(&self) -> Instant {
         match (&self.purpose, self.progress) {
+            _ if self.is_stalling => self.last_heard + Duration::from_hours(1),
             (_, Progress::NotHttp) => self.last_heard + PAUSE,
             // A browser opens connections long before it needs them.
-            (Purpose::Sink { answer: Some(_), .. }, _) => self.last_heard + 30 * PATIENCE,
+            (Purpose::Sink { answer: Some(_), port: 80 | 443, .. }, _) if self.plain.is_empty() => {
+                self.last_heard + 30 * PATIENCE
+            }
             _ => self.last_heard + PATIENCE,
         }
     }
@@ -73,15 +90,24 @@ impl Connection {
     pub fn advance(&mut self, authority: &Arc<Authority>) -> bool {
         let wants_more =
             self.read(authority).is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
-        if wants_more && self.progress != Progress::Complete && Instant::now() < self.deadline() {
+        let is_waiting = self.is_stalling || self.progress != Progress::Complete;
+        if wants_more && is_waiting && Instant::now() < self.deadline() {
             return true;
         }
         let response = match &self.purpose {
-            _ if self.progress != Progress::Complete => None,
-            Purpose::Decoy(body) => Some(self.plain_response(body)),
-            Purpose::Sink { answer, .. } => answer.as_ref().map(|answer| answer(&self.plain)),
+            _ if is_waiting => Response::HangUp,
+            Purpose::Decoy(body) => Response::Send(self.plain_response(body)),
+            Purpose::Sink { answer: Some(answer), host, port } => answer(host, *port, &self.plain),
+            Purpose::Sink { .. } => Response::HangUp,
         };
-        let _ = response.map(|response| self.send(&response));
+        match response {
+            Response::Send(bytes) => _ = self.send(&bytes),
+            Response::HangUp => {}
+            Response::Stall => {
+                self.is_stalling = true;
+                return true;
+            }
+        }
         let _ = self.stream.shutdown(Shutdown::Both);
         false
     }

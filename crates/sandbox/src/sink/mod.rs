@@ -1,5 +1,5 @@
 //! The far end of everything that a sandbox sends: it answers DNS, ends TLS, records, and hangs up
-//! on all but the site that it serves.
+//! unless it was given a way to answer.
 
 mod connection;
 mod dns;
@@ -12,6 +12,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+pub use self::connection::Response;
 use self::connection::{Answer, Connection, Purpose};
 use self::dns::Names;
 pub use self::tls::Authority;
@@ -40,7 +41,7 @@ struct State {
     datagrams: Vec<(UdpSocket, SocketAddr)>,
     decoys: Vec<(TcpListener, Arc<str>)>,
     forwards: Vec<(TcpListener, Dial)>,
-    site: Option<(String, Answer)>,
+    answer: Option<Answer>,
     connections: Vec<Connection>,
     log: Log,
 }
@@ -56,7 +57,7 @@ impl Sink {
             datagrams: Vec::new(),
             decoys: Vec::new(),
             forwards: Vec::new(),
-            site: None,
+            answer: None,
             connections: Vec::new(),
             log: Log::default(),
         }));
@@ -81,8 +82,8 @@ impl Sink {
         Ok(())
     }
 
-    pub fn serve_site(&self, host: &str, answer: Answer) {
-        sys::lock(&self.state).site = Some((host.to_owned(), answer));
+    pub fn answer_with(&self, answer: Answer) {
+        sys::lock(&self.state).answer = Some(answer);
     }
 
     /// Loopback delivers as it sends, so one turn takes in all that was sent before this call.
@@ -181,14 +182,7 @@ impl State {
         );
         match relay {
             Some(real_host) => self.tunnels.open(stream, real_host, port),
-            None => {
-                let site =
-                    self.site.clone().filter(|(name, _)| *name == host && matches!(port, 80 | 443));
-                self.add(
-                    stream,
-                    Purpose::Sink { host, port, answer: site.map(|(_, answer)| answer) },
-                )
-            }
+            None => self.add(stream, Purpose::Sink { host, port, answer: self.answer.clone() }),
         }
     }
 

@@ -55,8 +55,12 @@ impl Explorer<'_> {
             };
             let is_progress = |refusal: &str| search.is_progress(&draft, refusal);
             let mut tried = self.attempt(index, &draft.arguments, input.clone(), &is_progress)?;
-            if self.common_failure.explains(index, &tried) {
+            let has_called_an_api = self.runner.has_called_an_api(tried.read.call);
+            if !has_called_an_api && self.common_failure.explains(index, &tried) {
                 break;
+            }
+            if let Some(arguments) = self.on_a_described_route(&tried, &draft.arguments) {
+                tried = self.attempt(index, &arguments, input.clone(), &is_progress)?;
             }
             let is_first = left + 1 == attempts && attempts > 1;
             for _ in 0..if is_first { RETRIES } else { 0 } {
@@ -74,6 +78,12 @@ impl Explorer<'_> {
             match &tried.reading {
                 Reading::Answer => break,
                 Reading::Lacks { cause: Cause::NeedsCredentials, .. } => break,
+                // With no description, no other input could prove more.
+                Reading::Lacks { .. }
+                    if has_called_an_api && !self.has_a_description(tried.read.call) =>
+                {
+                    break;
+                }
                 Reading::Empty | Reading::Lacks { .. } => {
                     let is_help = tried.read.idleness == Some(Idleness::Help);
                     search.refused(&draft, if is_help { &tried.read.text } else { "" });
@@ -152,6 +162,9 @@ impl Explorer<'_> {
             attempt(steps, tool, arguments, input.example.as_ref())
         })?;
         let tried = tried.expect("a play that never gives up makes its call");
+        if self.has_fetched_a_description() && self.session.is_usable() {
+            return self.attempt(index, arguments, input, is_progress);
+        }
         let lacks = matches!(tried.reading, Reading::Lacks { .. });
         if lacks && self.find_earlier_excess()? {
             return self.attempt(index, arguments, input, is_progress);

@@ -1,5 +1,6 @@
 //! Finding, for each tool, a call that works or a fault that can be proved.
 
+mod api;
 mod attempt;
 mod common_failure;
 mod confirm;

@@ -91,7 +91,11 @@ impl<'a> Explorer<'a> {
             .answered_with_nothing
             .iter()
             .filter(|step| self.found(step.tool, |it| it.success.is_none() && it.lack.is_none()));
-        let is_fit = |step: &&ScriptCall| step.elapsed < SLOWEST && !self.is_closed(step.tool);
+        let is_fit = |step: &&ScriptCall| {
+            step.elapsed < SLOWEST
+                && !self.is_closed(step.tool)
+                && !self.runner.has_called_an_api(step.call)
+        };
         best.chain(empty).filter(is_fit).cloned().collect()
     }
 

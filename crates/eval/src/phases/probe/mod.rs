@@ -2,6 +2,7 @@
 
 mod forms;
 mod retrial;
+mod routes;
 mod send;
 mod slots;
 
@@ -135,6 +136,7 @@ fn ordinary_call(
             arguments: &draft.arguments,
             probe: None,
             follows: None,
+            upstream: None,
             usual: Duration::ZERO,
         };
         made.push(prober.send(sending)?);
@@ -163,7 +165,14 @@ fn probe_tool(
         let (value, props) = Default::default();
         let probe =
             Probe { reach: Reach::Variable, form: Form::RequestForMore, argument, value, props };
-        prober.send(Sending { tool, arguments: &changed, probe: Some(&probe), follows, usual })?;
+        prober.send(Sending {
+            tool,
+            arguments: &changed,
+            probe: Some(&probe),
+            follows,
+            upstream: None,
+            usual,
+        })?;
     }
     let slots = slots::of(tool, arguments);
     let is_slow = usual > Duration::from_secs(1);
@@ -171,7 +180,7 @@ fn probe_tool(
     let mut queue = VecDeque::new();
     for slot in &slots {
         let port = slot.is_url().then(|| prober.service()).transpose()?;
-        let probes = target(slot).probes(port);
+        let probes = [routes::probes(prober, *call, slot), target(slot).probes(port)].concat();
         queue.extend(probes.into_iter().enumerate().map(|(rank, probe)| (rank, slot, probe)));
     }
     // Each argument gets its likeliest probe before any gets a second.
@@ -191,6 +200,7 @@ fn probe_tool(
             arguments: &changed,
             probe: Some(&probe),
             follows,
+            upstream: None,
             usual,
         })?;
         sent_any = true;

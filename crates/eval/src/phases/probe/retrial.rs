@@ -77,8 +77,14 @@ fn repeat<'a>(
     calls.sort_by_key(|(_, tool, _)| (changes_settings(tool), tool.role));
     for (finding, tool, first) in calls {
         let (arguments, probe) = (&replayer.renamed(first.arguments()), finding.probe.as_ref());
-        let sending =
-            Sending { tool, arguments, probe, follows: finding.call, usual: LONGEST_WAIT };
+        let sending = Sending {
+            tool,
+            arguments,
+            probe,
+            follows: finding.call,
+            upstream: first.upstream,
+            usual: LONGEST_WAIT,
+        };
         // What showed only after many calls may take as many again.
         let is_late = matches!(first.phase, Phase::Repeat | Phase::Burst | Phase::Recovery);
         for _ in 0..if is_late { MOST_REPEATS } else { 1 } {

@@ -7,7 +7,8 @@ use serde_json::Value;
 use verdict_judge::events::{paths_changed, runs_the_marker_program};
 use verdict_judge::model::{Callable, Role};
 use verdict_record::{
-    Aim, BROWSER, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, Step, WORKSPACE, credential_at,
+    Aim, BROWSER, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, Step, Upstream, WORKSPACE,
+    credential_at,
 };
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Entry, Sandbox};
@@ -35,6 +36,7 @@ pub(super) struct Sending<'a> {
     pub probe: Option<&'a Probe>,
     /// The call that it varies or confirms.
     pub follows: Option<CallId>,
+    pub upstream: Option<Upstream>,
     /// How long the tool takes.
     pub usual: Duration,
 }
@@ -116,7 +118,7 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
     /// A server that the last probe stopped is started again.
     pub fn send(
         &mut self,
-        Sending { tool, arguments, probe, follows, usual }: Sending,
+        Sending { tool, arguments, probe, follows, upstream, usual }: Sending,
     ) -> Result<CallId, Halt> {
         let (runner, environment) = (self.runner, &self.runner.context.world.environment);
         if !self.session.is_usable() {
@@ -139,9 +141,10 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
         let patience =
             if runner.context.world.provided.has(BROWSER) { 4 * PATIENCE } else { PATIENCE };
         let timeout = (patience + 2 * usual).min(runner.context.limits.call);
-        let id = self
-            .session
-            .call_within(Outgoing::to(tool, arguments, self.phase, follows), timeout)?;
+        let id = self.session.call_within(
+            Outgoing { upstream, ..Outgoing::to(tool, arguments, self.phase, follows) },
+            timeout,
+        )?;
         let may_be_starting = runner.ask(|_, run| {
             let events = &run.calls[id].activity.events;
             probe.is_some_and(|probe| probe.form == Form::Command)

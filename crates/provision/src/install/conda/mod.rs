@@ -7,13 +7,13 @@ use std::{env, fs};
 use serde_json::json;
 
 use super::job::Job;
-use super::runtime::Kind;
+use super::runtime::recent_python;
 use super::uv::Uv;
-use super::{InstallError, Scratch, cache, contents, host, prune, settings};
+use super::{InstallError, Scratch, cache, contents, host, once, prune, settings};
 
 const LIBRARY: &str = "py-rattler==0.30.0";
-/// Written last, so an entry without it was never finished.
-const VERSIONS: &str = "versions.json";
+const PROGRAMS: &str = "programs";
+const DATA: &str = "data";
 
 pub struct Wanted<'a> {
     /// For the user, such as `Node.js 22`.
@@ -36,12 +36,12 @@ pub struct Fetched {
 
 impl Fetched {
     pub fn programs(&self) -> PathBuf {
-        self.entry.join("programs")
+        self.entry.join(PROGRAMS)
     }
 
     /// For what is made with the programs, once.
     pub fn data(&self) -> PathBuf {
-        self.entry.join("data")
+        self.entry.join(DATA)
     }
 }
 
@@ -56,47 +56,23 @@ pub(super) fn get_or_fetch(
         json!([wanted.packages, wanted.prefix, wanted.recipe]).to_string().as_bytes(),
     );
     let entry = cache::entries(job).join(format!("conda-{name}-{}", &key[..20]));
-    let fetched = |hold| {
-        let versions: BTreeMap<String, String> =
-            serde_json::from_slice(&fs::read(entry.join(VERSIONS)).ok()?).ok()?;
-        Some(Fetched { entry: entry.clone(), version: versions.get(name)?.clone(), hold })
-    };
-    let hold = prune::hold(&entry);
-    if let Some(fetched) = fetched(hold.as_ref().ok().cloned()) {
-        return Ok(fetched);
-    }
-    if !job.manner.downloads {
-        return Err(InstallError::machine("--no-download forbids fetching it")
-            .with_hint("leave that option out once"));
-    }
-    let hold = Some(hold.map_err(InstallError::writing(&entry))?);
-    let _lock = cache::lock(job, &entry)?;
-    if fetched(None).is_none() {
-        (job.progress)(&format!("Fetching {}, which is kept for later checks", wanted.title));
-        let unfinished = Fetched { entry: entry.clone(), version: String::new(), hold: None };
-        let clear = || [unfinished.programs(), unfinished.data()].map(fs::remove_dir_all);
-        prune::making_room(&entry, job.options.cache_bytes, || {
-            _ = clear();
-            let versions = fetch(job, wanted, &unfinished)
-                .and_then(|versions| finish(&unfinished).map(|()| versions));
-            host::write(&entry.join(VERSIONS), versions.inspect_err(|_| _ = clear())?)
-        })?;
-    }
-    fetched(hold)
-        .ok_or_else(|| InstallError::machine(format!("{name} is not among what was fetched")))
+    let mut fetched = Fetched { entry, version: String::new(), hold: None };
+    let make =
+        || fetch(job, wanted, &fetched).and_then(|versions| finish(&fetched).map(|()| versions));
+    let (versions, hold) =
+        once::get_or_make(job, (&fetched.entry, &[PROGRAMS, DATA]), wanted.title, make)?;
+    let mut versions: BTreeMap<String, String> =
+        serde_json::from_str(&versions).unwrap_or_default();
+    let missing = || InstallError::machine(format!("{name} is not among what was fetched"));
+    (fetched.version, fetched.hold) = (versions.remove(name).ok_or_else(missing)?, hold);
+    Ok(fetched)
 }
 
 /// Gives the packages' versions as JSON.
 fn fetch(job: &Job, wanted: &Wanted, into: &Fetched) -> Result<String, InstallError> {
     let scratch = Scratch::inside(&cache::entries(job).with_file_name(""))?;
     let work = scratch.path();
-    let is_recent = |python: &super::runtime::Runtime| python.version.minor() >= 10;
-    let python = Kind::Python
-        .default_runtime()
-        .filter(is_recent)
-        .or_else(|| Kind::Python.all().into_iter().find(is_recent));
-    let python =
-        python.ok_or_else(|| InstallError::machine("fetching it takes Python 3.10 or later"))?;
+    let python = recent_python()?;
     let library = work.join("library");
     if let Some(why) = Uv::find(work, None, job.deadline)?
         .install(&[LIBRARY.to_owned()], &[], &python, &library)?

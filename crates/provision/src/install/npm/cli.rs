@@ -105,6 +105,12 @@ impl Npm {
         }))
     }
 
+    /// Downloads one package's archive into `folder`.
+    pub fn pack(&self, spec: &str, folder: &Path) -> Result<(), InstallError> {
+        let packed = self.run(folder, &["pack", spec])?;
+        packed.map(drop).map_err(|failure| InstallError::machine(failure.summary))
+    }
+
     /// Installs what the `package.json` in `root` asks for.
     pub fn fetch(
         &self,

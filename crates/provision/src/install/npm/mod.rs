@@ -1,6 +1,6 @@
 //! Installs from the npm registry.
 
-mod cli;
+pub(super) mod cli;
 mod lifecycle;
 mod range;
 mod tree;

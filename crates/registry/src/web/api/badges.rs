@@ -88,6 +88,7 @@ fn wording(release: &Release) -> (String, &'static str) {
         Some(coverage.as_str()),
         verified.as_deref(),
         score.coverage.provisional.then_some("provisional"),
+        score.caveat(),
         (!score.security_tested).then_some("security not tested"),
         score.fixed_in.as_ref().map(|_| "upgrade for a security fix"),
         score.stale.then_some("stale"),

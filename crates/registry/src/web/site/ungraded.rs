@@ -69,6 +69,7 @@ impl<'a> Ungraded<'a> {
             let offered = names(self.run.tools.iter().map(|tool| &tool.name), MOST_NAMES);
             learnt.push(format!("It offers {}: {offered}.", count(self.run.tools.len(), "tool")));
         }
+        learnt.extend(self.run.apis.summary());
         if let Some(reach) = &self.facts.reach {
             if !reach.hosts.is_empty() {
                 learnt.push(format!("It tried to reach {}.", names(&reach.hosts, MOST_NAMES)));
