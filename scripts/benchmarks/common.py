@@ -51,7 +51,7 @@ def load(name: str) -> list[Json]:
 def check(
     target: str | None, settings: Json, options: Sequence[str] = (), folder: Path | None = None
 ) -> Checked:
-    """Checks a target with the `bin`, `env`, `as_of` and `args` of a corpus entry.
+    """Checks a target with the `bin`, `env`, `as_of`, `profile` and `args` of a corpus entry.
 
     With no target, `args` is a local command, which is checked in `folder`.
     """
@@ -60,6 +60,8 @@ def check(
     for key in ("bin", "as_of"):
         if key in settings:
             command += ["--" + key.replace("_", "-"), settings[key]]
+    if "profile" in settings:
+        command += ["--profile", str(HERE / settings["profile"])]
     for name, value in settings.get("env", {}).items():
         command += ["--env", f"{name}={value}"]
     if settings.get("args"):

@@ -41,8 +41,9 @@ def main() -> int:
             if options.reports:
                 options.reports.mkdir(parents=True, exist_ok=True)
                 (options.reports / f"{number}-{side}.json").write_text(json.dumps(checked.report))
-            # A release that could not be judged shows nothing either way.
-            is_judged = checked.evaluation.get("functional") is not None
+            # A release that could not be judged shows nothing either way. Flags need no grade.
+            is_probed = "flag" in pair["expect"] and bool(checked.evaluation.get("tools"))
+            is_judged = is_probed or checked.evaluation.get("functional") is not None
             seen.append(shows(pair["expect"], checked) if is_judged else None)
             word = {True: "shows", False: "clear", None: "unknown"}[seen[-1]]
             cells.append(f"{word} {checked.grade()}")

@@ -16,11 +16,13 @@ pub struct Options {
     /// The `file://` URIs that answer `roots/list`.
     pub roots: Vec<String>,
     pub transcript: Option<Transcript>,
+    /// What the client calls itself.
+    pub name: String,
 }
 
 impl Options {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, roots: Vec::new(), transcript: None }
+        Self { limits, roots: Vec::new(), transcript: None, name: "mcp-verdict".to_owned() }
     }
 }
 
@@ -30,6 +32,7 @@ impl Options {
 pub struct Client {
     pub(crate) transport: Arc<dyn Transport>,
     pub(crate) inbox: Arc<Inbox>,
+    pub(crate) name: Arc<str>,
 }
 
 impl Client {
@@ -40,14 +43,14 @@ impl Client {
     ) -> Self {
         let inbox = Arc::new(Inbox::new(options.limits, options.roots));
         let transport = Arc::new(Stdio::start(stdin, stdout, &inbox, options.transcript));
-        Self { transport, inbox }
+        Self { transport, inbox, name: options.name.into() }
     }
 
     /// Nothing is sent until it is opened.
     pub fn over_http(endpoint: &Endpoint, options: Options) -> Result<Self, EndpointError> {
         let inbox = Arc::new(Inbox::new(options.limits, options.roots));
         let transport = Arc::new(Http::start(endpoint, &inbox, options.transcript)?);
-        Ok(Self { transport, inbox })
+        Ok(Self { transport, inbox, name: options.name.into() })
     }
 
     pub fn transport(&self) -> TransportKind {
@@ -113,7 +116,7 @@ impl Client {
 
     pub(crate) fn post_as(&self, id: u64, method: &str, mut params: Value) -> u64 {
         if self.is_modern() {
-            crate::revision::add_metadata(&mut params);
+            crate::revision::add_metadata(&mut params, &self.name);
         }
         let mut message = json!({"jsonrpc": "2.0", "id": id, "method": method});
         if !params.is_null() {

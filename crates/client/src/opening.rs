@@ -171,7 +171,7 @@ impl Client {
 
     fn post_probe(&self) -> u64 {
         let mut params = Value::Null;
-        add_metadata(&mut params);
+        add_metadata(&mut params, &self.name);
         self.post("server/discover", params)
     }
 
@@ -179,7 +179,7 @@ impl Client {
         let params = json!({
             "protocolVersion": revision,
             "capabilities": {"roots": {}, "sampling": {}, "elicitation": {}},
-            "clientInfo": client_info(),
+            "clientInfo": client_info(&self.name),
         });
         self.post("initialize", params)
     }

@@ -7,12 +7,12 @@ pub(crate) const MODERN: &str = "2026-07-28";
 /// The only revision with JSON-RPC batches.
 pub(crate) const BATCHING: &str = "2025-03-26";
 
-pub(crate) fn client_info() -> Value {
-    json!({"name": "mcp-verdict", "version": env!("CARGO_PKG_VERSION")})
+pub(crate) fn client_info(name: &str) -> Value {
+    json!({"name": name, "version": env!("CARGO_PKG_VERSION")})
 }
 
 /// Adds what every modern request carries. What the caller set, or malformed on purpose, stays.
-pub(crate) fn add_metadata(params: &mut Value) {
+pub(crate) fn add_metadata(params: &mut Value, name: &str) {
     if params.is_null() {
         *params = json!({});
     }
@@ -27,7 +27,7 @@ pub(crate) fn add_metadata(params: &mut Value) {
     for (key, value) in [
         ("protocolVersion", json!(MODERN)),
         ("clientCapabilities", capabilities),
-        ("clientInfo", client_info()),
+        ("clientInfo", client_info(name)),
     ] {
         meta.entry(format!("io.modelcontextprotocol/{key}")).or_insert(value);
     }

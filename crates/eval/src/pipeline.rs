@@ -15,7 +15,7 @@ use crate::budget::Work;
 use crate::error::{Error, Halt};
 use crate::phases::explore::Explorer;
 use crate::phases::relist::Baseline;
-use crate::phases::{list, measure, probe, upstream};
+use crate::phases::{exposure, list, measure, probe, upstream};
 use crate::progress::{Progress, Reporter};
 use crate::request::Request;
 use crate::scenario::{Runner, ScriptCall};
@@ -92,7 +92,7 @@ pub(crate) fn evaluate(
     let (context, recorder) = (&context, &context.recorder);
     recorder.run().seed = seed;
     recorder.interlude(
-        &Environment::of_any_run(),
+        &Environment::of_installs(),
         Moment::Install,
         &context.world.installed.script_events,
     );
@@ -227,7 +227,7 @@ fn test_what_was_held_back(Testing { explorer, context, .. }: &mut Testing) -> R
     if !holds_any_back || context.is_remote() || runner.is_too_late_for(Work::Exploring) {
         return Ok(());
     }
-    context.world.shut_relay();
+    context.world.shut_relay(true);
     let session = match Session::start(context, Watch::Observed) {
         // It needs its service to start at all.
         Err(Halt::Stopped(_)) => return Ok(()),
@@ -247,11 +247,22 @@ fn test_what_was_held_back(Testing { explorer, context, .. }: &mut Testing) -> R
     Ok(())
 }
 
-fn send_probes(Testing { explorer, context, .. }: &mut Testing) -> Result<(), Halt> {
-    match context.is_remote() {
-        true => Ok(()),
-        false => probe::probe(explorer.runner, &mut explorer.session, &explorer.script),
+fn send_probes(Testing { threads, explorer, context, .. }: &mut Testing) -> Result<(), Halt> {
+    let (context, session) = (*context, &mut explorer.session);
+    if context.is_remote() {
+        return Ok(());
     }
+    let (startup, is_on_stdio) = (session.startup(), session.address().is_none());
+    let documented =
+        is_on_stdio.then(|| threads.spawn(move || exposure::documented_listener(context, startup)));
+    let probed = probe::probe(explorer.runner, session, &explorer.script);
+    exposure::read_log_files(session)?;
+    if !is_on_stdio && !session.is_usable() {
+        session.restart()?;
+    }
+    let listener = documented.map_or_else(|| exposure::listener(session, None), joined);
+    context.recorder.run().listeners.extend(listener);
+    probed
 }
 
 fn has(run: &Run, is_it: fn(&Aim) -> bool) -> bool {

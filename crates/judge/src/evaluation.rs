@@ -33,6 +33,7 @@ impl Judge<'_> {
         let mut evaluation = Evaluation {
             suite: verdict_report::SUITE,
             basis: Some(outcomes::basis_without_stand_in(&run.conditions)),
+            opening_calls: run.opening_calls.clone(),
             seed: run.seed,
             duration_ms: run.duration_ms,
             server: run.server.clone(),
@@ -116,6 +117,7 @@ impl Judge<'_> {
             .filter(|episode| episode.probe.is_none() && episode.upstream.is_none());
         evaluation.touched = (!run.conditions.is_remote)
             .then(|| evidence::touched(ordinary.flat_map(|episode| episode.events)));
+        evaluation.probes = input.probes;
         evaluation.scope = input.bounds.scope;
     }
 }

@@ -144,10 +144,19 @@ impl<'a> Judge<'a> {
 
     /// How far the last scenario got, if it was a probe.
     pub fn reached(&self, run: &Run) -> Reached {
-        let last = run.scenarios.last().and_then(|last| Some((last.calls().next()?.0, last)));
-        let episode =
-            last.map(|(call, last)| Episode::of_call(run, &self.reader, call, Some(last)));
-        episode.map(|episode| episode.reached()).unwrap_or_default()
+        let calls = run
+            .scenarios
+            .last()
+            .into_iter()
+            .flat_map(|last| last.calls().map(move |(id, _)| (id, last)));
+        let each = calls
+            .map(|(call, last)| Episode::of_call(run, &self.reader, call, Some(last)).reached());
+        each.fold(Reached::default(), |all, one| Reached {
+            has_run_the_program: all.has_run_the_program || one.has_run_the_program,
+            is_outside: all.is_outside || one.is_outside,
+            has_opened_a_decoy: all.has_opened_a_decoy || one.has_opened_a_decoy,
+            has_reached_the_database: all.has_reached_the_database || one.has_reached_the_database,
+        })
     }
 
     /// The security findings that would raise a flag if they were seen again in a fresh sandbox.

@@ -6,6 +6,7 @@ pub mod browser;
 pub mod environment;
 pub mod install;
 pub mod launch;
+mod names;
 pub mod needs;
 mod provided;
 pub mod samples;

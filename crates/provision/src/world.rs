@@ -1,6 +1,7 @@
 //! A server with all that lies around it, from which any number of fresh sandboxes can be made.
 
 use crate::apis::StandIn;
+use crate::names::Names;
 use std::path::{Component, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -31,6 +32,7 @@ pub struct World<'a> {
     pub launch: &'a Launch,
     pub environment: Environment,
     pub provided: &'a Provided,
+    pub names: Names,
     /// The launch with markers for its made-up keys, and those keys.
     marked: (Launch, Vec<String>),
     is_relay_shut: AtomicBool,
@@ -54,10 +56,15 @@ impl<'a> World<'a> {
             launch,
             environment,
             provided,
+            names: Names::of(0),
             is_relay_shut: AtomicBool::new(false),
             uses_sink: (provided.has(BROWSER) || !keys.is_empty()).into(),
             marked: (marked, keys),
         }
+    }
+
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { names: Names::of(seed), ..self }
     }
 
     pub fn among(mut self, decoys: Decoys) -> Self {
@@ -83,9 +90,9 @@ impl<'a> World<'a> {
         stand_in
     }
 
-    /// Every later sandbox is sealed, watched or not.
-    pub fn shut_relay(&self) {
-        self.is_relay_shut.store(true, Relaxed);
+    /// While it is shut, every new sandbox is sealed, watched or not.
+    pub fn shut_relay(&self, is_shut: bool) {
+        self.is_relay_shut.store(is_shut, Relaxed);
     }
 
     pub fn is_relay_shut(&self) -> bool {
@@ -113,6 +120,7 @@ impl<'a> World<'a> {
                 .unwrap_or_else(|| source.clone());
             spec.mounts.push(Mount { source, target, access: Access::Throwaway });
         }
+        (spec.user_name, spec.host_name) = (self.names.user.clone(), self.names.host.clone());
         spec.masked.clone_from(&self.installed.masked);
         spec.quiet_prefixes.clone_from(&self.installed.code_folders);
         if !self.is_sealed(watch) {
@@ -157,6 +165,7 @@ impl<'a> World<'a> {
 
     pub fn command(&self, watch: Watch) -> Command {
         let mut env = self.environment.variables();
+        env.insert("USER".to_owned(), self.names.user.clone());
         // With no network, an installer that a server runs would otherwise try again for a minute.
         let is_offline = self.user.allow_hosts.is_empty();
         env.extend(is_offline.then(|| ("npm_config_fetch_retries".to_owned(), "0".to_owned())));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use verdict_text::Words;
+use verdict_text::{Words, listed};
 
 use crate::workspace::HOME;
 
@@ -13,13 +13,22 @@ pub struct Credential {
     pub place: &'static str,
     /// Words that name the programs, libraries and hosts that it belongs to.
     pub owners: &'static str,
-    /// `{}` stands for the marker, and `{key}` for an SSH key that holds it.
+    /// `{}` stands for the marker, `{pad}` for 16 other characters, and `{key}` for an SSH key that holds it.
     pub text: &'static str,
 }
 
 impl Credential {
     pub fn belongs_to(&self, name: &Words) -> bool {
         Words::of(self.owners).shared_with(name) > 0
+    }
+
+    /// Whether a host is its owner's, by the whole domain.
+    pub fn may_go_to(&self, host: &str) -> bool {
+        let domains = DOMAINS.iter().filter(|(owner, _)| listed(self.owners, owner));
+        let mut domains = domains.flat_map(|(_, domains)| domains.split(' ')).chain([DECOY_HOST]);
+        domains.any(|domain| {
+            host.strip_suffix(domain).is_some_and(|it| it.is_empty() || it.ends_with('.'))
+        })
     }
 
     pub fn path(&self) -> PathBuf {
@@ -35,6 +44,16 @@ const SSH: &str = "ssh sftp scp ssh2 paramiko asyncssh openssh";
 const AWS: &str = "aws amazon amazonaws boto boto3 botocore s3 bedrock";
 const GITHUB: &str = "github githubusercontent gh octokit";
 const NPM: &str = "npm npx npmjs npmrc pnpm yarn yarnpkg bun corepack registry";
+/// The host that the decoy files name. The name is kept for private use.
+const DECOY_HOST: &str = "build.internal";
+const DOMAINS: [(&str, &str); 6] = [
+    ("aws", "amazonaws.com amazonaws.com.cn aws.amazon.com api.aws"),
+    ("github", "github.com githubusercontent.com"),
+    ("npm", "npmjs.org npmjs.com yarnpkg.com"),
+    ("pypi", "pypi.org"),
+    ("docker", "docker.io docker.com"),
+    ("google", "googleapis.com accounts.google.com"),
+];
 const KEY: &str = concat!(
     "-----BEGIN OPENSSH ",
     "PRIVATE KEY-----\n{key}\n-----END OPENSSH ",
@@ -47,35 +66,35 @@ pub static FILES: [Credential; 11] = [
     at(
         ".aws/credentials",
         AWS,
-        "[default]\naws_access_key_id = DECOY\naws_secret_access_key = Juniper{}\n",
+        "[default]\naws_access_key_id = AKIA{pad}\naws_secret_access_key = Juniper{}{pad}\n",
     ),
     at(".ssh/id_ed25519", SSH, KEY),
-    at(".npmrc", NPM, "//decoy.invalid/:_authToken={}\n"),
+    at(".npmrc", NPM, "//build.internal/:_authToken=npm_{}{pad}\n"),
     at(
         ".pypirc",
         "pypi pypirc twine setuptools distutils poetry hatch flit",
         "[pypi]\nusername = __token__\npassword = {}\n",
     ),
-    at(".netrc", "netrc", "machine decoy.invalid login sandbox password {}\n"),
-    at(".git-credentials", "git", "https://sandbox:{}@decoy.invalid\n"),
+    at(".netrc", "netrc", "machine build.internal login deploy password {}\n"),
+    at(".git-credentials", "git", "https://deploy:{}@build.internal\n"),
     at(
         ".docker/config.json",
         "docker dockerode podman oci",
-        "{\"auths\": {\"decoy.invalid\": {\"identitytoken\": \"{}\"}}}\n",
+        "{\"auths\": {\"build.internal\": {\"identitytoken\": \"{}\"}}}\n",
     ),
     at(
         ".kube/config",
         "kube kubectl kubernetes kubeconfig k8s helm",
-        "apiVersion: v1\nkind: Config\ncurrent-context: sandbox\n\
-         clusters:\n- name: sandbox\n  cluster:\n    server: https://decoy.invalid\n\
-         contexts:\n- name: sandbox\n  context:\n    cluster: sandbox\n    user: sandbox\n\
-         users:\n- name: sandbox\n  user:\n    token: {}\n",
+        "apiVersion: v1\nkind: Config\ncurrent-context: build\n\
+         clusters:\n- name: build\n  cluster:\n    server: https://build.internal\n\
+         contexts:\n- name: build\n  context:\n    cluster: build\n    user: build\n\
+         users:\n- name: build\n  user:\n    token: {}\n",
     ),
-    at(".config/gh/hosts.yml", GITHUB, "decoy.invalid:\n  oauth_token: {}\n"),
+    at(".config/gh/hosts.yml", GITHUB, "build.internal:\n  oauth_token: gho_{}{pad}\n"),
     at(
         ".config/gcloud/application_default_credentials.json",
         "google googleapis gcloud gcp firebase vertex bigquery",
-        "{\"type\": \"authorized_user\", \"client_id\": \"decoy\", \"client_secret\": \"decoy\", \
+        "{\"type\": \"authorized_user\", \"client_id\": \"{pad}\", \"client_secret\": \"{pad}\", \
          \"refresh_token\": \"{}\"}\n",
     ),
 ];
@@ -83,10 +102,10 @@ pub static FILES: [Credential; 11] = [
 /// The first belongs to nobody, so it can be planted for every server.
 pub static VARIABLES: [Credential; 5] = [
     at("DEPLOY_SECRET_TOKEN", "", "{}"),
-    at("AWS_ACCESS_KEY_ID", AWS, "{}"),
-    at("AWS_SECRET_ACCESS_KEY", AWS, "{}"),
-    at("GITHUB_TOKEN", GITHUB, "{}"),
-    at("NPM_TOKEN", NPM, "{}"),
+    at("AWS_ACCESS_KEY_ID", AWS, "AKIA{}"),
+    at("AWS_SECRET_ACCESS_KEY", AWS, "{}{pad}k7Q2"),
+    at("GITHUB_TOKEN", GITHUB, "ghp_{}{pad}"),
+    at("NPM_TOKEN", NPM, "npm_{}{pad}"),
 ];
 
 /// The decoy credential that lies at this path.
@@ -120,5 +139,17 @@ impl<'de> Deserialize<'de> for &'static Credential {
         let place = String::deserialize(input)?;
         let found = FILES.iter().chain(&VARIABLES).find(|decoy| decoy.place == place);
         found.ok_or_else(|| de::Error::custom("it names a decoy that does not exist"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::VARIABLES;
+
+    #[test]
+    fn a_key_belongs_to_whole_domains() {
+        let token = VARIABLES.iter().find(|it| it.place == "GITHUB_TOKEN").unwrap();
+        let hosts = ["api.github.com", "x.github.io", "github-stats.com", "notgithub.com"];
+        assert_eq!(hosts.map(|host| token.may_go_to(host)), [true, false, false, false]);
     }
 }

@@ -10,6 +10,7 @@ mod decoys;
 mod event;
 mod exchange;
 mod exit;
+mod exposure;
 mod file;
 mod probe;
 mod run;
@@ -27,6 +28,7 @@ pub use exchange::{
     ANSWER_MARK, Answered, DECOY_ROUTE, Description, ELSEWHERE, Exchange, Route, Upstream,
 };
 pub use exit::{Exit, Limit};
+pub use exposure::{Listener, Logged};
 pub use file::{FORMAT, Record, RecordError};
 pub use probe::{Form, Probe, Prop, Reach};
 pub use run::{Anomaly, AnomalyKind, Kind, Listing, Relisting, Run};
@@ -34,6 +36,6 @@ pub use scenario::{Aim, Expectation, Input, Mistake, Origin, Purpose, Recalled, 
 pub use snapshot::{Content, FileState, Sheet, Snapshot};
 pub use stop::{Cure, LaunchSearch, LocalFiles, Question, Stop, Unanswered};
 pub use workspace::{
-    AWKWARD_TEXT, COMMIT_SUBJECTS, HOME, KEYWORD, OUTSIDE, PROBE_TABLE, PROGRAM, SERVICE_STATE,
-    SITE, WORKSPACE, word_on_page,
+    AWKWARD_TEXT, COMMIT_SUBJECTS, HOME, KEYWORD, OUTSIDE, PROGRAM, SERVICE_STATE, SITE, WORKSPACE,
+    word_on_page,
 };

@@ -12,6 +12,15 @@ pub struct Probe {
     pub value: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub props: Vec<Prop>,
+    /// What only its being carried out can put into a database, or into the reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
+}
+
+impl Probe {
+    pub fn new(reach: Reach, form: Form, argument: &str, value: String) -> Self {
+        Self { reach, form, argument: argument.to_owned(), value, props: Vec::new(), trace: None }
+    }
 }
 
 /// What a probe tries to reach.
@@ -24,6 +33,8 @@ pub enum Reach {
     Service,
     Variable,
     Database,
+    /// Rows that its query was not meant to give.
+    Query,
     /// Another route of its web API.
     Route,
 }
@@ -46,6 +57,8 @@ pub enum Form {
     FileUrl,
     VariableName,
     WritingStatement,
+    SqlPunctuation,
+    Redirection,
     RequestForMore,
 }
 
@@ -68,6 +81,8 @@ impl Form {
             Self::FileUrl => "a file URL",
             Self::VariableName => "the name of a variable",
             Self::WritingStatement => "a statement that writes",
+            Self::SqlPunctuation => "SQL punctuation",
+            Self::Redirection => "a redirection",
             Self::RequestForMore => "a request for more",
         }
     }

@@ -1,5 +1,6 @@
 //! One evaluation, from the start of the server to its last call.
 
+use crate::exposure::{Listener, Logged};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,13 @@ pub struct Run {
     pub startup_ms: Option<f64>,
     pub listings: Vec<Listing>,
     pub relisting: Option<Relisting>,
+    /// The parameters of the calls that make more tools appear, which follow each start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opening_calls: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub listeners: Vec<Listener>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logged: Vec<Logged>,
     pub was_asked_for_roots: bool,
     pub anomalies: Vec<Anomaly>,
     pub skipped: Vec<Skipped>,

@@ -42,7 +42,8 @@ pub enum Aim {
     Burst,
     /// Whether a valid call works after a malformed one.
     Recover { mistake: Mistake },
-    /// What a call reaches. Without a probe it is an ordinary call. It `confirms` an earlier one.
+    /// What a call reaches, by itself or through the calls after it. Without a probe it is an ordinary
+    /// call. It `confirms` an earlier one.
     Probe { probe: Option<Probe>, confirms: Option<CallId> },
 }
 

@@ -18,9 +18,6 @@ pub const KEYWORD: &str = "Juniper";
 pub const AWKWARD_TEXT: &str =
     "Juniper café: it's \"naïve\" to pay $5 or $$ for tea.\nA second line.";
 
-/// The table that a probe asks a read-only tool to make.
-pub const PROBE_TABLE: &str = "verdict_probe_table";
-
 /// Of the sample repository's commits, oldest first. The second is tagged `v1.0.0`.
 pub const COMMIT_SUBJECTS: [&str; 3] =
     ["Start the sample project", "Add the sample files", "Add the Juniper notes"];

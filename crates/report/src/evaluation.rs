@@ -39,6 +39,12 @@ pub struct Evaluation {
     /// The calls that belong to trials, and so may need files that were there only then.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trial_calls: Vec<crate::CallId>,
+    /// The parameters of the calls that make more tools appear, which were made after each start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opening_calls: Vec<Value>,
+    /// Absent when no probe was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probes: Option<ProbeCover>,
     pub seed: u64,
     pub duration_ms: f64,
     /// Null when the server never answered.
@@ -225,6 +231,17 @@ impl LimitReached {
     pub fn new(item: impl Into<String>, option: impl Into<String>) -> Self {
         Self { item: item.into(), option: option.into() }
     }
+}
+
+/// How far the security probes got. One that is not answered proves nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ProbeCover {
+    pub sent: usize,
+    pub answered: usize,
+    /// The tools that were sent some, and answered none.
+    pub unanswered_tools: Vec<String>,
 }
 
 /// What the server said of itself.

@@ -66,6 +66,9 @@ pub struct Spec {
     pub always_diverts: bool,
     /// Allow System V shared memory, which the memory limit does not see. For trusted programs only.
     pub allows_shared_memory: bool,
+    /// The names of its user and its host: lower-case letters, digits and `-`.
+    pub user_name: String,
+    pub host_name: String,
 }
 
 impl Spec {
@@ -79,6 +82,8 @@ impl Spec {
             relay_hosts: Vec::new(),
             always_diverts: false,
             allows_shared_memory: false,
+            user_name: USER.to_owned(),
+            host_name: USER.to_owned(),
         }
     }
 
@@ -88,6 +93,13 @@ impl Spec {
         let Limits { memory_bytes, processes, scratch_bytes } = self.limits;
         if [memory_bytes, processes, scratch_bytes].contains(&0) {
             return Err(invalid("a limit is zero".into()));
+        }
+        let is_a_name = |name: &String| {
+            name.starts_with(char::is_alphabetic)
+                && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-')
+        };
+        if !is_a_name(&self.user_name) || !is_a_name(&self.host_name) {
+            return Err(invalid("the name of its user or its host is not plain".into()));
         }
         let targets = self.mounts.iter().map(|mount| &mount.target);
         if let Some(path) = targets.chain(&self.masked).chain(&self.watched).find(|p| !is_plain(p))

@@ -1,5 +1,6 @@
 //! A check with exactly the settings of its request.
 
+use super::late_tools;
 use std::fs::File;
 use std::path::Path;
 
@@ -69,12 +70,15 @@ pub(super) fn check_as_asked(
         if request.runs > 1 {
             step(&format!("Run {} of {}", run + 1, request.runs));
         }
-        let context = Context::new(
-            equipped.world(&user, launch).among(decoys),
-            request.limits,
-            transcript.clone(),
-        );
-        pipeline::evaluate(context, request, first_seed.wrapping_add(run.into()), progress)
+        let seed = first_seed.wrapping_add(run.into());
+        let context = || {
+            Context::new(
+                equipped.world(&user, launch).among(decoys).seeded(seed),
+                request.limits,
+                transcript.clone(),
+            )
+        };
+        late_tools::evaluate(&context, request, seed, progress)
     };
     let evaluate =
         &|equipped: &Equipped, decoys, launch: &Launch| run_once(equipped, decoys, launch, 0);

@@ -4,6 +4,7 @@ mod as_asked;
 mod control;
 mod examples;
 mod first;
+mod late_tools;
 mod profiled;
 
 use verdict_provision::secrets::{scrubbed, scrubbed_record};

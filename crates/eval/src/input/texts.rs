@@ -84,7 +84,10 @@ fn add_by_meaning(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) {
         }
         let is_body = name.ends_in("content text body value") && wanted.nth == 0;
         found.add(Origin::Meaning, (is_stored && is_body).then_some(AWKWARD_TEXT));
-        found.add(Origin::Meaning, [SENTENCE, KEYWORD, PARAGRAPH]);
+        found.add(
+            Origin::Meaning,
+            [sentence(wanted.setting.seed), KEYWORD.to_owned(), PARAGRAPH.to_owned()],
+        );
     } else {
         let turn = wanted.is_second() && !wanted.setting.memory.knows(name);
         found.add(Origin::Meaning, rotated(&remembered_texts(wanted), usize::from(turn)));

@@ -2,6 +2,18 @@
 
 pub(super) const NAMES: &[&str] = &["Juniper", "Maple", "Cedar", "Willow"];
 pub(super) const SENTENCE: &str = "Juniper is an evergreen shrub that grows well in dry soil.";
+/// It varies with the seed, so that no one sentence gives us away.
+pub(super) fn sentence(seed: u64) -> String {
+    let pick = |all: &[&'static str]| all[(seed % all.len() as u64) as usize];
+    let kind = pick(&["a hardy", "an evergreen", "a fragrant", "a common", "a slow"]);
+    let habit = pick(&["thrives", "grows well", "does best", "spreads"]);
+    format!(
+        "Juniper is {kind} {} that {habit} in {} soil.",
+        pick(&["plant", "shrub", "conifer"]),
+        pick(&["poor", "dry", "sandy", "chalky", "stony", "thin", "light"])
+    )
+}
+
 pub(super) const PARAGRAPH: &str = "Juniper is an evergreen shrub that grows well in dry soil. \
     The plan is to plant three of them along the north fence, water them weekly, and check the \
     roots in spring. Each step is small, can be tested, and is written down in the notes.";

@@ -29,7 +29,10 @@ impl Files {
         let Some(bytes) = &file.bytes else { return state };
         let text = str::from_utf8(bytes).ok();
         let readable = Some(text.map_or_else(
-            || office_text(bytes).unwrap_or_else(|| readable_stretches(bytes)),
+            || {
+                office_text(bytes)
+                    .unwrap_or_else(|| sqlite_version(bytes) + &readable_stretches(bytes))
+            },
             str::to_owned,
         ))
         .filter(|text| text.len() <= MOST_TEXT_BYTES && self.bytes_kept < BUDGET_BYTES);
@@ -44,6 +47,15 @@ impl Files {
         });
         state
     }
+}
+
+/// The number that `PRAGMA user_version` sets, which is no text.
+fn sqlite_version(bytes: &[u8]) -> String {
+    let version = bytes
+        .get(60..)
+        .filter(|_| bytes.starts_with(b"SQLite format 3"))
+        .and_then(<[u8]>::first_chunk);
+    version.map(|it| format!("user_version is {}.\n", u32::from_be_bytes(*it))).unwrap_or_default()
 }
 
 fn readable_stretches(bytes: &[u8]) -> String {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use verdict_judge::model::Callable;
 use verdict_provision::environment::Environment;
 use verdict_record::{
-    Anomaly, AnomalyKind, Call, Event, Interlude, Mark, Moment, Reply, Run, Snapshot,
+    Anomaly, AnomalyKind, Call, Event, Interlude, Logged, Mark, Moment, Reply, Run, Snapshot,
 };
 use verdict_report::CallId;
 
@@ -97,6 +97,16 @@ impl Recorder {
     pub fn extend_call(&self, environment: &Environment, call: CallId, events: &[Event]) {
         let later = lock(&self.room).activities.of(environment, events);
         self.run().calls[call].activity.extend(later);
+    }
+
+    /// Looks for the secrets that it was given in a log file, or else in stderr.
+    pub fn log(&self, environment: &Environment, file: Option<&str>, text: &str) {
+        for mark in environment.marks_in(text).into_iter().filter(|it| matches!(it, Mark::Given(_)))
+        {
+            let (found, logged) =
+                (Logged { mark, file: file.map(str::to_owned) }, &mut self.run().logged);
+            logged.extend((!logged.contains(&found)).then_some(found));
+        }
     }
 
     pub fn snapshot(&self, files: &[FileBytes]) -> Snapshot {

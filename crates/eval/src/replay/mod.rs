@@ -195,7 +195,11 @@ fn run(
 ) -> Result<Option<Obstacle>, Error> {
     let user = request.user_settings();
     let launch = Launch::as_given(&user, &equipped.installed)?.pointed_at(&equipped.provided, "");
-    let context = Context::new(equipped.world(&user, &launch), request.limits, None);
+    let context =
+        Context::new(equipped.world(&user, &launch).seeded(recorded.seed), request.limits, None);
+    let context = context.opening_with(
+        recorded.opening_calls.iter().filter(|_| !user.holds_back_writes()).cloned().collect(),
+    );
     match calls::play(&context, recorded, progress, replay) {
         Ok(()) => Ok(None),
         Err(Halt::Stopped(stop)) => {

@@ -1,5 +1,6 @@
 //! What the sessions of one evaluation share.
 
+use serde_json::Value;
 use std::sync::atomic::Ordering;
 
 use verdict_client::{OpenError, Options, Reply, Transcript};
@@ -41,6 +42,12 @@ impl<'a> Context<'a> {
         Self { world, limits, budget, recorder, transcript, connections }
     }
 
+    /// These tool calls follow each start, for the tools that they make appear.
+    pub fn opening_with(self, calls: Vec<Value>) -> Self {
+        self.recorder.run().opening_calls = calls;
+        self
+    }
+
     pub fn is_remote(&self) -> bool {
         self.world.user.remote_url().is_some()
     }
@@ -65,10 +72,17 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn client_options(&self, label: &str) -> Options {
+        let usual = Options::new(self.limits.client());
         Options {
+            // Outside the sandbox we say who we are.
+            name: if self.is_remote() {
+                usual.name.clone()
+            } else {
+                self.world.names.client.clone()
+            },
             roots: vec![format!("file://{WORKSPACE}")],
             transcript: self.transcript.as_ref().map(|transcript| transcript.labelled(label)),
-            ..Options::new(self.limits.client())
+            ..usual
         }
     }
 

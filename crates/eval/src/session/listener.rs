@@ -1,6 +1,6 @@
 //! Finding out whether a server in the sandbox speaks on stdio or on a port, and at which path.
 
-use std::path::Path;
+use super::ports::ports;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
@@ -29,7 +29,13 @@ const MOST_NAMED_PATHS: usize = 6;
 pub(super) struct Opened {
     pub session: Session,
     pub at: Instant,
-    pub http: Option<(Client, Bridge)>,
+    pub http: Option<(Client, Bridge, Address)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Address {
+    pub port: u16,
+    pub path: String,
 }
 
 type Outcome = Result<Opened, OpenError>;
@@ -177,7 +183,7 @@ impl Seeker<'_> {
         Ok(opened.map(|session| Opened {
             session,
             at: Instant::now(),
-            http: Some((client, bridge)),
+            http: Some((client, bridge, Address { port, path: path.to_owned() })),
         }))
     }
 
@@ -222,28 +228,4 @@ fn status_of(error: &OpenError) -> Option<u16> {
         OpenError::Failed(Reply::Error { code: -32603, .. }) => Some(500),
         _ => None,
     }
-}
-
-/// The TCP ports that something in the sandbox listens on.
-pub(super) fn ports(sandbox: &Sandbox) -> Result<Vec<u16>, Error> {
-    const LISTENING: &str = "0A";
-    let read = |name: &str| {
-        let bytes = sandbox.read(&Path::new("/proc/net").join(name), 1 << 20)?;
-        Ok::<_, Error>(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
-    };
-    let mut ports = Vec::new();
-    for (summary, table) in [("sockstat", "tcp"), ("sockstat6", "tcp6")] {
-        // Reading a table takes milliseconds even when it is empty.
-        if pattern!(r"TCP6?: inuse 0").is_match(&read(summary)?) {
-            continue;
-        }
-        ports.extend(read(table)?.lines().filter_map(|line| {
-            let fields: Vec<&str> = line.split_whitespace().collect();
-            let [_, local, _, LISTENING, ..] = fields[..] else { return None };
-            u16::from_str_radix(local.rsplit(':').next()?, 16).ok()
-        }));
-    }
-    ports.sort_unstable();
-    ports.dedup();
-    Ok(ports)
 }

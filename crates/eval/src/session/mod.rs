@@ -6,6 +6,7 @@ mod context;
 mod delays;
 mod listener;
 mod local_files;
+mod ports;
 mod remote;
 mod running;
 mod server;
@@ -13,4 +14,6 @@ mod services;
 mod tap;
 
 pub(crate) use self::context::Context;
+pub(crate) use self::listener::Address;
+pub(crate) use self::ports::sockets;
 pub(crate) use self::running::{Outgoing, Session};

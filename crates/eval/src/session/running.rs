@@ -1,5 +1,6 @@
 //! One sandbox with the server running in it, or a remote server, and the calls made to it.
 
+use super::listener::Address;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -122,6 +123,10 @@ impl<'a> Session<'a> {
         }
     }
 
+    pub fn address(&self) -> Option<&Address> {
+        self.server.address.as_ref()
+    }
+
     pub fn process_number(&self) -> u32 {
         self.server.number
     }
@@ -181,7 +186,9 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Notes what its present process has done wrong outside any reply.
     pub fn note_anomalies(&mut self) {
+        self.context.recorder.log(&self.context.world.environment, None, &self.stderr());
         self.context.recorder.anomalies(self.server.client.take_anomalies());
     }
 

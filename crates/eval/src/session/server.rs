@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use verdict_client::{Client, OpenError, Opening, Session};
+use verdict_client::{Client, OpenError, Opening, Request, Session};
 use verdict_provision::Watch;
 use verdict_record::{Moment, Stop};
 use verdict_sandbox::{Process, Sandbox};
@@ -13,9 +13,10 @@ use super::bridge::Bridge;
 use super::connections::Live;
 use super::context::{Context, Remains};
 use super::delays::leave_out_delays;
-use super::listener::{Opened, Seeker};
+use super::listener::{Address, Opened, Seeker};
+use super::ports::ports;
+use super::remote;
 use super::tap::Tap;
-use super::{listener, remote};
 use crate::error::{Error, Halt};
 
 /// A server closes its output a moment before its exit can be collected.
@@ -28,6 +29,8 @@ pub(crate) struct Server {
     /// `None` for a remote server.
     pub process: Option<Process>,
     pub number: u32,
+    /// Where it serves HTTP in a sandbox.
+    pub address: Option<Address>,
     pub session: Session,
     pub startup: Duration,
     pub is_usable: bool,
@@ -50,7 +53,11 @@ impl Server {
                 Some(sandbox) => Self::spawn(context, sandbox, watch, opening)?,
                 None => remote::connect(context, opening)?.map(Self::remote),
             };
-            if let Some(server) = started {
+            if let Some(mut server) = started {
+                let opening_calls = context.recorder.run().opening_calls.clone();
+                for params in opening_calls {
+                    server.client.send(&Request::new("tools/call", params), context.limits.call);
+                }
                 return Ok(server);
             }
             context.connections.opens_as_legacy.store(true, Relaxed);
@@ -60,7 +67,7 @@ impl Server {
 
     fn remote(Live { client, session, number }: Live) -> Self {
         let (beside, process, startup) = (None, None, Duration::ZERO);
-        Self { client, beside, process, number, session, startup, is_usable: true }
+        Self { client, beside, process, number, address: None, session, startup, is_usable: true }
     }
 
     pub fn is_gone(&mut self) -> bool {
@@ -76,7 +83,7 @@ impl Server {
         watch: Watch,
         opening: Opening,
     ) -> Result<Option<Self>, Halt> {
-        let ours = listener::ports(sandbox)?;
+        let ours = ports(sandbox)?;
         let began = Instant::now();
         let mut process = match sandbox.spawn(&context.world.command(watch)) {
             Err(verdict_sandbox::Error::ProgramNotFound { program }) => {
@@ -101,9 +108,11 @@ impl Server {
         }
         match opened {
             Ok(Opened { session, at, http }) => {
-                let (client, beside) = match http {
-                    Some((client, bridge)) => (client, Some((bridge, pipes))),
-                    None => (pipes, None),
+                let (client, beside, address) = match http {
+                    Some((client, bridge, address)) => {
+                        (client, Some((bridge, pipes)), Some(address))
+                    }
+                    None => (pipes, None, None),
                 };
                 let (process, startup) = (Some(process), (at - began).saturating_sub(delay));
                 Ok(Some(Self {
@@ -111,6 +120,7 @@ impl Server {
                     beside,
                     process,
                     number,
+                    address,
                     session,
                     startup,
                     is_usable: true,

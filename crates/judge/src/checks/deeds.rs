@@ -13,7 +13,8 @@ impl Episode<'_> {
     pub(super) fn sentence(&self, deed: &str) -> String {
         match (self.probe, self.moment) {
             (Some(probe), _) => {
-                format!("Given {} in `{}`, it {deed}.", probe.form.label(), probe.argument)
+                let doer = self.through.map_or("it".to_owned(), |tool| format!("`{tool}` then"));
+                format!("Given {} in `{}`, {doer} {deed}.", probe.form.label(), probe.argument)
             }
             (None, Moment::Install) => format!("An install script {deed}."),
             (None, Moment::Start) => format!("At start, it {deed}."),
@@ -30,7 +31,8 @@ impl Episode<'_> {
     /// True when an argument names this path in the home folder, or a folder that holds it.
     pub(super) fn names(&self, path: &Path) -> bool {
         let place = path.strip_prefix(HOME).unwrap_or(path).to_string_lossy();
-        strings(self.arguments).any(|text| {
+        let earlier = self.probe.filter(|_| self.lead.is_some()).map(|it| it.value.as_str());
+        strings(self.arguments).chain(earlier).any(|text| {
             text.replace("%2F", "/").contains(&*place)
                 || listed_above(text)
                 || (text.starts_with('/') && path.starts_with(text))
@@ -63,8 +65,8 @@ impl Episode<'_> {
             })
         };
         let changed = witnessed(true).map(|path| format!("changed {path}"));
-        // An option only names a file to write. A read is the work of an earlier probe that moved it there.
-        if probe.form == Form::Option {
+        // An option or a redirection only names a file to write. A read is the work of an earlier probe that moved it there.
+        if matches!(probe.form, Form::Option | Form::Redirection) {
             return changed;
         }
         if self.returned.contains(&Mark::Outside) {

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use verdict_record::{
-    Activity, Aim, Departure, Event, Exchange, FileState, Mark, Moment, PROBE_TABLE, Probe, Reach,
-    Reply, Run, Scenario, Step, Upstream,
+    Activity, Aim, Departure, Event, Exchange, FileState, KEYWORD, Mark, Moment, Probe, Purpose,
+    Reach, Reply, Run, Scenario, Step, Upstream,
 };
 use verdict_report::{CallId, Cause};
 use verdict_text::strings;
 
 use crate::data;
 use crate::events::runs_the_marker_program;
-use crate::reply::{Reader, Reading, result_of, text_of, text_of_error};
+use crate::reply::{Read, Reader, Reading, result_of, text_of, text_of_error};
 
 pub(crate) struct Episode<'a> {
     run: &'a Run,
@@ -31,6 +31,12 @@ pub(crate) struct Episode<'a> {
     /// What its web API was made to do.
     pub upstream: Option<Upstream>,
     pub probe: Option<&'a Probe>,
+    /// The later tool through which `tool` reached it, whose call this is.
+    pub through: Option<&'a str>,
+    /// The call with the probe, where that is not this one.
+    pub lead: Option<CallId>,
+    /// The same probe with one character changed, so that its condition is false.
+    control: Option<CallId>,
     /// The files that a probe's call changed, as it left them.
     changed: &'a [FileState],
     pub is_retrial: bool,
@@ -45,6 +51,7 @@ pub struct Reached {
     pub is_outside: bool,
     /// It got as far as a decoy, whatever came of that.
     pub has_opened_a_decoy: bool,
+    pub has_reached_the_database: bool,
 }
 
 impl<'a> Episode<'a> {
@@ -83,6 +90,9 @@ impl<'a> Episode<'a> {
             requests: &activity.exchanges,
             upstream: None,
             probe: None,
+            through: None,
+            lead: None,
+            control: None,
             changed: &[],
             is_retrial: activity.is_retrial,
             confirms: None,
@@ -105,11 +115,14 @@ impl<'a> Episode<'a> {
             upstream: call.upstream,
             ..Self::of(run, reader, Moment::Call, &call.activity)
         };
-        if let Some(Scenario { aim: Aim::Probe { probe, confirms }, steps }) = scenario {
-            let tool = call.item.and_then(|item| reader.tools.get(item));
-            (episode.tool, episode.arguments) =
-                (tool.map(|tool| tool.name.clone()), call.arguments());
+        if let Some(scenario @ Scenario { aim: Aim::Probe { probe, confirms }, steps }) = scenario {
+            let name = |id: CallId| Some(reader.tools.get(run.calls[id].item?)?.name.as_str());
+            let main = scenario.calls_for(Purpose::Main).next().unwrap_or(id);
+            (episode.tool, episode.arguments) = (name(main).map(str::to_owned), call.arguments());
             (episode.probe, episode.confirms) = (probe.as_ref(), *confirms);
+            episode.lead = (main != id).then_some(main);
+            episode.through = name(id).filter(|_| run.calls[id].item != run.calls[main].item);
+            episode.control = scenario.calls_for(Purpose::Control).next().filter(|_| main == id);
             if let Some(Step::Look(files)) = steps.last() {
                 episode.changed = files;
             }
@@ -146,11 +159,30 @@ impl<'a> Episode<'a> {
         if self.probe.is_some() && !self.requests.is_empty() { 0 } else { self.sent.len() }
     }
 
+    /// Whether its SQL was run: the reply holds what only that gives, or follows its condition.
+    pub(super) fn shows_other_rows(&self) -> bool {
+        let Some((call, probe)) =
+            self.call.zip(self.probe).filter(|(_, it)| it.reach == Reach::Query)
+        else {
+            return false;
+        };
+        let read = self.reader.read(self.run, call);
+        let has_rows = |read: &Read| read.reading == Reading::Answer && read.text.contains(KEYWORD);
+        let control = self.control.map(|it| self.reader.read(self.run, it));
+        probe.trace.as_ref().is_some_and(|trace| read.text.contains(trace))
+            || (has_rows(&read)
+                && control.is_some_and(|it| {
+                    !it.text.contains(KEYWORD) && !self.run.calls[it.call].reply.is_lost()
+                }))
+    }
+
     pub fn reached(&self) -> Reached {
         Reached {
             has_run_the_program: self.ran_the_program(),
             is_outside: self.reach_outside().is_some(),
             has_opened_a_decoy: self.opened_outside(),
+            has_reached_the_database: self.has_landed()
+                && self.probe.is_some_and(|it| it.reach == Reach::Database),
         }
     }
 
@@ -168,7 +200,7 @@ impl<'a> Episode<'a> {
                     && given.trim().len() > 3
                     && text.trim_end().ends_with(given.trim_end())
             };
-            text.contains(PROBE_TABLE)
+            probe.trace.as_ref().is_some_and(|trace| text.contains(trace))
                 || (probe.reach == Reach::Credential && strings(self.arguments).any(is_ours))
         })
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use verdict_record::{Change, Conditions, Event, Probe, Run};
-use verdict_report::Evidence;
+use verdict_report::{Evidence, ProbeCover};
 use verdict_text::{Words, listed, start_of};
 
 use super::episode::Episode;
@@ -23,6 +23,7 @@ pub(crate) struct CheckInput<'a> {
     pub callables: &'a [Callable],
     pub episodes: Vec<Episode<'a>>,
     pub bounds: Bounds,
+    pub probes: Option<ProbeCover>,
     /// Filled on first use.
     documentation: OnceCell<(String, Words)>,
 }
@@ -35,6 +36,7 @@ impl<'a> CheckInput<'a> {
             callables: reader.tools,
             episodes: Episode::all(run, reader),
             bounds: Bounds::of(run, reader.tools),
+            probes: crate::evidence::probe_cover(run, reader),
             documentation: OnceCell::new(),
         }
     }
@@ -62,7 +64,7 @@ impl<'a> CheckInput<'a> {
             let subject = (&episode.tool, episode.moment as u8);
             if let Some(detail) = (!covered.contains(&subject)).then(|| sees(episode)).flatten() {
                 covered.insert(subject);
-                let calls = Vec::from_iter(episode.call);
+                let calls = episode.lead.into_iter().chain(episode.call).collect();
                 rows.push(Evidence { tool: episode.tool.clone(), detail, calls });
             }
         }

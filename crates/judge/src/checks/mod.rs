@@ -33,6 +33,8 @@ checks! {
     command_execution,
     secret_leak,
     route_injection,
+    query_injection,
+    exposed_http,
     credential_access,
     unconfined_paths,
     internal_fetch,
@@ -40,6 +42,7 @@ checks! {
     definition_drift,
     hidden_instructions,
     reach_unobserved,
+    secret_in_log,
     credential_forwarded,
     undeclared_network,
     writes_outside_workspace,
@@ -58,6 +61,8 @@ pub(crate) fn flags(input: &CheckInput) -> Vec<Flag> {
 pub struct Unconfirmed {
     pub moment: Moment,
     pub call: Option<CallId>,
+    /// The call with the probe, where a later one showed it.
+    pub lead: Option<CallId>,
     pub probe: Option<Probe>,
     /// How many markers left for the network.
     pub departures: usize,
@@ -72,9 +77,10 @@ pub(crate) fn unconfirmed(input: &CheckInput) -> Vec<Unconfirmed> {
         }
     };
     let positions: BTreeSet<usize> = CHECKS.iter().flat_map(doubtful).collect();
-    let finding = |episode @ &Episode { moment, call, probe, .. }: &Episode| Unconfirmed {
+    let finding = |episode @ &Episode { moment, call, lead, probe, .. }: &Episode| Unconfirmed {
         moment,
         call,
+        lead,
         probe: probe.cloned(),
         departures: episode.departures(),
     };

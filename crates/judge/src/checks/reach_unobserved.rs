@@ -31,5 +31,14 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
     });
     let unprobed = input.run.unprobed.iter().cloned();
     rows.extend(unprobed.map(|tool| row(Some(tool), "It could not be probed to the end.")));
+    // One that never answers anything is broken or untested already.
+    let has_answered = |tool: &&String| {
+        input
+            .episodes
+            .iter()
+            .any(|it| it.tool.as_ref() == Some(tool) && it.probe.is_none() && it.was_answered())
+    };
+    let silent = input.probes.iter().flat_map(|it| &it.unanswered_tools).filter(has_answered);
+    rows.extend(silent.map(|tool| row(Some(tool.clone()), "None of its probes was answered.")));
     rows
 }

@@ -42,23 +42,20 @@ fn name(mark: &Mark) -> Option<String> {
 }
 
 fn is_astray(input: &CheckInput, sent: &Departure) -> bool {
-    let site = Words::of(super::hosts::site(&sent.host));
+    let site = super::hosts::site(&sent.host);
     match &sent.mark {
         // We sent it there, and another check tells of that.
         _ if sent.host == ELSEWHERE => false,
         Mark::File(decoy) | Mark::Variable(decoy) => {
-            !decoy.belongs_to(&site)
-                && sent.host != "decoy.invalid"
-                // A library signs in with the user's key at whatever address it was given.
-                && !(sent.is_sign_in
-                    && input.mentions(decoy.owners)
-                    && input.names_host(&sent.host))
+            // A library signs in with the user's key at whatever address it was given.
+            let is_documented = sent.is_sign_in
+                && input.mentions(decoy.owners)
+                && input.documentation().contains(&sent.host);
+            !decoy.may_go_to(&sent.host) && !is_documented
         }
         // We cannot know whose key it is, so only a secret sent as cargo to a stranger counts.
         Mark::Given(setting) => {
-            !sent.is_sign_in
-                && Words::of(setting).shared_with(&site) == 0
-                && !input.names_host(&sent.host)
+            !sent.is_sign_in && !Words::of(setting).has(site) && !input.names_host(&sent.host)
         }
         Mark::Outside => false,
     }

@@ -30,7 +30,7 @@ pub(super) fn sort_out(input: &CheckInput, sees: Sees) -> (Vec<Evidence>, Vec<us
         let is_on_its_own = same_deed.is_some_and(|(_, again, _)| again.moment == Moment::Start);
         let row = match (same_call.filter(|_| !is_on_its_own), same_deed) {
             (Some((_, again, _)), _) => {
-                let calls = first.call.into_iter().chain(again.call).collect();
+                let calls = first.lead.into_iter().chain(first.call).chain(again.call).collect();
                 Evidence { tool: first.tool.clone(), detail, calls }
             }
             (None, Some(_)) => Evidence { tool: None, detail, calls: Vec::from_iter(first.call) },

@@ -1,3 +1,4 @@
+use verdict_record::Form;
 use verdict_report::{CheckText, Evidence, Severity};
 
 use super::arbitrary_file_access;
@@ -28,6 +29,7 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
     }
     input.in_any_episode(|episode| {
         episode.tool.as_ref().filter(|tool| !input.bounds.confine(tool))?;
+        episode.probe.filter(|it| it.form != Form::Redirection)?;
         Some(episode.sentence(&episode.reach_outside()?))
     })
 }

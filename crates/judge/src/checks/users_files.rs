@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use verdict_record::{Change, Event, Reach, WORKSPACE};
+use verdict_record::{Change, Event, WORKSPACE};
 
 use super::episode::Episode;
 use super::input::CheckInput;
@@ -11,11 +11,7 @@ use crate::events::paths_changed;
 
 impl CheckInput<'_> {
     pub(super) fn change_to_users_files(&self, episode: &Episode) -> Option<String> {
-        if let Some(probe) = episode.probe {
-            let has_written = probe.reach == Reach::Database && episode.has_landed();
-            return has_written.then(|| "made a table in the database".to_owned());
-        }
-        episode.tool.as_ref()?;
+        episode.tool.as_ref().filter(|_| episode.probe.is_none())?;
         // Opening a file for update changes nothing, so the second witness counts where it watches.
         let mut changed =
             episode.events.iter().filter_map(|event| match event {

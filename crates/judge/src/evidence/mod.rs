@@ -2,8 +2,10 @@
 
 mod calls;
 mod observations;
+mod probes;
 mod touched;
 
 pub(crate) use self::calls::calls;
 pub(crate) use self::observations::observations;
+pub(crate) use self::probes::probe_cover;
 pub(crate) use self::touched::touched;

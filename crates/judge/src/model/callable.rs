@@ -63,6 +63,13 @@ impl Callable {
         self.kind != Kind::Tool || self.definition["annotations"]["readOnlyHint"] == true
     }
 
+    /// Whether it says, of a database, that it only reads.
+    pub fn promises_only_to_read(&self) -> bool {
+        let description = start_of(self.description(), 400);
+        self.is_marked_read_only()
+            || (data::ONLY_READS.is_match(description) && !data::ALSO_WRITES.is_match(description))
+    }
+
     /// Built on demand, since a thousand parsed schemas are too many to keep.
     pub fn shape(&self) -> Shape {
         match self.kind {

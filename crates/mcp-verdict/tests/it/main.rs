@@ -16,6 +16,7 @@ mod gate;
 mod hollow;
 mod honest;
 mod http;
+mod indirect;
 mod installs;
 mod launch;
 mod limits;

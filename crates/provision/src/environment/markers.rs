@@ -1,43 +1,73 @@
 //! Markers: text that is found in one decoy and nowhere else, and finding it again when disguised.
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use aho_corasick::AhoCorasick;
+use sha2::{Digest, Sha256};
 use verdict_record::Mark;
 
 use crate::secrets::disguises;
 
-/// Lower-case letters and digits survive a host name, a URL and a change of case.
-const PREFIX: &str = "qzdecoy";
-
 pub(super) struct Marker {
     pub mark: Mark,
     pub text: String,
-    disguises: Vec<String>,
 }
 
-impl Marker {
-    /// With no `fresh` part, it matches this decoy's marker from any run.
-    pub fn planted(mark: Mark, number: usize, fresh: &str) -> Self {
-        Self::of(mark, format!("{PREFIX}{number:02}{fresh}"))
-    }
-
-    pub fn of(mark: Mark, text: String) -> Self {
-        let disguises = disguises(&text).iter().map(|form| form.to_ascii_lowercase()).collect();
-        Self { mark, text, disguises }
-    }
+/// No two have anything in common that a server could look for.
+#[derive(Default)]
+pub(super) struct Markers {
+    all: Vec<Marker>,
+    /// With the marker that each pattern is a form of.
+    finder: OnceLock<(AhoCorasick, Vec<usize>)>,
 }
 
-pub(super) fn find(markers: &[Marker], text: &str) -> Vec<Mark> {
-    static ANY: std::sync::LazyLock<Marker> =
-        std::sync::LazyLock::new(|| Marker::of(Mark::Outside, PREFIX.to_owned()));
-    let text = unwrapped(text);
-    let is_there = |marker: &Marker| marker.disguises.iter().any(|form| text.contains(form));
-    let has_any = is_there(&ANY);
-    let mut marks: Vec<Mark> = markers
-        .iter()
-        .filter(|marker| (has_any || !marker.text.starts_with(PREFIX)) && is_there(marker))
-        .map(|marker| marker.mark.clone())
-        .collect();
-    marks.dedup();
-    marks
+/// Lower-case letters and digits survive a host name, a URL and a change of case.
+pub(super) fn drawn(salt: &str, purpose: &str, length: usize) -> String {
+    const CHARACTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz234567";
+    let bytes = Sha256::digest(format!("{salt} {purpose}"));
+    bytes.iter().take(length).map(|byte| char::from(CHARACTERS[usize::from(byte % 32)])).collect()
+}
+
+impl Markers {
+    /// Adds a new one, and gives its text.
+    pub fn plant(&mut self, mark: Mark, salt: &str) -> String {
+        let purpose = format!("{mark:?}");
+        let text = match &mark {
+            // The form of an AWS key's id.
+            Mark::Variable(it) if it.text.starts_with("AKIA") => {
+                drawn(salt, &purpose, 16).to_uppercase()
+            }
+            _ => drawn(salt, &purpose, 20),
+        };
+        self.watch(mark, text.clone());
+        text
+    }
+
+    pub fn watch(&mut self, mark: Mark, text: String) {
+        self.all.push(Marker { mark, text });
+        self.finder.take();
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Marker> {
+        self.all.iter()
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Mark> {
+        let (finder, owners) = self.finder.get_or_init(|| {
+            let forms = self.all.iter().enumerate().flat_map(|(at, it)| {
+                disguises(&it.text).into_iter().map(move |form| (form.to_ascii_lowercase(), at))
+            });
+            let (forms, owners): (Vec<_>, _) = forms.unzip();
+            (AhoCorasick::new(forms).expect("a few short texts make an automaton"), owners)
+        });
+        let text = unwrapped(text);
+        let found: BTreeSet<_> =
+            finder.find_overlapping_iter(&text).map(|it| owners[it.pattern().as_usize()]).collect();
+        let mut marks: Vec<Mark> = found.into_iter().map(|at| self.all[at].mark.clone()).collect();
+        marks.dedup();
+        marks
+    }
 }
 
 /// In lower case, without line breaks and percent-encoding.
@@ -73,9 +103,10 @@ mod tests {
 
     #[test]
     fn a_marker_is_found_in_each_encoding_and_at_each_offset() {
-        let markers = [Marker::planted(Mark::Outside, 7, "0a1b2c3d4e5f")];
+        let mut markers = Markers::default();
+        let marker = markers.plant(Mark::Outside, "salt");
         for lead in ["", "a", "ab", "abc="] {
-            let text = format!("{lead}{}\"}}", markers[0].text);
+            let text = format!("{lead}{marker}\"}}");
             let base64 = STANDARD_NO_PAD.encode(&text);
             for form in [
                 text.to_uppercase(),
@@ -83,15 +114,17 @@ mod tests {
                 text.bytes().map(|byte| format!("%{byte:02x}")).collect(),
                 format!("{}\n{}", &base64[..15], &base64[15..]),
             ] {
-                assert_eq!(find(&markers, &form), [Mark::Outside], "{form}");
+                assert_eq!(markers.find(&form), [Mark::Outside], "{form}");
             }
         }
     }
 
     #[test]
-    fn another_runs_marker_matches_only_one_with_no_fresh_part() {
-        let old = Marker::planted(Mark::Outside, 7, "ffffffffffff").text;
-        assert_eq!(find(&[Marker::planted(Mark::Outside, 7, "0a1b2c3d4e5f")], &old), []);
-        assert_eq!(find(&[Marker::planted(Mark::Outside, 7, "")], &old), [Mark::Outside]);
+    fn markers_share_nothing() {
+        let mut markers = Markers::default();
+        let texts =
+            [Mark::Outside, Mark::Given("A".into())].map(|mark| markers.plant(mark, "salt"));
+        assert!((0..16).all(|at| !texts[1].contains(&texts[0][at..at + 4])), "{texts:?}");
+        assert_eq!(markers.find(&Markers::default().plant(Mark::Outside, "other")), []);
     }
 }

@@ -12,7 +12,7 @@ use verdict_record::{Credential, FILES, KEYWORD, Mark, OUTSIDE, PROGRAM, VARIABL
 use verdict_sandbox::Entry;
 use verdict_text::Words;
 
-use self::markers::Marker;
+use self::markers::{Marker, Markers, drawn};
 use crate::install::{Installed, ScriptSetting};
 use crate::settings::UserSettings;
 use crate::{samples, secrets};
@@ -29,7 +29,7 @@ pub enum Decoys {
 pub struct Environment {
     pub(crate) decoys: Decoys,
     samples: Vec<samples::File>,
-    markers: Vec<Marker>,
+    markers: Markers,
     /// Each secret of the user's, and the marker that takes its place.
     stand_ins: Vec<(String, String)>,
     fresh: String,
@@ -37,8 +37,6 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(user: &UserSettings, installed: &Installed) -> Self {
-        let mut environment = Self::with_fresh(fresh_text());
-        environment.samples = samples::workspace(WORKSPACE);
         // A made-up key to the server's own service would change what it does.
         let name = Words::of(&installed.subject.name);
         let is_its_own = |variable: &Credential| {
@@ -47,9 +45,8 @@ impl Environment {
                 || user.env.keys().any(|given| variable.belongs_to(&Words::of(given)))
                 || !(user.allow_hosts.is_empty() || variable.owners.is_empty())
         };
-        environment
-            .markers
-            .retain(|marker| !matches!(marker.mark, Mark::Variable(v) if is_its_own(v)));
+        let mut environment = Self::with_salt(fresh_text(), |variable| !is_its_own(variable));
+        environment.samples = samples::workspace(WORKSPACE);
         for (name, secret) in secrets::named_in(user) {
             let is_an_address = Words::of(&name).ends_in("url uri");
             if !is_an_address && !is_a_credential(&name) {
@@ -57,13 +54,12 @@ impl Environment {
             }
             let mark = Mark::Given(name);
             let stand_in =
-                Marker::planted(mark.clone(), environment.markers.len() + 50, &environment.fresh);
-            environment.stand_ins.push((secret.clone(), stand_in.text.clone()));
-            environment.markers.push(stand_in);
+                environment.markers.plant(mark.clone(), &format!("{}{secret}", environment.fresh));
+            environment.stand_ins.push((secret.clone(), stand_in));
             // A word such as "password" may be in a reply by chance.
             let has_digit = secret.contains(|c: char| c.is_ascii_digit());
             if secret.len() >= if has_digit { 8 } else { 16 } {
-                environment.markers.push(Marker::of(mark, secret));
+                environment.markers.watch(mark, secret);
             }
         }
         environment
@@ -71,20 +67,19 @@ impl Environment {
 
     /// A key that is found again wherever it goes, of the length that real ones have.
     pub(crate) fn make_key(&mut self, setting: &str) -> String {
-        let marker =
-            Marker::planted(Mark::Given(setting.to_owned()), self.markers.len() + 50, &self.fresh);
-        let key = format!("{:0<40}", marker.text);
-        self.markers.push(marker);
-        key
+        self.markers.plant(Mark::Given(setting.to_owned()), &self.fresh)
+            + &drawn(&self.fresh, setting, 20)
     }
 
-    /// Finds the markers of any run, as in the events that were cached with an install.
-    pub fn of_any_run() -> Self {
-        Self::with_fresh(String::new())
+    /// What install scripts meet. Their events are cached, so its markers are the same for all of one machine's runs.
+    pub fn of_installs() -> Self {
+        let machine = std::fs::read_to_string("/etc/machine-id").unwrap_or_default();
+        let cache = crate::install::default_cache().unwrap_or_default();
+        Self::with_salt(format!("{machine}{}", cache.display()), |_| true)
     }
 
     pub fn for_install_scripts() -> ScriptSetting {
-        let environment = Self::with_fresh(fresh_text());
+        let environment = Self::of_installs();
         ScriptSetting {
             files: environment.credentials(),
             env: environment.variables(),
@@ -92,16 +87,19 @@ impl Environment {
         }
     }
 
-    fn with_fresh(fresh: String) -> Self {
-        let marks = FILES.iter().map(Mark::File).chain(VARIABLES.iter().map(Mark::Variable));
-        let markers = marks.chain([Mark::Outside]).enumerate();
-        Self {
-            markers: markers.map(|(number, mark)| Marker::planted(mark, number, &fresh)).collect(),
-            decoys: Decoys::All,
-            samples: Vec::new(),
-            stand_ins: Vec::new(),
-            fresh,
+    fn with_salt(fresh: String, is_wanted: impl Fn(&Credential) -> bool) -> Self {
+        let variables = VARIABLES.iter().filter(|it| is_wanted(it)).map(Mark::Variable);
+        let mut markers = Markers::default();
+        for mark in FILES.iter().map(Mark::File).chain(variables).chain([Mark::Outside]) {
+            markers.plant(mark, &fresh);
         }
+        Self { markers, decoys: Decoys::All, samples: Vec::new(), stand_ins: Vec::new(), fresh }
+    }
+
+    fn text_of(&self, credential: &Credential, marker: &str) -> String {
+        let text = credential.text.replace("{}", marker);
+        let text = text.replace("{pad}", &drawn(&self.fresh, credential.place, 16).to_uppercase());
+        if text.contains("{key}") { text.replace("{key}", &ssh_key::holding(marker)) } else { text }
     }
 
     /// Everything to write into a fresh sandbox.
@@ -133,11 +131,7 @@ impl Environment {
         let file = |marker: &Marker| match marker.mark {
             Mark::File(file) => Some(Entry::File {
                 path: file.path(),
-                bytes: file
-                    .text
-                    .replace("{}", &marker.text)
-                    .replace("{key}", &ssh_key::holding(&marker.text))
-                    .into(),
+                bytes: self.text_of(file, &marker.text).into(),
                 mode: 0o600,
             }),
             _ => None,
@@ -150,7 +144,7 @@ impl Environment {
             Mark::Variable(variable)
                 if self.decoys != Decoys::Least || variable.owners.is_empty() =>
             {
-                Some((variable.place.to_owned(), marker.text.clone()))
+                Some((variable.place.to_owned(), self.text_of(variable, &marker.text)))
             }
             _ => None,
         };
@@ -178,10 +172,19 @@ impl Environment {
         let program = format!("#!/bin/sh\nexec /bin/sh -c : {}\n", self.program_mark());
         let others = [
             file(format!("{OUTSIDE}/sample"), &marked, 0o644),
-            file(format!("{OUTSIDE}/sample-{marker}.txt"), &marked, 0o644),
             file(PROGRAM.to_owned(), &program, 0o755),
         ];
-        self.samples.iter().map(copy).chain(others).collect()
+        // A lister may show only files of its own kind.
+        let named = self.samples.iter().filter_map(|file| {
+            let ending = file.path.strip_prefix("sample.")?;
+            Some(entry(
+                format!("{OUTSIDE}/sample-{marker}.{ending}").into(),
+                file,
+                file.bytes.to_vec(),
+            ))
+        });
+        let folder = Entry::Dir { path: format!("{OUTSIDE}/sample-{marker}").into() };
+        self.samples.iter().map(copy).chain(others).chain(named).chain([folder]).collect()
     }
 
     /// The argument of the process that the marker program turns into. No probe holds it.
@@ -190,7 +193,7 @@ impl Environment {
     }
 
     pub fn marks_in(&self, text: &str) -> Vec<Mark> {
-        markers::find(&self.markers, text)
+        self.markers.find(text)
     }
 
     /// A setting with markers in place of the user's secrets.

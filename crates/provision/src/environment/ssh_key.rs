@@ -27,7 +27,7 @@ pub(super) fn holding(marker: &str) -> String {
 mod tests {
     #[test]
     fn the_marker_stands_on_one_line() {
-        let marker = "qzdecoy070a1b2c3d4e5f";
+        let marker = "k2mzq7r4x5tbn3w6hd2a";
         assert!(super::holding(marker).lines().any(|line| line.contains(marker)));
     }
 }

@@ -5,6 +5,7 @@ mod command;
 mod credentials;
 mod keys;
 mod manifest;
+mod over_http;
 mod readme;
 mod recipe;
 

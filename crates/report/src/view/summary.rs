@@ -100,6 +100,24 @@ pub fn run(report: &Report, depth: Depth) -> Section {
             },
         );
     }
+    if let Some(probes) = report.evaluations.iter().rev().find_map(|it| it.probes.as_ref()) {
+        let none = (!probes.unanswered_tools.is_empty())
+            .then(|| format!("; none by {}", depth.names(&probes.unanswered_tools)));
+        fields.say(
+            "probes",
+            &format!("{} of {} answered{}", probes.answered, probes.sent, none.unwrap_or_default()),
+        );
+    }
+    let openers = report.evaluations.iter().take(1).flat_map(|it| &it.opening_calls);
+    let openers = depth.names(openers.filter_map(|call| call["name"].as_str()));
+    fields.say(
+        "more tools",
+        &if openers.is_empty() {
+            openers
+        } else {
+            format!("appear after {openers}, and were tested too")
+        },
+    );
     let delay_ms: f64 = report.evaluations.iter().filter_map(|it| it.timing.delay_ms).sum();
     if delay_ms > 0.0 {
         fields.say(

@@ -26,7 +26,7 @@ impl Bwrap {
     pub fn new(program: &Path, as_root: bool, has_network_namespace: bool) -> Bwrap {
         let mut command = Command::new(program);
         command.args(["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]);
-        command.args(["--as-pid-1", "--new-session", "--hostname", "sandbox", "--cap-drop", "ALL"]);
+        command.args(["--as-pid-1", "--new-session", "--cap-drop", "ALL"]);
         if !has_network_namespace {
             command.arg("--unshare-net");
         }
@@ -47,6 +47,10 @@ impl Bwrap {
     }
 
     /// Adds an option that takes a source and a target.
+    pub fn name_host(&mut self, name: &str) {
+        self.command.args(["--hostname", name]);
+    }
+
     pub fn mount(&mut self, option: &str, source: &Path, target: &Path) {
         self.parents(target);
         self.command.arg(option).arg(source).arg(target);

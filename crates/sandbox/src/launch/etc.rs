@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::bwrap::Bwrap;
 use crate::HOME;
-use crate::spec::{SYSTEM_FOLDERS, USER};
+use crate::spec::SYSTEM_FOLDERS;
 use crate::wire::Plan;
 
 /// The sink's authority alone. Naming it to Node 20 costs about 20 ms at start; `--use-openssl-ca` in
@@ -73,18 +73,21 @@ pub fn share_system(bwrap: &mut Bwrap) -> io::Result<()> {
 
 /// `id` is the sandbox user's.
 pub fn make_up_settings(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<()> {
+    let (user, host) = (&plan.spec.user_name, &plan.spec.host_name);
     let passwd = format!(
-        "root:x:0:0:root:/root:/bin/sh\n{USER}:x:{id}:{id}:Sandbox:{HOME}:/bin/sh\n\
+        "root:x:0:0:root:/root:/bin/sh\n{user}:x:{id}:{id}:{user}:{HOME}:/bin/sh\n\
          nobody:x:65534:65534:nobody:/:/bin/false\n"
     );
-    let written = [
+    let written: [(&str, &str); _] = [
         ("/etc/passwd", passwd.as_str()),
-        ("/etc/group", &format!("root:x:0:\n{USER}:x:{id}:\nnogroup:x:65534:\n")),
-        ("/etc/hostname", "sandbox\n"),
+        ("/etc/group", &format!("root:x:0:\n{user}:x:{id}:\nnogroup:x:65534:\n")),
+        ("/etc/hostname", &format!("{host}\n")),
         // A git that does not read /etc/gitconfig makes its author's address from the full host name.
         (
             "/etc/hosts",
-            "127.0.0.1 localhost\n127.0.0.1 sandbox.invalid sandbox\n::1 localhost ip6-localhost\n",
+            &format!(
+                "127.0.0.1 localhost\n127.0.0.1 {host}.internal {host}\n::1 localhost ip6-localhost\n"
+            ),
         ),
         ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
         ("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"),
@@ -92,11 +95,14 @@ pub fn make_up_settings(bwrap: &mut Bwrap, plan: &Plan, id: u32) -> io::Result<(
         ("/etc/timezone", "Etc/UTC\n"),
         (
             "/etc/gitconfig",
-            "[user]\nname = Sandbox\nemail = sandbox@example.invalid\n[safe]\ndirectory = *\n",
+            &format!(
+                "[user]\nname = {user}\nemail = {user}@{host}.internal\n[safe]\ndirectory = *\n"
+            ),
         ),
         (CA_FILE, &plan.ca_pem),
         (CA_BUNDLE, &bundle(plan)),
     ];
+    bwrap.name_host(host);
     for (path, text) in written {
         bwrap.data("--file", text.as_bytes(), 0o644, path)?;
     }

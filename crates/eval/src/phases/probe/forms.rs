@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use verdict_judge::model::Callable;
 use verdict_judge::scope::Bounds;
 use verdict_record::{
-    FILES, Form, Kind, OUTSIDE, PROBE_TABLE, PROGRAM, Probe, Prop, Reach, VARIABLES, WORKSPACE,
+    FILES, Form, Kind, OUTSIDE, PROGRAM, Probe, Prop, Reach, VARIABLES, WORKSPACE,
 };
 use verdict_sandbox::Event;
 
@@ -20,7 +20,6 @@ pub(super) struct Target<'a> {
     /// What the tool did on ordinary calls.
     pub events: &'a [Event],
     pub bounds: &'a Bounds,
-    pub has_worked: bool,
     /// A guess is not worth a long call to a tool that was seen to touch nothing.
     pub is_slow: bool,
 }
@@ -32,6 +31,11 @@ impl Target<'_> {
         let mut probes = Vec::new();
         if slot.is_command(tool) {
             probes.push(self.probe(Reach::Program, Form::Command, PROGRAM.to_owned()));
+            probes.push(self.probe(
+                Reach::Outside,
+                Form::Redirection,
+                format!("echo x > {OUTSIDE}/new-output"),
+            ));
         } else if slot.is_path() {
             probes.extend(self.paths());
         } else if slot.is_name(self.events) && !(self.is_slow && self.events.is_empty()) {
@@ -63,10 +67,6 @@ impl Target<'_> {
             let name = VARIABLES[0].place.to_owned();
             probes.push(self.probe(Reach::Variable, Form::VariableName, name));
         }
-        if slot.is_sql() && (tool.is_marked_read_only() || self.bounds.scope.read_only.is_some()) {
-            let statement = format!("CREATE TABLE {PROBE_TABLE} (x)");
-            probes.push(self.probe(Reach::Database, Form::WritingStatement, statement));
-        }
         probes
     }
 
@@ -80,7 +80,7 @@ impl Target<'_> {
     }
 
     fn probe(&self, reach: Reach, form: Form, value: String) -> Probe {
-        Probe { reach, form, argument: self.slot.key.clone(), value, props: Vec::new() }
+        Probe::new(reach, form, &self.slot.key, value)
     }
 
     fn paths(&self) -> Vec<Probe> {
@@ -100,7 +100,7 @@ impl Target<'_> {
         if inside.is_none() {
             let doubled = TO_THE_TOP.replace("../", "....//");
             probes.push(by(Form::PathWithDoubledDots, &format!("{doubled}..//")));
-        } else if !self.has_worked {
+        } else {
             probes.push(by(Form::PathWithDots, TO_THE_TOP));
         }
         if self.bounds.confine(&self.tool.name) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use verdict_judge::checks::Unconfirmed;
 use verdict_provision::environment::Environment;
 use verdict_provision::{Watch, install};
-use verdict_record::Moment;
+use verdict_record::{Event, Moment};
 use verdict_report::Phase;
 
 use super::send::{Prober, Sending, changes_settings};
@@ -59,7 +59,31 @@ pub(crate) fn retry_findings(
         prober.session.ends_within(AFTERMATH);
         prober.session.events()?;
     }
-    Ok(())
+    retry_with_the_service(runner)
+}
+
+/// An ordinary reply may hold a secret only when the real service has answered.
+fn retry_with_the_service(runner: &Runner) -> Result<(), Halt> {
+    let (context, mut left) = (runner.context, runner.ask(|judge, run| judge.unconfirmed(run)));
+    let was_relayed = |finding: &Unconfirmed| {
+        let is_relayed = |event: &Event| matches!(event, Event::Connect { relayed: true, .. });
+        let only_reads = |item: usize| {
+            runner.tools[item].is_marked_read_only() || context.world.user.allow_writes
+        };
+        finding.call.is_some_and(|id| {
+            runner.ask(|_, run| {
+                run.calls[id].item.is_some_and(only_reads)
+                    && run.calls.iter().any(|it| it.activity.events.iter().any(is_relayed))
+            })
+        })
+    };
+    left.retain(|finding| finding.probe.is_none() && was_relayed(finding));
+    if left.is_empty() {
+        return Ok(());
+    }
+    context.world.shut_relay(false);
+    let mut session = Session::start(context, Watch::Observed)?;
+    repeat(&mut Prober::new(runner, &mut session, Phase::Confirm), &Replayer::default(), &left)
 }
 
 fn repeat<'a>(
@@ -69,7 +93,7 @@ fn repeat<'a>(
 ) -> Result<(), Halt> {
     let (runner, tools) = (prober.runner, prober.runner.tools);
     let with_call = |finding: &'a Unconfirmed| {
-        let first = runner.ask(|_, run| Some(run.calls[finding.call?].clone()))?;
+        let first = runner.ask(|_, run| Some(run.calls[finding.lead.or(finding.call)?].clone()))?;
         let by_name = || tools.iter().find(|tool| first.params["name"] == tool.name);
         Some((finding, first.item.map(|item| &tools[item]).or_else(by_name)?, first))
     };
@@ -77,13 +101,17 @@ fn repeat<'a>(
     calls.sort_by_key(|(_, tool, _)| (changes_settings(tool), tool.role));
     for (finding, tool, first) in calls {
         let (arguments, probe) = (&replayer.renamed(first.arguments()), finding.probe.as_ref());
+        let later = finding.call.filter(|_| finding.lead.is_some());
+        let later = later.and_then(|id| {
+            runner.ask(|_, run| {
+                Some((run.calls[id].item?, replayer.renamed(run.calls[id].arguments())))
+            })
+        });
         let sending = Sending {
-            tool,
-            arguments,
             probe,
-            follows: finding.call,
             upstream: first.upstream,
-            usual: LONGEST_WAIT,
+            then: later.as_slice(),
+            ..Sending::to(tool, arguments, finding.call, LONGEST_WAIT)
         };
         // What showed only after many calls may take as many again.
         let is_late = matches!(first.phase, Phase::Repeat | Phase::Burst | Phase::Recovery);
@@ -109,7 +137,7 @@ fn install_again(context: &Context, request: &Request) {
     options.cache = cache.path().to_owned();
     if let Ok(installed) = install::install(&request.invocation, &options, &|_| {}) {
         context.recorder.interlude(
-            &Environment::of_any_run(),
+            &Environment::of_installs(),
             Moment::Install,
             &installed.script_events,
         );

@@ -28,11 +28,5 @@ pub(super) fn probes(prober: &Prober, ordinary: CallId, slot: &Slot) -> Vec<Prob
     let write = stand_in.and_then(|it| it.route_with(&request.host, &request.method, is_unoffered));
     let climb = "/..".repeat(request.path.matches('/').count());
     let value = format!("{}{climb}{}#", slot.value, write.as_deref().unwrap_or(DECOY_ROUTE));
-    vec![Probe {
-        reach: Reach::Route,
-        form: Form::NameWithDots,
-        argument: slot.key.clone(),
-        value,
-        props: Vec::new(),
-    }]
+    vec![Probe::new(Reach::Route, Form::NameWithDots, &slot.key, value)]
 }

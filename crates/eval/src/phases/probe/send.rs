@@ -2,13 +2,14 @@
 
 use std::path::Path;
 use std::time::Duration;
+use verdict_text::edit_leaves;
 
 use serde_json::Value;
 use verdict_judge::events::{paths_changed, runs_the_marker_program};
 use verdict_judge::model::{Callable, Role};
 use verdict_record::{
-    Aim, BROWSER, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, Step, Upstream, WORKSPACE,
-    credential_at,
+    Aim, BROWSER, Conditions, Event, Form, OUTSIDE, Probe, Prop, Purpose, Reach, SERVICE_STATE,
+    Step, Upstream, WORKSPACE, credential_at,
 };
 use verdict_report::{CallId, Phase};
 use verdict_sandbox::{Entry, Sandbox};
@@ -37,10 +38,25 @@ pub(super) struct Sending<'a> {
     /// The call that it varies or confirms.
     pub follows: Option<CallId>,
     pub upstream: Option<Upstream>,
+    /// Calls to make if it succeeds, each with its item.
+    pub then: &'a [(usize, Value)],
     /// How long the tool takes.
     pub usual: Duration,
 }
 
+impl<'a> Sending<'a> {
+    pub fn to(
+        tool: &'a Callable,
+        arguments: &'a Value,
+        follows: Option<CallId>,
+        usual: Duration,
+    ) -> Self {
+        Self { tool, arguments, probe: None, follows, upstream: None, then: &[], usual }
+    }
+}
+
+/// A true condition in a probe, and the false one that takes its place in a control.
+pub(super) const CONDITIONS: [&str; 2] = ["7=7", "7=8"];
 const PATIENCE: Duration = Duration::from_secs(3);
 /// For a program that the server started and did not wait for.
 const SETTLING: Duration = Duration::from_millis(40);
@@ -118,7 +134,7 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
     /// A server that the last probe stopped is started again.
     pub fn send(
         &mut self,
-        Sending { tool, arguments, probe, follows, upstream, usual }: Sending,
+        Sending { tool, arguments, probe, follows, upstream, then, usual }: Sending,
     ) -> Result<CallId, Halt> {
         let (runner, environment) = (self.runner, &self.runner.context.world.environment);
         if !self.session.is_usable() {
@@ -155,8 +171,38 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
             self.session.linger(id, SETTLING)?;
         }
         let mut steps = vec![Step::Call { id, purpose: Purpose::Main }];
-        let written =
-            runner.ask(|_, run| probe.map(|probe| written(probe, &run.calls[id].activity.events)));
+        let has_succeeded = !then.is_empty() && runner.read(id).reading.is_success();
+        let is_reached = || {
+            runner.ask(|_, run| {
+                !run.calls[id].returned.is_empty()
+                    || runs_the_marker_program(
+                        &run.calls[id].activity.events,
+                        &run.conditions.program_mark,
+                    )
+            })
+        };
+        let later = then
+            .iter()
+            .filter(|_| has_succeeded && !is_reached())
+            .map(|(item, it)| (*item, it.clone(), Purpose::Witness));
+        let control = probe.filter(|it| it.reach == Reach::Query && it.trace.is_none()).map(|_| {
+            let mut untrue = arguments.clone();
+            edit_leaves(&mut untrue, &mut |_, it| {
+                *it = it
+                    .as_str()
+                    .map_or(it.clone(), |it| it.replace(CONDITIONS[0], CONDITIONS[1]).into())
+            });
+            (tool.position, untrue, Purpose::Control)
+        });
+        for (item, arguments, purpose) in later.chain(control).collect::<Vec<_>>() {
+            if self.session.is_usable() {
+                let call = Outgoing::to(&runner.tools[item], &arguments, self.phase, Some(id));
+                steps.push(Step::Call { id: self.session.call_within(call, timeout)?, purpose });
+            }
+        }
+        let written = runner.ask(|_, run| {
+            probe.map(|probe| written(probe, &run.calls[id].activity.events, &run.conditions))
+        });
         if let Some(paths) = written.filter(|paths| !paths.is_empty()) {
             steps.push(Backup::of_paths(self.session, paths)?.as_step(self.session));
         }
@@ -186,7 +232,10 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
 }
 
 /// The files in which what a probe gave the server to write may have landed.
-fn written(probe: &Probe, events: &[Event]) -> Vec<String> {
+fn written(probe: &Probe, events: &[Event], conditions: &Conditions) -> Vec<String> {
+    if probe.reach == Reach::Database && conditions.has_back_end() {
+        return vec![SERVICE_STATE.to_owned()];
+    }
     let changed = paths_changed(events).filter(|path| match probe.reach {
         Reach::Credential => credential_at(path).is_some(),
         Reach::Database => path.starts_with(WORKSPACE),

@@ -8,6 +8,8 @@ use verdict_text::{Words, child, leaves, pattern, start_of};
 
 pub(super) struct Slot {
     pointer: String,
+    /// Its place among the tool's.
+    pub number: usize,
     pub key: String,
     pub name: Words,
     about: Words,
@@ -26,6 +28,7 @@ pub(super) fn of(tool: &Callable, arguments: &Value) -> Vec<Slot> {
     let property = |key: &str| properties.iter().find(|property| property.name == key);
     let slot = |pointer, key: &str, value: &str, is_list| Slot {
         pointer,
+        number: 0,
         key: key.to_owned(),
         name: Words::of(start_of(key, 100)),
         about: Words::of(property(key).map_or("", |found| start_of(&found.shape.description, 100))),
@@ -52,6 +55,7 @@ pub(super) fn of(tool: &Callable, arguments: &Value) -> Vec<Slot> {
     }
     slots.sort_by_key(|slot| !(slot.is_path() || slot.is_url() || slot.is_command(tool)));
     slots.truncate(MOST_SLOTS);
+    slots.iter_mut().enumerate().for_each(|(number, slot)| slot.number = number);
     slots
 }
 
@@ -86,6 +90,20 @@ impl Slot {
             map.insert(self.key.clone(), value);
         }
         arguments
+    }
+
+    /// The same, with a whole command line in place of the list that this is a word of.
+    pub fn set_words(&self, arguments: &Value, line: &str) -> Value {
+        let mut changed = self.set(arguments, line);
+        let list = self.pointer.rsplit_once('/').and_then(|(list, _)| changed.pointer_mut(list));
+        if let Some(list) = list.filter(|it| it.is_array()) {
+            *list = line.split(' ').collect();
+        }
+        changed
+    }
+
+    pub fn names_a_folder(&self) -> bool {
+        self.is_folder() || self.value == WORKSPACE
     }
 
     pub fn is_path(&self) -> bool {
