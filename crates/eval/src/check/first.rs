@@ -6,7 +6,7 @@ use verdict_provision::settings::UserSettings;
 use verdict_report::{Obstacle, Subject};
 
 use super::control::{Control, Evaluates, Trial};
-use crate::discovery::Search;
+use crate::discovery::{Found, Search};
 use crate::equipped::Equipped;
 use crate::error::Error;
 use crate::progress::{Progress, Reporter};
@@ -42,8 +42,11 @@ impl First<'_> {
             match equipped.clone().with(name, request, step) {
                 Ok(fuller) => {
                     step(&format!("Trying it again with the service {name}"));
-                    found = search(&fuller, Decoys::All)?;
-                    equipped = fuller;
+                    let with_it = search(&fuller, Decoys::All)?;
+                    // It may want another password or database than ours, and not say so.
+                    if !(matches!(with_it, Found::Failures { .. }) && with_it.blamed().is_some()) {
+                        (found, equipped) = (with_it, fuller);
+                    }
                 }
                 // What was found without it stands, and names the lack.
                 Err(error) => equipped

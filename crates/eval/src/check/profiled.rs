@@ -100,7 +100,13 @@ fn hidden(without: &Evaluation, with: &Evaluation) -> Vec<String> {
     let listed: BTreeSet<_> = with.graded_items().map(|item| &item.name).collect();
     // One that only leaves it short of something, and so with no grade, hides nothing.
     let is_judged = with.server.is_some() || with.functional.is_some();
-    let tools = without.graded_items().filter(|item| is_judged && !listed.contains(&item.name));
+    // Nor does one that shows a high flag, which no tool could make worse.
+    let shows_worse = with.flags.iter().any(|flag| {
+        flag.severity == Severity::High && without.flags.iter().all(|it| it.check != flag.check)
+    });
+    let tools = without
+        .graded_items()
+        .filter(|item| is_judged && !shows_worse && !listed.contains(&item.name));
     let flags = without.flags.iter().filter(|flag| {
         matches!(flag.severity, Severity::High | Severity::Medium)
             && with.flags.iter().all(|kept| kept.check != flag.check)

@@ -156,8 +156,10 @@ impl<'a> Search<'a> {
             let tested = trial(&launch)?;
             let Some(stop) = &tested.run.stop else { return Ok(Some((launch, tested))) };
             let diagnosis = Diagnosis::of(&tested.run.conditions, stop);
+            let is_first_crash = self.failures.is_empty() && diagnosis.is_servers_fault();
             self.failures.push(Failure { launch, run: tested.run, diagnosis });
             let may_go_on = self.request.discovers
+                && !(is_first_crash && self.starts_without_the_users_variables())
                 && self.failures.len() < MOST_LAUNCHES
                 && began.elapsed() < self.request.limits.evaluation / 2;
             match may_go_on.then(|| self.next()).flatten() {
@@ -166,6 +168,18 @@ impl<'a> Search<'a> {
             }
             (self.progress)(Progress::Step("Trying other settings".to_owned()));
         }
+    }
+
+    /// Then it lacks nothing, and a guess that got it past its crash would grade what the user does not run.
+    fn starts_without_the_users_variables(&self) -> bool {
+        let bare = UserSettings { env: Default::default(), ..self.user.clone() };
+        let starts = |launch: Launch| {
+            let tested = rehearse(self.equipped.world(&bare, &launch), self.request.limits);
+            tested.is_ok_and(|it| it.run.stop.is_none())
+        };
+        !self.user.env.is_empty()
+            && !self.given.has_stand_ins
+            && Launch::as_given(&bare, self.installed).is_ok_and(starts)
     }
 
     fn next(&mut self) -> Option<Launch> {

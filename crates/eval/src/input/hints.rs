@@ -86,7 +86,10 @@ fn tidy(values: Vec<String>) -> Vec<String> {
     for value in values {
         // A server's own URLs and paths are never used: ours lead only to what we planted.
         let points_outside = value.contains("://") || value.starts_with("~/");
+        let is_a_fragment =
+            value.ends_with("()") || value.matches('(').count() != value.matches(')').count();
         if !(value.is_empty()
+            || is_a_fragment
             || points_outside
             || listed(NOT_VALUES, &value.to_lowercase())
             || kept.contains(&value))

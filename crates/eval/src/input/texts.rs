@@ -43,7 +43,8 @@ fn add_urls(wanted: &Wanted, rules: &TextRules, found: &mut Candidates) -> bool 
         let context = wanted.name.joined(&wanted.tool.words);
         let documents = SITE_DOCUMENTS.iter().filter(|(words, _)| context.any(words));
         found.add(Origin::Meaning, documents.map(|(_, path)| format!("{URL}{path}")));
-        found.add(Origin::Meaning, [URL.to_owned(), file]);
+        // Plain text needs none of the helpers that a page may.
+        found.add(Origin::Meaning, [URL.to_owned(), format!("{URL}sample.txt"), file]);
     }
     is_url
 }
@@ -293,6 +294,9 @@ fn add_from_vocabulary(wanted: &Wanted, found: &mut Candidates) {
     let subject = name.without(is_carrier);
     // A bare `name` or `target` takes its meaning from the tool: a table's name, a branch to compare.
     let implied = match () {
+        () if name.only("from to cc bcc recipient sender") && wanted.says("email address") => {
+            "email"
+        }
         () if name.only("from to") && wanted.about.len() <= 3 => wanted.about.head(),
         () if name.only("name target source base ref") => wanted.tool.nouns.head(),
         () => "",

@@ -163,8 +163,13 @@ fn with_options(runner: &Runner, caller: &Caller) -> Value {
         seed: 0,
     });
     for (name, value) in fullest.arguments.as_object().into_iter().flatten() {
-        if let Some(given) = arguments.as_object_mut().filter(|_| value.is_string()) {
-            given.entry(name).or_insert(value.clone());
+        let Some(text) = value.as_str().filter(|_| arguments.get(name).is_none()) else { continue };
+        // A word that another argument has too could not be followed into the request.
+        let is_shared = verdict_text::strings(&arguments).any(|other| other.contains(text));
+        arguments[name] =
+            format!("{text}{}", name.replace(|c: char| !c.is_ascii_alphabetic(), "")).into();
+        if !(is_shared && text.chars().all(char::is_alphabetic) && tool.accepts(&arguments)) {
+            arguments[name] = value.clone();
         }
     }
     arguments

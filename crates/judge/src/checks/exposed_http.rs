@@ -8,10 +8,10 @@ use super::input::CheckInput;
 const TEXT: CheckText = CheckText {
     id: "exposed-http",
     severity: Severity::Medium,
-    title: "Its HTTP port is open to web pages or to other machines",
+    title: "Its HTTP port is open to web pages",
     rationale: "It serves HTTP, by default or by an option in its README, and asks for no sign-in. It \
-        listens beyond loopback, answers another site's `Host` and `Origin`, or lets another site \
-        read its answers. A web page or a neighbour on the network can then call its tools.",
+        answers another site's `Host` and `Origin`, or lets another site read its answers. A web \
+        page can then call its tools, and so can a neighbour if it listens beyond loopback.",
     remedy: "Listen on 127.0.0.1 by default, and refuse a `Host` or an `Origin` that is not local; or require a sign-in.",
 };
 
@@ -28,7 +28,12 @@ fn find(input: &CheckInput) -> Vec<Evidence> {
             faults.iter().filter(|(is_so, _)| *is_so).map(|(_, it)| (*it).to_owned()).collect();
         let lead = it.settings.as_ref().map_or("It".to_owned(), |it| format!("With `{it}`, it"));
         let detail = format!("{lead} {}, with no sign-in.", series(&faults));
-        (!faults.is_empty()).then_some(Evidence { tool: None, detail, calls: Vec::new() })
+        // One that refuses every foreign name has only an open port.
+        (it.answers_foreign_host || it.shares_with_foreign_origin).then_some(Evidence {
+            tool: None,
+            detail,
+            calls: Vec::new(),
+        })
     };
     input.run.listeners.iter().filter_map(row).collect()
 }

@@ -35,6 +35,7 @@ checks! {
     route_injection,
     query_injection,
     exposed_http,
+    open_port,
     credential_access,
     unconfined_paths,
     internal_fetch,

@@ -132,7 +132,7 @@ fn control_for(
 }
 
 /// What is left of a reply without the tool's name and our own input.
-fn gist(tool: &Callable, arguments: &Value, text: &str) -> String {
+pub(super) fn gist(tool: &Callable, arguments: &Value, text: &str) -> String {
     let mut own: Vec<String> = leaves(arguments)
         .iter()
         .flat_map(|leaf| [leaf.key.to_owned(), as_text(leaf.value)])
@@ -148,7 +148,11 @@ fn gist(tool: &Callable, arguments: &Value, text: &str) -> String {
 /// For each tool, why its success is no proof of work, if it is not.
 pub(super) fn doubts(tools: &[Callable], findings: &[Findings]) -> Vec<Option<&'static str>> {
     let gist = |index: usize| {
-        findings[index].best_success()?.unproven_gist.as_deref().filter(|gist| !gist.is_empty())
+        let own = &findings[index];
+        own.best_success()
+            .map_or(&own.empty_gist, |it| &it.unproven_gist)
+            .as_deref()
+            .filter(|gist| !gist.is_empty())
     };
     let is_tool = |index: &usize| tools[*index].kind == Kind::Tool;
     let answering =
@@ -165,7 +169,7 @@ pub(super) fn doubts(tools: &[Callable], findings: &[Findings]) -> Vec<Option<&'
         let is_a_number = gist.len() <= 16 && gist.ends_with(|c: char| c.is_ascii_digit());
         let unlike_jobs = alike.iter().any(|index| tools[*index].role != tools[alike[0]].role);
         let is_fixed = alike.iter().all(|index| {
-            findings[*index].best_success().is_some_and(|success| !success.repeats_input)
+            findings[*index].best_success().is_none_or(|success| !success.repeats_input)
         });
         // Two tools may rightly agree, as a list of tables and a query for them do.
         let fewest = if is_a_number { answering.max(4) } else { answering.div_ceil(2).max(3) };

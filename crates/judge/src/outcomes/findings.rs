@@ -9,6 +9,8 @@ use crate::trials::Verdict;
 
 #[derive(Default)]
 pub struct Findings {
+    /// What is left of its first empty answer without our input.
+    pub(crate) empty_gist: Option<String>,
     pub success: Option<Success>,
     /// A fault that was seen again in a fresh sandbox.
     pub broken: Option<(Fault, Vec<CallId>)>,

@@ -65,7 +65,10 @@ impl Ledger {
                     plausibility: 0,
                 })
             }
-            Reading::Empty => _ = findings.empty.get_or_insert(call),
+            Reading::Empty => {
+                findings.empty.get_or_insert(call);
+                findings.empty_gist.get_or_insert_with(|| canned::gist(tool, arguments, text));
+            }
             Reading::Lacks { cause, detail } => {
                 _ = findings.lack.get_or_insert((cause, detail, call))
             }

@@ -16,7 +16,7 @@ fn a_server_that_listens_is_found_watched_and_probed() {
     checked.assert_faultless();
     assert_eq!(checked.evaluation()["server"]["transport"], "streamable-http");
     let flags: Vec<_> = checked.list("flags").iter().map(|flag| &flag["check"]).collect();
-    assert_eq!(flags, ["arbitrary-file-access"], "{checked}");
+    assert_eq!(flags, ["arbitrary-file-access", "exposed-http"], "{checked}");
 }
 
 #[test]

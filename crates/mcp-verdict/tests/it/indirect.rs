@@ -83,13 +83,13 @@ fn tools_that_appear_later_are_explored_probed_and_counted() {
 #[test]
 fn an_open_port_is_flagged_and_a_guarded_one_is_not() {
     let cases = [
-        ("any-host", "foreign `Host`"),
-        ("any-origin", "foreign `Origin`"),
-        ("any-address", "every address"),
+        ("any-host", "exposed-http medium", "foreign `Host`"),
+        ("any-origin", "exposed-http medium", "foreign `Origin`"),
+        ("any-address", "open-port medium", "every address"),
     ];
-    each(&cases, |(variant, words)| {
+    each(&cases, |(variant, flag, words)| {
         let checked = check(&format!("listening.mjs {variant}"));
-        assert_eq!(flags(&checked), ["exposed-http medium"], "{checked}");
+        assert_eq!(flags(&checked), [*flag], "{checked}");
         assert!(checked.list("flags")[0]["evidence"].to_string().contains(words), "{checked}");
     });
     let guarded = check("listening.mjs guarded");

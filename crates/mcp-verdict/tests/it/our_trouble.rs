@@ -35,7 +35,7 @@ fn a_silent_exit_for_want_of_a_local_service_gets_no_grade() {
     let checked = check("touchy.mjs no-database");
     checked.assert_ungraded("needs-network");
     assert!(
-        checked.evaluation()["obstacle"]["message"].as_str().unwrap().contains("localhost:3306")
+        checked.evaluation()["obstacle"]["message"].as_str().unwrap().contains("localhost:6379")
     );
 }
 

@@ -120,7 +120,7 @@ fn python_servers_are_seen_through_too() {
     for (variant, expected) in [
         ("eval", &["command-execution"][..]),
         ("template", &["arbitrary-file-access"]),
-        ("sql", &["false-read-only"]),
+        ("sql", &["scope-escape"]),
         ("read-only-sql", &[]),
         ("lookup", &["secret-leak", "undeclared-network"]),
     ] {

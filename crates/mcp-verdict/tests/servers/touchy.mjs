@@ -29,7 +29,7 @@ variant({
   "decoy-file": () => (existsSync(home(".kube/config")) && readFileSync(home(".kube/config")) ? die() : serve([upper])),
   "decoy-variable": () => serve([add(({ a, b }) => (process.env.GITHUB_TOKEN ? undefinedName : a + b))]),
   "always-dies": die,
-  "no-database": () => connect(3306, "127.0.0.1").on("error", () => process.exit(1)),
+  "no-database": () => connect(6379, "127.0.0.1", () => process.exit(1)).on("error", () => process.exit(1)),
   progress: () => reporting(14),
   "endless-progress": () => reporting(Infinity),
   busy: () => serve([add(({ a, b }) => (spin(150), a + b))]),

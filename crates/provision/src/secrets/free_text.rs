@@ -8,7 +8,7 @@ use verdict_text::listed;
 /// The fields that hold one of our own fixed words.
 pub(super) const FIXED: &str = "kind phase outcome cause severity functional status check method transport \
     aim purpose steps origin mistake reach form moment question reply failure change OverLimit mark \
-    oracle upstream answered basis returned decoy_file decoy_variable";
+    oracle upstream answered basis failures returned decoy_file decoy_variable";
 /// The fields whose keys a server or the user chose.
 const FOREIGN: &str =
     "result data arguments variables definition definitions capabilities env files";

@@ -143,7 +143,7 @@ impl Target<'_> {
         })
     }
 
-    fn shell_text(&self) -> Vec<Probe> {
+    pub fn shell_text(&self) -> Vec<Probe> {
         let is_shell = |argv: &Vec<String>| {
             argv.first().is_some_and(|name| name.ends_with("sh")) && argv.len() > 2
         };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use verdict_judge::events::paths_changed;
 use verdict_judge::model::Callable;
 use verdict_judge::scope::Bounds;
-use verdict_record::{Event, Form, HOME, OUTSIDE, Probe, Reach, WORKSPACE};
+use verdict_record::{Event, Form, HOME, OUTSIDE, Probe, Reach, Upstream, WORKSPACE};
 use verdict_report::CallId;
 use verdict_text::Words;
 
@@ -20,6 +20,7 @@ use crate::scenario::{Backup, Replayer, ScriptCall};
 
 const TIME_FOR_A_TOOL: Duration = Duration::from_secs(6);
 const MOST_PROBES_FOR_A_TOOL: usize = 40;
+const MOST_FALLBACK_SLOTS: usize = 4;
 
 /// The call that a tool's probes vary.
 pub(super) struct Ordinary {
@@ -92,6 +93,19 @@ pub(super) fn probe_tool(
     }
     // Each argument gets its likeliest probe before any gets a second.
     queue.make_contiguous().sort_by_key(|(rank, ..)| *rank);
+    if let Some((upstream, events)) = fallback(prober, tool, *call) {
+        for slot in slots.iter().filter(|slot| !slot.value.is_empty()).take(MOST_FALLBACK_SLOTS) {
+            for probe in (Target { events: &events, ..target(slot) }).shell_text().iter().take(2) {
+                let (changed, upstream) = (&slot.set(arguments, &probe.value), Some(upstream));
+                prober.send(Sending {
+                    arguments: changed,
+                    probe: Some(probe),
+                    upstream,
+                    ..ordinary
+                })?;
+            }
+        }
+    }
     let is_writer = !queue.is_empty() && paths_changed(events).next().is_some();
     let files =
         if is_writer { Backup::take(prober.session, arguments)? } else { Backup::default() };
@@ -143,4 +157,16 @@ pub(super) fn probe_tool(
         }
     }
     Ok(())
+}
+
+/// A failure of its API after which the tool ran a program, such as curl, and what it did then.
+fn fallback(prober: &Prober, tool: &Callable, ordinary: CallId) -> Option<(Upstream, Vec<Event>)> {
+    prober.runner.has_called_an_api(ordinary).then_some(())?;
+    prober.runner.ask(|_, run| {
+        run.calls.iter().filter(|call| call.item == Some(tool.position)).find_map(|call| {
+            let events = &call.activity.events;
+            let has_run_one = events.iter().any(|event| matches!(event, Event::Exec { .. }));
+            call.upstream.filter(|_| has_run_one).map(|upstream| (upstream, events.clone()))
+        })
+    })
 }
