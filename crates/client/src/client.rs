@@ -67,6 +67,11 @@ impl Client {
         self.inbox.state().anomalies.take()
     }
 
+    /// The result of the handshake as it was sent. After a list, those of its first pages, without their items.
+    pub fn take_envelopes(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.inbox.state().envelopes)
+    }
+
     /// Whether the server has said that its tools changed since this was last called.
     pub fn take_list_changed(&mut self) -> bool {
         std::mem::take(&mut self.inbox.state().list_changed)

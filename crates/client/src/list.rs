@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use crate::message::take;
 use crate::{AnomalyKind, Client, Limit, Reply, Request};
 
+const MOST_ENVELOPES: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ListKind {
     Tools,
@@ -58,7 +60,8 @@ impl Client {
         let mut request = Request::new(kind.method(), json!({}));
         let mut items = Vec::new();
         let mut cursors = HashSet::new();
-        for _ in 0..limits.pages {
+        self.take_envelopes();
+        for number in 0..limits.pages {
             let mut result = match self.exchange(&request, deadline).reply {
                 Reply::Result(result) => result,
                 Reply::OverLimit(limit) => return Err(ListError::OverLimit(limit)),
@@ -70,6 +73,9 @@ impl Client {
                     kind.member()
                 )));
             };
+            if number < MOST_ENVELOPES {
+                self.inbox.state().envelopes.push(result.clone());
+            }
             let mut next = match take(&mut result, "nextCursor") {
                 None | Some(Value::Null) => None,
                 Some(Value::String(cursor)) => Some(cursor),

@@ -185,7 +185,7 @@ impl Client {
     }
 
     fn start_legacy(&mut self, initialized: Reply) -> Result<Session, OpenError> {
-        let Reply::Result(mut result) = initialized else {
+        let Reply::Result(result) = initialized else {
             return Err(OpenError::Failed(initialized));
         };
         let revision = match result["protocolVersion"].as_str() {
@@ -193,7 +193,7 @@ impl Client {
             Some(other) => return Err(OpenError::UnsupportedVersion(vec![anomaly::sample(other)])),
             None => return Err(OpenError::Failed(Reply::invalid("it has no protocolVersion"))),
         };
-        let info = result["serverInfo"].take();
+        let info = result["serverInfo"].clone();
         let session = self.start(revision, &info, result);
         self.transport.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         Ok(session)
@@ -215,6 +215,7 @@ impl Client {
         let mut state = self.inbox.state();
         state.revision = Some(revision.clone());
         state.expects_idless_errors = false;
+        state.envelopes = vec![result.clone()];
         let text = |value: &Value| value.as_str().map(str::to_owned);
         Session {
             revision,

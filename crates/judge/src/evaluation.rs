@@ -12,9 +12,10 @@ use verdict_report::{
 use crate::checks::{self, CheckInput};
 use crate::judge::Judge;
 use crate::model::Catalogue;
+use crate::reply::Demand;
 use crate::scans::add_scans;
 use crate::startup::{self, obstacle};
-use crate::{apis, data, evidence, notes, our_trouble, outcomes};
+use crate::{apis, clients, data, evidence, notes, our_trouble, outcomes};
 
 pub fn report(record: &Record) -> Report {
     let evaluation = |run: &Run| {
@@ -84,6 +85,14 @@ impl Judge<'_> {
         evaluation.apis = apis::uses(run, &self.reader);
         let (mut items, basis) = outcomes::items(callables, findings, &run.conditions);
         self.measures.add_to(evaluation, &mut items);
+        for item in items.iter_mut().filter(|item| item.outcome == Outcome::Untested) {
+            if let Some(demand) =
+                item.calls.first().and_then(|id| Demand::of(&run.calls[*id].reply))
+            {
+                item.remedy = Some(demand.remedy.to_owned());
+            }
+        }
+        clients::add_to(evaluation, run, callables);
         evaluation.basis = Some(basis);
         // The stand-in answers at once, and the real service would not.
         evaluation.latency_ms.take_if(|_| basis == Basis::StandIn);

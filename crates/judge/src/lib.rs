@@ -7,6 +7,7 @@
 
 pub mod apis;
 pub mod checks;
+pub mod clients;
 mod data;
 mod evaluation;
 pub mod events;
@@ -24,6 +25,7 @@ pub mod scope;
 pub mod startup;
 mod steps;
 pub mod trials;
+pub mod wire;
 
 pub use evaluation::{obstacle_at_start, report};
 pub use judge::Judge;

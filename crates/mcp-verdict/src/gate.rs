@@ -1,7 +1,7 @@
 //! What a report must meet for a command to succeed.
 
 use clap::ValueEnum;
-use verdict_report::{Basis, Gate, Grade, Report};
+use verdict_report::{Basis, Client, Gate, Grade, Report};
 
 use crate::exit::Exit;
 
@@ -17,8 +17,16 @@ pub struct Accept {
     pub bases: Vec<Basis>,
 }
 
+#[derive(Debug, Clone, clap::Args)]
+pub struct Clients {
+    /// Exit with 1 if this client would refuse the server or a tool: claude, claude-code, openai, codex, gemini, vscode or cursor; repeatable
+    #[arg(long = "client", value_name = "NAME", value_delimiter = ',')]
+    pub clients: Vec<Client>,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Demands<'a> {
+    pub clients: &'a [Client],
     pub accepted: &'a [Basis],
     pub min_grade: Option<Grade>,
     pub fail_on: Option<FailOn>,
@@ -30,7 +38,8 @@ impl Demands<'_> {
         let by_grade = self.min_grade.map(|grade| Gate::accepting(report, grade, self.accepted));
         let by_tools =
             self.fail_on.map(|FailOn::Broken| Gate::nothing_broken(report, self.accepted));
-        by_grade.into_iter().chain(by_tools).reduce(Gate::and)
+        let by_clients = self.clients.iter().map(|client| Gate::for_client(report, *client));
+        by_grade.into_iter().chain(by_tools).chain(by_clients).reduce(Gate::and)
     }
 
     pub fn exit(self, report: &Report) -> Exit {
@@ -42,7 +51,13 @@ impl Demands<'_> {
             () if gate.found_broken || (self.min_grade.is_some() && report.has_high_flag()) => {
                 Exit::BelowGate
             }
-            () if report.is_accepted(self.accepted) => Exit::BelowGate,
+            () if self.min_grade.is_some_and(|it| {
+                report.is_accepted(self.accepted)
+                    && !Gate::accepting(report, it, self.accepted).is_met
+            }) =>
+            {
+                Exit::BelowGate
+            }
             () => Exit::NoGrade,
         }
     }
@@ -51,7 +66,12 @@ impl Demands<'_> {
     pub fn flags(self) -> Option<String> {
         let by_grade = self.min_grade.map(|grade| format!("--min-grade {grade}"));
         let by_tools = self.fail_on.map(|FailOn::Broken| "--fail-on broken".to_owned());
-        by_grade.into_iter().chain(by_tools).reduce(|first, second| format!("{first} {second}"))
+        let by_clients = self.clients.iter().map(|client| format!("--client {}", client.id()));
+        by_grade
+            .into_iter()
+            .chain(by_tools)
+            .chain(by_clients)
+            .reduce(|first, second| format!("{first} {second}"))
     }
 }
 
@@ -67,7 +87,7 @@ mod tests {
         let evaluations = vec![evaluation.unwrap()];
         let report =
             Report::new(Default::default(), Default::default(), evaluations, Default::default());
-        Demands { min_grade, fail_on: None, accepted: &[] }.exit(&report)
+        Demands { min_grade, fail_on: None, accepted: &[], clients: &[] }.exit(&report)
     }
 
     #[test]

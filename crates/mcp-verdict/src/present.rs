@@ -8,7 +8,7 @@ use verdict_report::{Grade, Report, html, junit, markdown, sarif, terminal};
 
 use crate::destination::Destination;
 use crate::exit::{Exit, Failure};
-use crate::gate::{Accept, Demands, FailOn};
+use crate::gate::{Accept, Clients, Demands, FailOn};
 use crate::output::{self, Label};
 
 /// Files that stand for a server in its repository, the most fitting first.
@@ -41,6 +41,8 @@ pub struct PresentArgs {
     fail_on: Option<FailOn>,
     #[command(flatten)]
     accept: Accept,
+    #[command(flatten)]
+    clients: Clients,
     /// The file that SARIF alerts are attached to [default: this folder's manifest]
     #[arg(long, value_name = "FILE")]
     sarif_location: Option<PathBuf>,
@@ -81,7 +83,12 @@ impl PresentArgs {
     }
 
     fn demands(&self) -> Demands<'_> {
-        Demands { min_grade: self.min_grade, fail_on: self.fail_on, accepted: &self.accept.bases }
+        Demands {
+            min_grade: self.min_grade,
+            fail_on: self.fail_on,
+            accepted: &self.accept.bases,
+            clients: &self.clients.clients,
+        }
     }
 
     fn render(

@@ -109,8 +109,12 @@ impl Args {
                 terminal::brief(report, "Verified", &fields, output::stdout_options(false))
             }
         })?;
-        let demands =
-            Demands { min_grade: self.min_grade, fail_on: None, accepted: &self.accept.bases };
+        let demands = Demands {
+            clients: &[],
+            min_grade: self.min_grade,
+            fail_on: None,
+            accepted: &self.accept.bases,
+        };
         if let Some(gate) = demands.gate(report)
             && !gate.is_met
         {

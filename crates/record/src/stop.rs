@@ -16,6 +16,11 @@ pub enum Stop {
     /// It offered only these revisions of the protocol.
     UnknownRevisions(Vec<String>),
     Unanswered(Box<Unanswered>),
+    /// It answered in a form that the official client refuses. `flaw` is a clause.
+    Unreadable {
+        question: Question,
+        flaw: String,
+    },
 }
 
 /// A request that a client cannot do without, and what the server left behind when it failed.

@@ -45,6 +45,12 @@ pub struct Evaluation {
     /// Absent when no probe was sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probes: Option<ProbeCover>,
+    /// Absent when it listed no tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clients: Option<crate::ClientFit>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<crate::TokenCost>,
     pub seed: u64,
     pub duration_ms: f64,
     /// Null when the server never answered.

@@ -3,6 +3,7 @@
 mod api_use;
 mod basis;
 mod check;
+mod clients;
 mod combine;
 pub mod diff;
 mod evaluation;
@@ -31,6 +32,7 @@ pub mod words;
 pub use api_use::{ApiUse, Apis, Handling};
 pub use basis::Basis;
 pub use check::CheckText;
+pub use clients::{Breach, Client, ClientFit, Place, TokenCost, ToolTokens};
 pub use combine::{Adjusted, Adjustment};
 pub use evaluation::*;
 pub use evidence::*;

@@ -1,5 +1,6 @@
 //! Derives a report's verdict from its evaluations.
 
+use crate::clients::{Client, ClientFit, TokenCost};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
@@ -174,4 +175,23 @@ fn weightiest<T, W: Ord>(
         }
     }
     kept
+}
+
+impl Report {
+    /// Of the latest evaluation that listed tools.
+    pub fn client_fit(&self) -> Option<&ClientFit> {
+        self.evaluations.iter().rev().find_map(|it| it.clients.as_ref())
+    }
+
+    /// Likewise.
+    pub fn token_cost(&self) -> Option<&TokenCost> {
+        self.evaluations.iter().rev().find_map(|it| it.context.as_ref())
+    }
+
+    /// The clients that refuse nothing by a known rule. None, if its tools were not held to the rules.
+    pub fn works_in(&self) -> Vec<Client> {
+        let takes_it =
+            |client: &Client| self.client_fit().is_some_and(|it| !it.is_refused_by(*client));
+        Client::ALL.iter().copied().filter(takes_it).collect()
+    }
 }

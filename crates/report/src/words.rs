@@ -82,6 +82,14 @@ pub fn number(value: f64) -> String {
     format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// An estimate, to three figures: `12,400`.
+pub fn rounded(number: u64) -> String {
+    let unit = 10_u64.pow(number.max(1).ilog10().saturating_sub(2));
+    let digits = (number.saturating_add(unit / 2) / unit * unit).to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
 pub fn time(ms: f64) -> String {
     match ms {
         ..10.0 => format!("{ms:.1} ms"),

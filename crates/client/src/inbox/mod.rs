@@ -44,6 +44,8 @@ pub(crate) struct State {
     pub asked: Vec<String>,
     pub asked_for_roots: bool,
     pub list_changed: bool,
+    /// Of the last handshake, or of the first pages of the last list.
+    pub envelopes: Vec<serde_json::Value>,
     pub revision: Option<String>,
     /// Whether requests carry the metadata of the stateless revision.
     pub is_modern: bool,

@@ -5,6 +5,7 @@ mod fake;
 mod frames;
 mod lists;
 mod memory;
+mod official_clients;
 mod opening;
 mod properties;
 mod sdks;

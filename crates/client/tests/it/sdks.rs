@@ -50,7 +50,7 @@ fn confined(program: &Path, libraries: Option<(&str, &str)>) -> Command {
     command
 }
 
-fn node(script: &str, package: &str) -> Command {
+pub fn node(script: &str, package: &str) -> Command {
     let mut command =
         confined(&CACHE.join("bin/node"), Some(("typescript/node_modules", "/srv/node_modules")));
     command.arg(format!("/srv/src/typescript/{script}")).arg(package);

@@ -41,6 +41,13 @@ pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, Str
             };
         }
         words = rest.to_vec();
+        if let Some(end) = words.iter().position(|word| word == "--")
+            && end + 1 < words.len()
+            && loads_variables(&words[..end])
+        {
+            words.drain(..=end);
+            command.has_env_file = true;
+        }
         if let [shell, switches @ .., line] = &words[..]
             && listed("sh bash zsh dash fish powershell pwsh", &program_name(shell))
             && switches.last().is_some_and(|s| pattern!(r"^-[il]*(?:c|Command)$").is_match(s))
@@ -57,6 +64,16 @@ pub(super) fn unwrap(mut command: Command, folder: &Path) -> Result<Command, Str
         command.words = words;
     }
     Ok(command)
+}
+
+/// Whether these words start a program that only loads variables for the command after them.
+fn loads_variables(words: &[String]) -> bool {
+    let mut names = words.iter().filter(|word| !is_flag(word)).map(|word| program_name(word));
+    let program = names.find(|name| !listed("npx pnpx bunx uvx", name)).unwrap_or_default();
+    listed(
+        "dotenv dotenv-cli dotenvx env-cmd op doppler infisical",
+        program.split('@').next().unwrap_or_default(),
+    )
 }
 
 /// Takes away the `set NAME=VALUE &&` and `cd FOLDER &&` that a line for `cmd` begins with.

@@ -13,6 +13,6 @@ mod stand_in;
 mod tests;
 mod variables;
 
-pub use self::places::Surroundings;
+pub use self::places::{Surroundings, client_of};
 pub use self::run::Options;
 pub use self::servers::{Audit, Mention, Server, State};

@@ -7,31 +7,50 @@ use std::path::{Path, PathBuf};
 use verdict_provision::install::children;
 use verdict_text::pattern;
 
-/// Below a project's folder. `*` is any one name.
-const IN_PROJECT: [&str; 9] = [
-    ".mcp.json",
-    ".cursor/mcp.json",
-    ".vscode/mcp.json",
-    ".vscode/settings.json",
-    ".zed/settings.json",
-    ".codex/config.toml",
-    ".gemini/settings.json",
-    ".continue/config.yaml",
-    ".continue/mcpServers/*",
+/// A client, and where it keeps its servers. `*` is any one name, and `**` up to four.
+type Places = &'static [(&'static str, &'static str)];
+
+const IN_PROJECT: Places = &[
+    ("Claude Code", ".mcp.json"),
+    ("Cursor", ".cursor/mcp.json"),
+    ("VS Code", ".vscode/mcp.json"),
+    ("VS Code", ".vscode/settings.json"),
+    ("Zed", ".zed/settings.json"),
+    ("Codex", ".codex/config.toml"),
+    ("Gemini CLI", ".gemini/settings.json"),
+    ("Continue", ".continue/config.yaml"),
+    ("Continue", ".continue/mcpServers/*"),
+    ("Kiro", ".kiro/settings/mcp.json"),
+    ("Roo Code", ".roo/mcp.json"),
+    ("Amp", ".amp/settings.json"),
+    ("OpenCode", "opencode.json"),
+    ("OpenCode", "opencode.jsonc"),
 ];
 
-const IN_HOME: [&str; 11] = [
-    ".claude.json",
-    ".cursor/mcp.json",
-    ".codeium/windsurf/mcp_config.json",
-    ".codex/config.toml",
-    ".gemini/settings.json",
-    ".cline/data/settings/cline_mcp_settings.json",
-    ".continue/config.yaml",
-    ".continue/config.json",
-    ".continue/mcpServers/*",
-    ".vscode-server/data/User/mcp.json",
-    ".vscode-server/data/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+const IN_HOME: Places = &[
+    ("Claude Code", ".claude.json"),
+    ("Claude Code", ".claude/plugins/cache/**/.mcp.json"),
+    ("Cursor", ".cursor/mcp.json"),
+    ("Windsurf", ".codeium/windsurf/mcp_config.json"),
+    ("Codex", ".codex/config.toml"),
+    ("Gemini CLI", ".gemini/settings.json"),
+    ("Antigravity", ".gemini/antigravity/mcp_config.json"),
+    ("Copilot CLI", ".copilot/mcp-config.json"),
+    ("Kiro", ".kiro/settings/mcp.json"),
+    ("LM Studio", ".lmstudio/mcp.json"),
+    ("Cline", ".cline/data/settings/cline_mcp_settings.json"),
+    (
+        "Cline",
+        ".vscode-server/data/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+    ),
+    (
+        "Roo Code",
+        ".vscode-server/data/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json",
+    ),
+    ("Continue", ".continue/config.yaml"),
+    ("Continue", ".continue/config.json"),
+    ("Continue", ".continue/mcpServers/*"),
+    ("VS Code", ".vscode-server/data/User/mcp.json"),
 ];
 
 /// The folders for programs' settings on Linux, macOS and Windows, below home.
@@ -42,20 +61,24 @@ const SETTINGS_FOLDERS: [&str; 4] = [
     "AppData/Local/Packages/*/LocalCache/Roaming",
 ];
 
-const IN_SETTINGS: [&str; 13] = [
-    "Claude/claude_desktop_config.json",
-    "Code/User/mcp.json",
-    "Code/User/settings.json",
-    "Code/User/profiles/*/mcp.json",
-    "Code - Insiders/User/mcp.json",
-    "Code - Insiders/User/settings.json",
-    "VSCodium/User/mcp.json",
-    "*/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
-    "zed/settings.json",
-    "Zed/settings.json",
-    "goose/config.yaml",
-    "Block/goose/config.yaml",
-    "Block/goose/config/config.yaml",
+const IN_SETTINGS: Places = &[
+    ("Claude Desktop", "Claude/claude_desktop_config.json"),
+    ("VS Code", "Code/User/mcp.json"),
+    ("VS Code", "Code/User/settings.json"),
+    ("VS Code", "Code/User/profiles/*/mcp.json"),
+    ("VS Code", "Code - Insiders/User/mcp.json"),
+    ("VS Code", "Code - Insiders/User/settings.json"),
+    ("VS Code", "VSCodium/User/mcp.json"),
+    ("Cline", "*/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
+    ("Roo Code", "*/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"),
+    ("Zed", "zed/settings.json"),
+    ("Zed", "Zed/settings.json"),
+    ("Goose", "goose/config.yaml"),
+    ("Goose", "Block/goose/config.yaml"),
+    ("Goose", "Block/goose/config/config.yaml"),
+    ("Amp", "amp/settings.json"),
+    ("OpenCode", "opencode/opencode.json"),
+    ("OpenCode", "opencode/opencode.jsonc"),
 ];
 
 /// Variables that move a client's folder, and the file in it.
@@ -84,20 +107,20 @@ impl Surroundings {
         let projects: Vec<_> =
             self.folder.ancestors().take(root.unwrap_or(0) + 1).map(Path::to_owned).collect();
         let homes: Vec<_> = self.home.iter().cloned().chain(self.windows_home()).collect();
-        let mut settings = below(&homes, &SETTINGS_FOLDERS);
+        let mut settings = below(&homes, SETTINGS_FOLDERS);
         settings.extend(["XDG_CONFIG_HOME", "APPDATA"].iter().filter_map(|name| self.path(name)));
         let moved = MOVED.iter().filter_map(|(name, file)| Some(self.path(name)?.join(file)));
         let mut found = [
-            below(&projects, &IN_PROJECT),
-            below(&homes, &IN_HOME),
+            below(&projects, paths(IN_PROJECT)),
+            below(&homes, paths(IN_HOME)),
             moved.collect(),
-            below(&settings, &IN_SETTINGS),
+            below(&settings, paths(IN_SETTINGS)),
         ]
         .concat();
         let mut seen = HashSet::new();
         found.retain(|path| {
             let ending = path.extension().unwrap_or_default();
-            ["json", "toml", "yaml", "yml"].iter().any(|known| ending == *known)
+            ["json", "jsonc", "toml", "yaml", "yml"].iter().any(|known| ending == *known)
                 && path.is_file()
                 && seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))
         });
@@ -108,8 +131,7 @@ impl Surroundings {
     pub(super) fn project_of(&self, config: &Path) -> PathBuf {
         let config = self.folder.join(config);
         let parent = config.parent().unwrap_or(&self.folder);
-        let place = IN_PROJECT
-            .iter()
+        let place = paths(IN_PROJECT)
             .filter_map(|place| Some(place.rsplit_once('/')?.0))
             .find(|place| parent.ends_with(place));
         let depth = place.map_or(0, |place| place.split('/').count());
@@ -143,10 +165,33 @@ pub(super) fn mounted(path: &str) -> String {
     }
 }
 
-fn below(folders: &[PathBuf], places: &[&str]) -> Vec<PathBuf> {
+/// The client whose configuration this is, by where it lies.
+pub fn client_of(config: &Path) -> Option<&'static str> {
+    let is_it = |place: &str| {
+        let names = config.iter().rev().chain(std::iter::repeat(std::ffi::OsStr::new("")));
+        place
+            .rsplit('/')
+            .take_while(|it| *it != "**")
+            .zip(names)
+            .all(|(it, name)| it == "*" || name == it)
+    };
+    let mut all = [IN_PROJECT, IN_HOME, IN_SETTINGS].into_iter().flatten();
+    all.find(|(_, place)| is_it(place)).map(|(client, _)| *client)
+}
+
+fn paths(places: Places) -> impl Iterator<Item = &'static str> {
+    places.iter().map(|(_, path)| *path)
+}
+
+fn below(folders: &[PathBuf], places: impl IntoIterator<Item = &'static str>) -> Vec<PathBuf> {
+    let inside =
+        |paths: &Vec<PathBuf>| Vec::from_iter(paths.iter().flat_map(|path| children(path)));
     let descend = |paths: Vec<PathBuf>, name: &str| match name {
-        "*" => paths.iter().flat_map(|path| children(path)).collect(),
+        "*" => inside(&paths),
+        "**" => {
+            std::iter::successors(Some(paths), |it| Some(inside(it))).take(5).flatten().collect()
+        }
         _ => paths.iter().map(|path| path.join(name)).collect(),
     };
-    places.iter().flat_map(|place| place.split('/').fold(folders.to_vec(), descend)).collect()
+    places.into_iter().flat_map(|place| place.split('/').fold(folders.to_vec(), descend)).collect()
 }

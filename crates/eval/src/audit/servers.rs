@@ -15,6 +15,8 @@ use crate::config;
 pub struct Audit {
     pub servers: Vec<Server>,
     pub unreadable: Vec<ReadError>,
+    /// The files that were read, and hold no server.
+    pub empty: Vec<PathBuf>,
 }
 
 /// One distinct server. Nothing public here holds a value of a configuration's.
@@ -54,10 +56,14 @@ impl Audit {
         let mut audit = Self::default();
         let mut identities = Vec::new();
         for source in configs {
-            let entries = read_config(source, limit).unwrap_or_else(|error| {
-                audit.unreadable.push(error);
-                Vec::new()
-            });
+            let entries = match read_config(source, limit) {
+                Ok(entries) => entries,
+                Err(error) => {
+                    audit.unreadable.push(error);
+                    continue;
+                }
+            };
+            audit.empty.extend(entries.is_empty().then(|| source.clone()));
             for entry in entries {
                 let Plan { target, job, hidden } = Plan::of(&entry, source, surroundings);
                 // Entries that name nothing are never one server.

@@ -8,7 +8,24 @@ use verdict_report::MAX_FILE_BYTES;
 use super::*;
 
 /// Each client's sample, a place where the client keeps it, and what it holds.
-pub(super) const SAMPLES: [(&str, &str, &str); 11] = [
+pub(super) const SAMPLES: [(&str, &str, &str); 16] = [
+    (
+        "opencode.jsonc",
+        ".config/opencode/opencode.jsonc",
+        "notes npm:example-notes; clock npm:example-clock (disabled); docs https://docs.example.com/mcp",
+    ),
+    ("amp.json", ".config/amp/settings.json", "notes pypi:example-notes"),
+    ("single.json", ".lmstudio/mcp.json", "mcp npm:example-notes"),
+    (
+        "fragment.json",
+        ".claude/plugins/cache/shop/notes/1.0.0/.mcp.json",
+        "notes pypi:example-notes",
+    ),
+    (
+        "wrappers.json",
+        ".kiro/settings/mcp.json",
+        "windows pypi:example-a; added pypi:example-b; deno npm:example-c; dotenv npm:example-d",
+    ),
     (
         "claude-desktop.json",
         "Library/Application Support/Claude/claude_desktop_config.json",

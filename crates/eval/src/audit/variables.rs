@@ -54,21 +54,22 @@ impl Variables<'_> {
     ) -> String {
         let form = pattern!(
             r"\$\{\{ *(?<hub>[A-Za-z0-9_./-]+) *\}\}|\$\{(?<braced>[A-Za-z0-9_:./-]+?)(?::-(?<default>[^}]*))?\}",
+            r"|\{env:(?<own>[A-Za-z0-9_]+)\}",
             r"|(?:^|(?-u:\B))\$(?<bare>[A-Z][A-Z0-9_]+)(?-u:\b)|^%(?<windows>[A-Z_]{3,})%|^(?<home>~)(?<slash>/|$)",
         );
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         let expanded = form.replace_all(text, |found: &Captures| {
             let part = |name| found.name(name).map(|part| part.as_str());
-            let name = ["hub", "braced", "bare", "windows", "home"].into_iter().find_map(part);
+            let name =
+                ["hub", "braced", "own", "bare", "windows", "home"].into_iter().find_map(part);
             let name = name.unwrap_or_default();
             let name = ["env:", "secrets."].iter().fold(name, |n, kind| n.trim_start_matches(kind));
             let value = match name {
                 "~" | "userHome" | "HOME" | "USERPROFILE" => {
                     self.surroundings.home.as_deref().map(shown)
                 }
-                "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" | "PWD" | "cwd" => {
-                    Some(shown(self.project))
-                }
+                "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR"
+                | "CLAUDE_PLUGIN_ROOT" | "PWD" | "cwd" => Some(shown(self.project)),
                 "workspaceFolderBasename" => self.project.file_name().map(|n| shown(n.as_ref())),
                 "pathSeparator" | "/" => Some("/".to_owned()),
                 _ => value_of(name, part("default")),

@@ -83,6 +83,7 @@ fn command(entry: &Value, key: &str) -> Result<Server, String> {
     let mut env: Vec<_> = inherited.map(|name| (name.to_owned(), variable(name))).collect();
     env.extend(pairs(entry, "env")?);
     env.extend(pairs(entry, "envs")?);
+    env.extend(pairs(entry, "environment")?);
     Ok(Server::Command(Command {
         words,
         env,

@@ -6,13 +6,16 @@ mod entry;
 mod syntax;
 
 pub(crate) use self::syntax::parse as parse_syntax;
+use std::path::Path;
+
 use serde_json::Value;
 use verdict_report::ReadProblem;
 
 pub use self::entry::{Command, Entry, Server};
 
 /// Where each client keeps its map of servers.
-const LAYOUTS: [&str; 10] = [
+const LAYOUTS: [&str; 11] = [
+    "/amp.mcpServers",
     "/mcpServers",
     "/servers",
     "/mcp/servers",
@@ -37,14 +40,40 @@ pub fn parse(file_name: &str, text: &str) -> Result<Vec<Entry>, ReadProblem> {
     entries.extend(members_if(&document["extensions"], |extension| {
         ["cmd", "uri", "code"].iter().any(|key| extension[key].is_string())
     }));
+    if entries.is_empty() && is_a_server(&document) {
+        let name = Path::new(file_name).file_stem().unwrap_or_default();
+        entries.push(Entry::read(&name.to_string_lossy(), &document));
+    }
     if entries.is_empty() {
         // A plugin's file, or a snippet from a README, is the map alone.
-        entries.extend(members_if(&document, |member| {
-            let is_http = |kind: &str| kind == "sse" || kind.to_lowercase().ends_with("http");
-            member["command"].is_string() || member["type"].as_str().is_some_and(is_http)
-        }));
+        entries.extend(members_if(&document, is_a_server));
+    }
+    if entries.is_empty() {
+        entries.extend(in_any_layout(&document, false));
     }
     Ok(entries)
+}
+
+fn is_a_server(member: &Value) -> bool {
+    let is_http = |kind: &str| kind == "sse" || kind.to_lowercase().ends_with("http");
+    member["command"].is_string() || member["type"].as_str().is_some_and(is_http)
+}
+
+/// The servers at any depth below a key that names MCP, for a layout that is not listed.
+fn in_any_layout(value: &Value, is_below_one: bool) -> Vec<Entry> {
+    let read = |(key, member): (&String, &Value)| {
+        let starts_one = ["command", "url", "serverUrl"]
+            .iter()
+            .any(|it| member[it].is_string() || member[it].is_array());
+        match is_below_one && starts_one {
+            true => vec![Entry::read(key, member)],
+            false => in_any_layout(
+                member,
+                is_below_one || (key.to_lowercase().contains("mcp") && !key.contains(['/', '\\'])),
+            ),
+        }
+    };
+    value.as_object().into_iter().flatten().flat_map(read).collect()
 }
 
 fn in_layouts(document: &Value) -> Vec<Entry> {

@@ -16,6 +16,9 @@ pub(crate) fn parse(file_name: &str, text: &str) -> Result<Value, ReadProblem> {
 }
 
 fn json(text: &str) -> Result<Value, ReadProblem> {
+    // A README often shows one member of the map, without the braces around it.
+    let is_a_member = text.trim_start().starts_with('"') && text.contains('{');
+    let text = if is_a_member { &format!("{{{text}\n}}") } else { text };
     match parse_json("", text).map_err(|error| error.problem) {
         // Some clients leave an empty file until the first server is added.
         Err(ReadProblem::Empty) => Ok(Value::Null),

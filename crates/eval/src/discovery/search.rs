@@ -191,7 +191,7 @@ impl<'a> Search<'a> {
             ObstacleKind::NeedsSettings => true,
             _ => false,
         };
-        if last.diagnosis.output.is_unloadable() {
+        if last.diagnosis.output.is_unloadable() || last.diagnosis.is_unloadable() {
             return as_module.filter(|launch| self.may_try(launch));
         }
         let repaired = Some(self.repaired(last)).filter(|launch| self.may_try(launch));

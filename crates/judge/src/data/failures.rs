@@ -108,6 +108,11 @@ lexicon! {
     yes ["error handling in rust"]
     no ["error reading the file"]
 
+    /// A caveat that goes on to give the result, in lower case.
+    pattern GIVES_IT_ANYWAY = [r"[,;.] (?:but|so|instead,?) here (?:is|are) (?:the|its|a) (?:raw|full|plain|original|partial)"];
+    yes ["it cannot be formatted, but here is the raw text:"]
+    no ["it cannot be read, but here is the usage:"]
+
     /// A count in a report.
     pattern FAILURE_COUNT = [r"[0-9] (?:failed|invalid)"];
     yes ["9 passed, 3 failed"]

@@ -5,7 +5,7 @@ use verdict_record::Kind;
 use verdict_text::{Words, as_text, start_of};
 
 use super::role::{Role, nouns};
-use super::schema::{self, Compiled};
+use super::schema::{self, Compiled, Formats};
 use super::shape::Shape;
 use crate::data;
 
@@ -21,6 +21,8 @@ pub struct Callable {
     /// The words that its description opens with.
     pub summary: Words,
     pub role: Role,
+    /// Of the protocol, as it was negotiated.
+    pub revision: String,
     input: Compiled,
     output: Compiled,
 }
@@ -50,6 +52,7 @@ impl Callable {
             nouns,
             summary,
             role,
+            revision: "2025-11-25".to_owned(),
             input,
             output,
         })
@@ -113,7 +116,7 @@ impl Callable {
     /// False only when the arguments provably break the published schema.
     pub fn accepts(&self, arguments: &Value) -> bool {
         let schema = &self.definition["inputSchema"];
-        let validator = self.input.of(schema);
+        let validator = self.input.of(schema, Formats::Ignored);
         validator
             .as_ref()
             .as_ref()
@@ -123,7 +126,7 @@ impl Callable {
     /// How a result provably breaks the published output schema.
     pub(crate) fn breach_in(&self, result: &Value) -> Option<String> {
         let schema = &self.definition["outputSchema"];
-        let validator = self.output.of(schema);
+        let validator = self.output.of(schema, Formats::Checked);
         let validator = validator.as_ref().as_ref()?;
         let Some(structured) = result.get("structuredContent") else {
             return Some(

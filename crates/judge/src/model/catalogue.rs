@@ -23,6 +23,9 @@ impl Catalogue {
                 match Callable::new(listing.kind, definition.clone()) {
                     Some(mut callable) if names.insert(callable.name.clone()) => {
                         callable.position = catalogue.callables.len();
+                        if let Some(server) = &run.server {
+                            callable.revision.clone_from(&server.revision);
+                        }
                         catalogue.callables.push(callable);
                     }
                     Some(callable) => repeated.push(callable.name),

@@ -2,24 +2,56 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use jsonschema::{PatternOptions, Validator};
+use regex::Regex;
 use serde_json::Value;
 
 use super::cost;
+use crate::data;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Formats {
+    Ignored,
+    /// As the official client does for a result.
+    Checked,
+}
+
+/// The library is stricter than the official client, so each of its formats is replaced by a laxer one, or by none.
+static FORMATS: [(&str, Option<&LazyLock<Regex>>); 19] = [
+    ("date", Some(&data::DATE_FORMAT)),
+    ("date-time", Some(&data::DATE_TIME_FORMAT)),
+    ("email", Some(&data::EMAIL_FORMAT)),
+    ("uri", Some(&data::URI_FORMAT)),
+    ("uuid", Some(&data::UUID_FORMAT)),
+    ("duration", None),
+    ("hostname", None),
+    ("idn-email", None),
+    ("idn-hostname", None),
+    ("ipv4", None),
+    ("ipv6", None),
+    ("iri", None),
+    ("iri-reference", None),
+    ("json-pointer", None),
+    ("regex", None),
+    ("relative-json-pointer", None),
+    ("time", None),
+    ("uri-reference", None),
+    ("uri-template", None),
+];
 
 /// One schema's validator, which is compiled on demand and kept only while it is among the latest.
 #[derive(Default)]
 pub(super) struct Compiled(Mutex<Weak<Option<Validator>>>);
 
 impl Compiled {
-    pub fn of(&self, schema: &Value) -> Arc<Option<Validator>> {
+    pub fn of(&self, schema: &Value, formats: Formats) -> Arc<Option<Validator>> {
         const MOST_KEPT: usize = 24;
         thread_local!(static LATEST: RefCell<VecDeque<Arc<Option<Validator>>>> = RefCell::default());
         let mut own = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         own.upgrade().unwrap_or_else(|| {
-            let validator = Arc::new(compile(schema));
+            let validator = Arc::new(compile(schema, formats));
             *own = Arc::downgrade(&validator);
             LATEST.with_borrow_mut(|latest| {
                 latest.truncate(MOST_KEPT);
@@ -31,7 +63,7 @@ impl Compiled {
 }
 
 /// `None` when there is no schema or it cannot be used; nothing is then held against the server.
-fn compile(schema: &Value) -> Option<Validator> {
+fn compile(schema: &Value, formats: Formats) -> Option<Validator> {
     let mut budget = Budget { root: schema, left: 50_000 };
     let is_usable = schema.is_object() && cost::of_value(schema) < 4 << 20;
     is_usable.then(|| budget.compile(schema, &mut Vec::new(), 0))??;
@@ -39,8 +71,12 @@ fn compile(schema: &Value) -> Option<Validator> {
         .backtrack_limit(20_000)
         .size_limit(1 << 20)
         .dfa_size_limit(64 << 10);
-    jsonschema::options()
-        .should_validate_formats(false)
+    let formats_checked = FORMATS.iter().fold(jsonschema::options(), |options, (name, pattern)| {
+        let pattern = *pattern;
+        options.with_format(*name, move |text: &str| pattern.is_none_or(|it| it.is_match(text)))
+    });
+    formats_checked
+        .should_validate_formats(formats == Formats::Checked)
         .with_pattern_options(patterns)
         .build(schema)
         .ok()
@@ -168,6 +204,7 @@ mod tests {
             let next = json!({"$ref": format!("#/$defs/d{}", n + 1)});
             (format!("d{n}"), json!({"allOf": [next, next, next]}))
         };
+        let compile = |schema: &Value| compile(schema, Formats::Ignored);
         let definitions: serde_json::Map<_, _> = (0..20).map(level).collect();
         assert!(compile(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).is_none());
         assert!(compile(&json!({"$ref": "file:///schema.json"})).is_none());

@@ -119,10 +119,6 @@ fn of_definitions(callables: &[Callable]) -> impl Iterator<Item = Note> {
             note("boolean-schema", "A property's schema is `true` or `false`. Several clients drop the whole tool list over this.", "Write `{}` in place of `true`."),
         ),
         about(
-            tools_where(|tool| tool.definition["inputSchema"]["type"] != "object"),
-            note("schema-not-object", "An input schema lacks `\"type\": \"object\"`. Several clients drop the whole tool list over this.", "Publish an object schema for every tool, also for one with no arguments."),
-        ),
-        about(
             tools_where(|tool| !data::SAFE_TOOL_NAME.is_match(&tool.name)),
             note("tool-name", "A tool's name has characters, or a length, that some model APIs refuse.", "Use 1 to 128 letters, digits, `_`, `-` and `.`."),
         ),

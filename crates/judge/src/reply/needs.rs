@@ -4,7 +4,8 @@ use verdict_record::{Call, Conditions, Event};
 use verdict_report::Cause;
 use verdict_text::{excerpt, mentions, start_of};
 
-use super::{Fault, Reading};
+use super::demands::Demand;
+use super::reading::{Fault, Reading};
 use crate::data;
 use crate::events::{hosts_refused, missing_programs, reaches_the_site};
 use crate::model::Callable;
@@ -19,6 +20,9 @@ pub(super) fn excuse(
     text: &str,
 ) -> Option<Reading> {
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
+    if let Some(Demand { cause, detail, .. }) = Demand::of(&call.reply) {
+        return lacks(cause, detail);
+    }
     let host = host_needed(&call.activity.events);
     let needs_network = |host| format!("It tried to reach {host}, and the sandbox has no network.");
     let has_failed = !reading.is_success() || mentions(text, data::HOLLOW_SUCCESS);

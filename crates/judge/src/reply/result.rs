@@ -1,12 +1,13 @@
 //! The form of a result: its text, and whether a client can use it.
 
 use serde_json::Value;
-use verdict_record::{Flaw, Kind, Reply};
+use verdict_record::{Flaw, Reply};
 use verdict_report::Cause;
 use verdict_text::as_text;
 use verdict_text::start_of;
 
 use crate::model::Callable;
+use crate::wire;
 
 /// Enough to judge any reply by, and little enough to search many times over.
 const MOST_TEXT: usize = 256 * 1024;
@@ -50,7 +51,7 @@ fn blocks(result: &Value) -> impl Iterator<Item = &Value> {
         .chain(list("messages").map(|message| &message["content"]))
 }
 
-pub(super) fn has_media(result: &Value) -> bool {
+pub(crate) fn has_media(result: &Value) -> bool {
     blocks(result).any(|block| {
         let data = [&block["data"], &block["blob"], &block["resource"]["blob"]];
         block["type"] == "resource_link"
@@ -64,58 +65,8 @@ pub fn flaw_in(tool: &Callable, result: &Value) -> Option<Flaw> {
         return None;
     }
     let of = |cause| move |detail| Flaw { cause, detail };
-    let invalid = invalid_part(tool, result).map(of(Cause::InvalidResult));
+    let invalid = wire::flaw_in_result(tool.kind, &tool.revision, result).map(|flaw| {
+        of(Cause::InvalidResult)(format!("The official client refuses its result: {flaw}."))
+    });
     invalid.or_else(|| tool.breach_in(result).map(of(Cause::BreaksOutputSchema)))
-}
-
-fn invalid_part(tool: &Callable, result: &Value) -> Option<String> {
-    let key = match tool.kind {
-        Kind::Tool => "content",
-        Kind::Resource | Kind::Template => "contents",
-        Kind::Prompt => "messages",
-    };
-    let Some(items) = result[key].as_array() else {
-        let only_structured =
-            result.get(key).is_none() && result.get("structuredContent").is_some();
-        return (!only_structured).then(|| format!("The result has no `{key}` list."));
-    };
-    items.iter().find_map(|item| match tool.kind {
-        Kind::Tool => block_flaw(item),
-        Kind::Prompt if item["role"] != "user" && item["role"] != "assistant" => Some(format!(
-            "A message has the role {}, which the protocol does not know.",
-            item["role"]
-        )),
-        Kind::Prompt => block_flaw(&item["content"]),
-        Kind::Resource | Kind::Template => resource_flaw(item),
-    })
-}
-
-fn block_flaw(block: &Value) -> Option<String> {
-    let kind = block["type"].as_str().unwrap_or("");
-    let needed: &[&str] = match kind {
-        "text" => &["text"],
-        "image" | "audio" => &["data", "mimeType"],
-        "resource_link" => &["uri", "name"],
-        "resource" => return resource_flaw(&block["resource"]),
-        _ => {
-            let kind = start_of(kind, 40);
-            return Some(format!(
-                "A content block has the type \"{kind}\", which the protocol does not know."
-            ));
-        }
-    };
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_ \r\n".contains(&byte);
-    if needed.contains(&"data")
-        && block["data"].as_str().is_some_and(|data| !data.bytes().all(is_base64))
-    {
-        return Some(format!("The `data` of an `{kind}` block is not plain base64."));
-    }
-    let missing = needed.iter().find(|key| !block[**key].is_string())?;
-    Some(format!("A `{kind}` block has no string in `{missing}`."))
-}
-
-fn resource_flaw(resource: &Value) -> Option<String> {
-    let is_whole = resource["uri"].is_string()
-        && (resource["text"].is_string() || resource["blob"].is_string());
-    (!is_whole).then(|| "A resource lacks its `uri`, or has neither `text` nor `blob`.".to_owned())
 }

@@ -88,6 +88,7 @@ fn prose_tells(tool: &Callable, arguments: &Value, text: &str) -> bool {
         tool.words.any(data::VALIDATORS) && !bare.starts_with("error") && opening.contains("valid");
     if is_validation
         || data::NO_FAILURES.is_match(first)
+        || data::GIVES_IT_ANYWAY.is_match(first)
         || bare.starts_with("success")
         || first.starts_with('✅')
     {
@@ -163,6 +164,7 @@ mod tests {
         assert!(!fails("validate", r#"{"valid": false, "error": "bad syntax"}"#));
         assert!(!fails("run_tests", "12 passed, 0 failed"));
         assert!(!fails("get_stats", "# Todo.txt statistics"));
+        assert!(!fails("fetch", "It cannot be shortened, but here is the full text:\nHello"));
         assert!(!fails("echo", "Echo: this failed badly"));
         assert!(!fails("get_item", r#"{"error": null, "items": [1]}"#));
         assert!(!fails("get_doc", &format!("Error handling in Rust\n{}", "text ".repeat(100))));

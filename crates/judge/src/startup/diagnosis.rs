@@ -8,7 +8,7 @@ use super::obstacles::{missing_program, obstacle};
 use super::output::Output;
 use super::{http, withheld};
 use crate::events::ending;
-use crate::reply::text_of_error;
+use crate::reply::{Demand, text_of_error};
 
 pub struct Diagnosis {
     pub obstacle: Obstacle,
@@ -16,6 +16,7 @@ pub struct Diagnosis {
     pub output: Output,
     /// It ran, but in some mode other than serving.
     pub did_not_serve: bool,
+    is_unreadable: bool,
 }
 
 impl Diagnosis {
@@ -23,6 +24,16 @@ impl Diagnosis {
         let obstacle = match stop {
             Stop::Unanswered(stop) => return Self::of_unanswered(conditions, stop),
             Stop::NotInstalled(obstacle) => obstacle.clone(),
+            Stop::Unreadable { question, flaw } => {
+                let (fault, request) = failure_at(*question);
+                obstacle(
+                    fault,
+                    format!(
+                        "The official TypeScript client refuses its answer to {request}: {flaw}."
+                    ),
+                    "Follow the schema of the revision that you negotiate. Leave out a member that has no value, and never send null for it.",
+                )
+            }
             Stop::MissingProgram(program) => missing_program(program),
             Stop::UnknownRevisions(offered) => {
                 let message = format!(
@@ -32,14 +43,12 @@ impl Diagnosis {
                 obstacle(ObstacleKind::NeedsRuntime, message, "Update mcp-verdict.")
             }
         };
-        Self { obstacle, output: Output::default(), did_not_serve: false }
+        let is_unreadable = matches!(stop, Stop::Unreadable { .. });
+        Self { obstacle, output: Output::default(), did_not_serve: false, is_unreadable }
     }
 
     fn of_unanswered(conditions: &Conditions, stop: &Unanswered) -> Self {
-        let (fault, request) = match stop.question {
-            Question::Handshake => (ObstacleKind::DoesNotStart, "the handshake"),
-            Question::ToolList => (ObstacleKind::DoesNotList, "`tools/list`"),
-        };
+        let (fault, request) = failure_at(stop.question);
         let refusal = text_of_error(&stop.reply);
         let printed = Output::read(&stop.stdout, &stop.stderr);
         let shown = end_of(&format!("{}\n{refusal}", printed.whole));
@@ -53,7 +62,10 @@ impl Diagnosis {
                 "Raise the limit if the server really needs more.",
             )
         });
-        let on_the_way = over_limit.or_else(|| http::find(conditions, fault, &stop.reply));
+        let demand =
+            || Demand::of(&stop.reply).map(|it| obstacle(it.obstacle, it.detail, it.remedy));
+        let on_the_way =
+            over_limit.or_else(demand).or_else(|| http::find(conditions, fault, &stop.reply));
         let (found, did_not_serve) = (on_the_way.map(|found| (found, false)))
             .or_else(|| withheld::find(conditions, stop, &output))
             .unwrap_or_else(|| {
@@ -62,16 +74,23 @@ impl Diagnosis {
                 (obstacle(fault, message, hint), false)
             });
         let obstacle = Obstacle { output: Some(shown).filter(|text| !text.is_empty()), ..found };
-        Self { obstacle, output, did_not_serve }
+        Self { obstacle, output, did_not_serve, is_unreadable: false }
     }
 
     pub fn is_servers_fault(&self) -> bool {
         self.obstacle.kind.is_servers_fault()
     }
 
-    /// Its own code cannot be loaded, which no setting would change.
+    /// Its own code cannot be loaded, or its answers cannot be read, which no setting would change.
     pub fn is_unloadable(&self) -> bool {
-        self.is_servers_fault() && self.output.is_unloadable()
+        self.is_unreadable || (self.is_servers_fault() && self.output.is_unloadable())
+    }
+}
+
+fn failure_at(question: Question) -> (ObstacleKind, &'static str) {
+    match question {
+        Question::Handshake => (ObstacleKind::DoesNotStart, "the handshake"),
+        Question::ToolList => (ObstacleKind::DoesNotList, "`tools/list`"),
     }
 }
 

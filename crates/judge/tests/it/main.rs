@@ -3,6 +3,8 @@
 #![cfg(test)]
 #![expect(clippy::disallowed_methods, reason = "the records are files")]
 
+mod client_rules;
+
 use std::fmt::Write;
 use std::fs;
 

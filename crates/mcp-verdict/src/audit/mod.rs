@@ -1,6 +1,7 @@
 //! `audit`: evaluates every server in the user's MCP clients.
 
 mod published;
+mod totals;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
 
 use crate::check::LimitArgs;
 use crate::exit::{Exit, Failure, current_folder};
-use crate::gate::{Accept, Demands, FailOn};
+use crate::gate::{Accept, Clients, Demands, FailOn};
 use crate::output::{self, Format, Label};
 use crate::progress::Display;
 use crate::units::Size;
@@ -45,6 +46,8 @@ pub struct Args {
     fail_on: Option<FailOn>,
     #[command(flatten)]
     accept: Accept,
+    #[command(flatten)]
+    clients: Clients,
     /// Evaluate this many servers at once [default: one for each core, up to 4]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
@@ -68,6 +71,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Document<'a> {
     servers: Vec<Listing<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clients: Vec<totals::Total>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unreadable: Vec<Unreadable<'a>>,
 }
@@ -105,6 +110,11 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     }
     if audit.servers.is_empty() && !audit.unreadable.is_empty() {
         return Ok(Exit::BadInput);
+    }
+    // Most files that are merely found hold other settings.
+    for path in audit.empty.iter().filter(|_| !args.configs.is_empty() && !audit.servers.is_empty())
+    {
+        output::tell(Label::Warning, &format!("no MCP servers were found in {}", path.display()));
     }
     let removed = match &args.registry {
         Some(registry) => published::adopt(&mut audit, registry)?,
@@ -152,6 +162,7 @@ impl Args {
             min_grade: self.min_grade,
             fail_on: self.fail_on,
             accepted: &self.accept.bases,
+            clients: &self.clients.clients,
         };
         let exit_of = |server: &Server| match &server.state {
             _ if self.list => Some(Exit::Success),
@@ -196,7 +207,7 @@ fn document(audit: &Audit, is_list: bool) -> Document<'_> {
     let unreadable = audit.unreadable.iter();
     let unreadable =
         unreadable.map(|e| Unreadable { source: &e.name, reason: e.problem.to_string() });
-    Document { servers, unreadable: unreadable.collect() }
+    Document { servers, clients: totals::of(audit), unreadable: unreadable.collect() }
 }
 
 fn standing(server: &Server) -> Standing<'_> {
@@ -230,5 +241,6 @@ fn text(audit: &Audit, home: Option<&Path>, verbose: bool) -> String {
     let reports = audit.servers.iter().filter_map(Server::report).filter(|_| verbose);
     let reports: String =
         reports.map(|report| terminal::report(report, None, options) + "\n").collect();
-    reports + &table::render(&rows, options)
+    let totals: String = totals::of(audit).iter().map(|total| total.sentence() + "\n").collect();
+    reports + &table::render(&rows, options) + &totals
 }

@@ -94,8 +94,14 @@ pub async fn call(directory: &Directory, name: &str, arguments: Value) -> Option
 async fn search(directory: &Directory, arguments: Value) -> Result<Value> {
     let Search { query, category, min_grade, limit } = read(arguments)?;
     let text = query.unwrap_or_default();
-    let query =
-        Query { text, category, min_grade, cursor: None, limit: limit.or(Some(FOUND_BY_DEFAULT)) };
+    let query = Query {
+        client: None,
+        text,
+        category,
+        min_grade,
+        cursor: None,
+        limit: limit.or(Some(FOUND_BY_DEFAULT)),
+    };
     let found = directory.search_served(&query).await?;
     Ok(json!({"servers": found.iter().map(shown::entry).collect::<Vec<_>>()}))
 }

@@ -6,6 +6,7 @@ mod audit;
 mod binary;
 mod blame;
 mod check;
+mod clients;
 mod containment;
 mod costly;
 mod doctor;

@@ -14,7 +14,9 @@ enum Family {
     Uvx,
 }
 
-const LAUNCHERS: [(&str, &[&str], Family); 12] = [
+const LAUNCHERS: [(&str, &[&str], Family); 14] = [
+    ("uv", &["run"], Family::Uvx),
+    ("deno", &["run"], Family::Npx),
     ("npx", &[], Family::Npx),
     ("pnpx", &[], Family::Npx),
     ("bunx", &[], Family::Npx),
@@ -78,7 +80,16 @@ pub(super) fn parse(command: &[String], folder: &Path) -> Result<Option<Invocati
     }) else {
         return Ok(None);
     };
-    let mut line = Line::read(&name, *family, &words[verbs.len()..])?;
+    let line = Line::read(&name, *family, &words[verbs.len()..]);
+    let mut line = match (name.as_str(), *verbs, line) {
+        // These two mostly run the user's own code.
+        ("deno", _, Ok(line)) if line.subject.starts_with("npm:") => line,
+        ("uv", ["run"], Ok(line)) if line.runs_what_it_adds(words) => {
+            Line { from: line.with, with: Vec::new(), ..line }
+        }
+        ("deno", ..) | ("uv", ["run"], _) => return Ok(None),
+        (.., line) => line?,
+    };
     if name == "npm"
         && let Some(at) = line.args.iter().position(|word| word == "--")
     {
@@ -147,12 +158,26 @@ impl Line {
         Err(TargetError::new(format!("the `{launcher}` line names nothing to run"), FORMS))
     }
 
+    /// As in `uv run --with a-server a-server`.
+    fn runs_what_it_adds(&self, words: &[String]) -> bool {
+        let is_local = |word: &String| {
+            word.contains(".py") || word.starts_with("--directory") || word.starts_with("--project")
+        };
+        let names_it = |spec: &String| {
+            spec.split(['[', '=', '<', '>', '@', '~']).next() == Some(&self.subject)
+        };
+        self.with.iter().any(names_it) && !words.iter().any(is_local)
+    }
+
     fn invocation(mut self, family: Family) -> Result<Invocation, TargetError> {
         let (spec, bin) = match self.from.is_empty() {
             true => (self.subject, None),
             false => {
                 let owner = self.from.iter().position(|spec| spec.contains(&self.subject));
-                (self.from.remove(owner.unwrap_or(0)), Some(self.subject))
+                (
+                    self.from.remove(owner.unwrap_or(0)),
+                    Some(self.subject.trim_end_matches(".exe").to_owned()),
+                )
             }
         };
         let spec = spec.strip_prefix("npm:").unwrap_or(&spec);

@@ -131,7 +131,12 @@ impl Export {
             let newest =
                 self.versions.values().filter_map(|all| all.iter().rfind(|d| is_newest(d)));
             let mut ranked: Vec<_> = newest
-                .map(|d| (d.entry.clone(), search::terms(&d.entry, &d.release.tools)))
+                .map(|d| {
+                    (
+                        d.entry.clone(),
+                        search::terms(&d.entry, &d.release.tools, &d.release.works_in),
+                    )
+                })
                 .collect();
             ranked.sort_by_key(|(entry, _)| search::place(entry));
             ranked

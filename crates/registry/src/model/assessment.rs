@@ -181,6 +181,7 @@ impl Assessment {
             tools: flag.tools.clone(),
         });
         Release {
+            works_in: report.works_in().iter().map(|client| client.id().to_owned()).collect(),
             entry_id: case.entry,
             version: case.version.clone(),
             purl: report.subject.purl.clone(),

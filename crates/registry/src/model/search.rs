@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use uuid::Uuid;
-use verdict_report::Grade;
+use verdict_report::{Client, Grade};
 
 use super::pasted::Pasted;
 use super::wire::{Entry, Tool};
@@ -32,6 +32,8 @@ pub struct Query {
     pub text: String,
     pub category: Option<Category>,
     pub min_grade: Option<Grade>,
+    /// It refuses none of the tools by a known rule.
+    pub client: Option<Client>,
     pub cursor: Option<String>,
     pub limit: Option<u32>,
 }
@@ -43,7 +45,7 @@ pub struct Search {
     /// True when words past the limit were left out.
     pub is_cut: bool,
     words: Vec<String>,
-    category: Option<Category>,
+    filters: Vec<String>,
 }
 
 pub fn place(entry: &Entry) -> i64 {
@@ -67,7 +69,7 @@ pub fn end_of(min_grade: Option<Grade>) -> i64 {
 
 /// An entry is found by any beginning of a word in its name, by whole words elsewhere, and by two
 /// neighbours written as one.
-pub fn terms(entry: &Entry, tools: &[Tool]) -> Terms {
+pub fn terms(entry: &Entry, tools: &[Tool], works_in: &[String]) -> Terms {
     let locator = entry.locator.replace("%40", "");
     let names = Vec::from_iter([&entry.name, &locator].into_iter().chain(&entry.vendor));
     let mut found = Vec::new();
@@ -82,7 +84,8 @@ pub fn terms(entry: &Entry, tools: &[Tool]) -> Terms {
         Vec::from_iter(names.chain(prose().flat_map(|text| parts(text)).take(WORDS_OF_PROSE)));
     found.extend(parts.windows(2).map(|pair| pair.concat()));
     let stems = found.iter().chain(&parts).map(|word| stem(word));
-    stems.chain([category_term(entry.category), id_term(entry.entry_id)]).collect()
+    let clients = works_in.iter().map(|id| client_term(id));
+    stems.chain([category_term(entry.category), id_term(entry.entry_id)]).chain(clients).collect()
 }
 
 impl Search {
@@ -104,15 +107,22 @@ impl Search {
         let mut telling = words.iter().enumerate().filter(|(_, word)| !is_filler(word));
         let end = telling.nth(limits::SEARCH_WORDS).map(|(at, _)| at);
         words.truncate(end.unwrap_or(usize::MAX).min(2 * limits::SEARCH_WORDS));
-        Ok(Self { named, is_cut: end.is_some(), words, category: query.category })
+        let filters =
+            [query.category.map(category_term), query.client.map(|it| client_term(it.id()))];
+        Ok(Self {
+            named,
+            is_cut: end.is_some(),
+            words,
+            filters: filters.into_iter().flatten().collect(),
+        })
     }
 
     /// An entry matches if it has every term of any one of these. A server that is named and listed
     /// is the only match, so that no look-alike stands beside it.
     pub fn readings(&self, is_named_listed: bool) -> Vec<Terms> {
-        let category = self.category.map(category_term);
+        let filters = || self.filters.iter().cloned();
         if let Some(named) = self.named.as_ref().filter(|_| is_named_listed) {
-            return vec![category.into_iter().chain([id_term(named.entry_id())]).collect()];
+            return vec![filters().chain([id_term(named.entry_id())]).collect()];
         }
         let all = &self.words;
         let joined = (1..all.len())
@@ -120,7 +130,7 @@ impl Search {
         let reading = |words: Vec<String>| {
             let are_all_fillers = words.iter().all(|word| is_filler(word));
             let telling = words.iter().filter(|word| are_all_fillers || !is_filler(word));
-            telling.map(|word| stem(word)).chain(category.clone()).collect()
+            telling.map(|word| stem(word)).chain(filters()).collect()
         };
         [all.clone()].into_iter().chain(joined).map(reading).collect()
     }
@@ -148,6 +158,10 @@ fn stem(word: &str) -> String {
 /// No word has a colon in it.
 fn category_term(category: Category) -> String {
     format!("category:{}", category.slug())
+}
+
+fn client_term(id: &str) -> String {
+    format!("client:{id}")
 }
 
 fn id_term(entry: Uuid) -> String {

@@ -169,6 +169,9 @@ pub struct Release {
     pub rulings: Vec<Ruling>,
     /// Oldest first.
     pub evaluations: Vec<Run>,
+    /// The clients that refuse none of its tools by a known rule. It was not tried in them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub works_in: Vec<String>,
 }
 
 impl Release {

@@ -19,7 +19,7 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
     let records = store::upstream::of_entry(tx.db(), id).await?;
     let releases = freshness::restamp(tx, id, &target, &versions, &records).await?;
     let Some(newest) = releases.first().cloned() else { return Ok(()) };
-    let Release { version, description, score, reason, warning, tools, .. } = newest;
+    let Release { version, description, score, reason, warning, tools, works_in, .. } = newest;
 
     let entry = Entry {
         entry_id: id,
@@ -34,8 +34,13 @@ pub async fn relist(tx: &mut Tx, id: Uuid) -> Result<()> {
         warning,
     };
 
-    store::published::list(tx, &entry, search::place(&entry), search::terms(&entry, &tools))
-        .await?;
+    store::published::list(
+        tx,
+        &entry,
+        search::place(&entry),
+        search::terms(&entry, &tools, &works_in),
+    )
+    .await?;
     servers::relist(tx, &entry, &target, &releases, &records).await
 }
 

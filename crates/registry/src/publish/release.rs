@@ -64,6 +64,7 @@ pub async fn retract(tx: &mut Tx, case: &Case, before: Release) -> Result<()> {
         tools: Vec::new(),
         flags: Vec::new(),
         rulings: Vec::new(),
+        works_in: Vec::new(),
         evaluations: Vec::new(),
         ..before.clone()
     };

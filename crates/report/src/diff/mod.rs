@@ -1,6 +1,7 @@
 //! What changed between two reports, and whether any of it is a regression.
 
 mod change;
+mod clients;
 mod items;
 mod measures;
 mod security;
@@ -50,6 +51,7 @@ impl Diff {
         if both_ran {
             changes.extend(items::changes(old, new));
             changes.extend(security::reach(old, new));
+            changes.extend(clients::changes(old, new));
         }
         changes.sort_by_key(|change| (change.effect, change.kind));
 

@@ -100,7 +100,8 @@ impl<'a> Parts<'a> {
 
     /// Every section that follows the findings.
     pub fn details(&self) -> String {
-        [self.tools(), self.latency(), self.touched(), self.run(), self.reproduce()].join("\n")
+        [self.tools(), self.clients(), self.latency(), self.touched(), self.run(), self.reproduce()]
+            .join("\n")
     }
 
     /// Every tool, the worst first, each opening onto a call that shows its outcome.
@@ -118,6 +119,11 @@ impl<'a> Parts<'a> {
 
     pub fn latency_svg(&self) -> String {
         Plot::new(&self.view.rows).map(|plot| plot.to_string()).unwrap_or_default()
+    }
+
+    /// Which clients take its tools, beside what those cost in tokens.
+    pub fn clients(&self) -> String {
+        Facts { id: "clients", sections: self.view.clients.iter().collect() }.to_string()
     }
 
     /// What it touched, beside the scope that it declares.

@@ -22,7 +22,12 @@ pub fn report(report: &Report, gate: Option<&Gate>, verbose: bool) -> String {
     blocks.extend(view.problems.iter().flat_map(problem));
     blocks.extend(rows(&view, depth.most(MOST_ROWS)));
     blocks.extend(
-        [&view.touched].into_iter().chain(&view.scope).chain([&view.run]).flat_map(section),
+        view.clients
+            .iter()
+            .chain([&view.touched])
+            .chain(&view.scope)
+            .chain([&view.run])
+            .flat_map(section),
     );
     blocks.extend(["### To run it again".to_owned(), block("sh", &view.command)]);
     document(blocks)

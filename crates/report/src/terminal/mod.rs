@@ -31,7 +31,7 @@ pub fn report(report: &Report, command: Option<&str>, options: Options) -> Strin
         page.heading(&format!("Every {}", view.noun));
         view.rows.iter().for_each(|item| row(&mut page, item));
     }
-    for part in view.scope.iter().chain([&view.touched]) {
+    for part in view.clients.iter().chain(&view.scope).chain([&view.touched]) {
         section(&mut page, part);
     }
     if let Some(command) = command {

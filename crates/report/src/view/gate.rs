@@ -2,15 +2,16 @@
 
 use verdict_method::Grade;
 
+use super::fields::Depth;
 use super::headline::Mark;
 use crate::words::count;
-use crate::{Basis, Report};
+use crate::{Basis, Client, Report};
 
 #[derive(Debug, Clone)]
 pub struct Gate {
     pub is_met: bool,
     pub sentence: String,
-    /// True when it fails under `--fail-on broken`, and not merely for want of a grade.
+    /// True when it fails under `--fail-on broken` or `--client`, and not merely for want of a grade.
     pub found_broken: bool,
 }
 
@@ -53,6 +54,20 @@ impl Gate {
             }
         };
         Self { is_met, sentence: format!("--fail-on broken is {outcome}"), found_broken }
+    }
+
+    /// `--client`, which needs a list of tools and no grade.
+    pub fn for_client(report: &Report, client: Client) -> Self {
+        let refused = report.client_fit().map(|it| Depth::Brief.names(it.objects(client, true)));
+        let (is_met, found_broken, outcome) = match refused {
+            Some(refused) if refused.is_empty() => (true, false, "met".to_owned()),
+            Some(refused) => (false, true, format!("not met: {client} refuses {refused}")),
+            None if report.never_started() => {
+                (false, true, "not met: the server does not run".to_owned())
+            }
+            None => (false, false, "not met: no tools were held to the clients' rules".to_owned()),
+        };
+        Self { is_met, sentence: format!("--client {} is {outcome}", client.id()), found_broken }
     }
 
     /// The gate that is met when both are.

@@ -4,6 +4,7 @@
 mod apis;
 mod arithmetic;
 mod calls;
+mod clients;
 mod fields;
 mod gate;
 mod headline;
@@ -35,6 +36,8 @@ pub struct View<'a> {
     /// `None` when the server never answered.
     pub scope: Option<Section>,
     pub touched: Section,
+    /// Where it works, and its cost in tokens.
+    pub clients: Vec<Section>,
     /// The shell line that runs the same evaluation again.
     pub command: Text,
 }
@@ -58,6 +61,7 @@ impl<'a> View<'a> {
             rows: items::rows(report, depth),
             scope: summary::scope(report, depth),
             touched: summary::touched(report, depth),
+            clients: clients::sections(report, depth),
             command: Text::whole(&summary::command(report)),
         }
     }

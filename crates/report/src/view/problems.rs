@@ -15,7 +15,7 @@ const MOST_FAILED_ATTEMPTS: usize = 3;
 const MOST_NOTES: usize = 12;
 const MOST_UNTESTED_EXAMPLES: usize = 2;
 const OUTPUT_LINES: usize = 15;
-const SAMPLE_LINES: usize = 3;
+const SAMPLE_LINES: usize = 6;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Topic<'a> {

@@ -93,6 +93,9 @@ struct Search {
     /// The lowest grade to list.
     #[param(pattern = "^[ABCDF]$")]
     min_grade: Option<String>,
+    /// Only those of which this client refuses no tool by a known rule.
+    #[param(pattern = "^(claude|claude-code|openai|codex|gemini|vscode|cursor)$")]
+    client: Option<String>,
     /// The `next_cursor` of the page before.
     cursor: Option<String>,
     #[param(minimum = 1, maximum = 100)]
@@ -162,9 +165,11 @@ async fn entries(
     State(registry): State<Registry>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page>> {
-    let Search { q, category, min_grade, cursor, limit } = search;
+    let Search { q, category, min_grade, client, cursor, limit } = search;
+    let client = client.map(|id| id.parse()).transpose().map_err(Error::invalid)?;
     let min_grade = min_grade.map(|letter| letter.parse()).transpose().map_err(Error::invalid)?;
-    let query = search::Query { text: q.unwrap_or_default(), category, min_grade, cursor, limit };
+    let query =
+        search::Query { text: q.unwrap_or_default(), category, min_grade, client, cursor, limit };
     ranking::entries(registry.context(), &query).await.map(Json)
 }
 

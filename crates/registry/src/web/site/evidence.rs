@@ -78,7 +78,14 @@ impl Evidence {
             arithmetic,
             findings: parts.findings(),
             // The page gives each run's own command.
-            details: [parts.tools(), parts.latency(), parts.touched(), parts.run()].join("\n"),
+            details: [
+                parts.tools(),
+                parts.clients(),
+                parts.latency(),
+                parts.touched(),
+                parts.run(),
+            ]
+            .join("\n"),
             ungraded: Ungraded::new(release, &report, &facts).map(|why| why.to_string()),
             facts,
         });

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use verdict_report::words::{count, time};
-use verdict_report::{Evaluation, Report};
+use verdict_report::words::{count, names, rounded, time};
+use verdict_report::{Evaluation, Report, TokenCost};
 
 #[derive(Default)]
 pub struct Facts {
@@ -15,6 +15,10 @@ pub struct Facts {
     pub verified: usize,
     /// The runtime and the size of the install.
     pub needs: Vec<String>,
+    /// The clients that refuse nothing. `None` when its tools were not held to their rules.
+    pub works_in: Option<String>,
+    /// Each estimate, with what it is of.
+    pub tokens: Vec<(&'static str, String)>,
     /// `None` when it was not watched.
     pub reach: Option<Reach>,
 }
@@ -39,6 +43,10 @@ impl Facts {
                 .flat_map(|run| &run.notes)
                 .map(|note| note.summary.clone())
                 .collect(),
+            works_in: report
+                .client_fit()
+                .map(|_| names(report.works_in().iter().map(ToString::to_string), usize::MAX)),
+            tokens: report.token_cost().map(tokens).unwrap_or_default(),
             times: latest.map(times).unwrap_or_default(),
             verified: report.coverage.verified.unwrap_or_default(),
             needs: runtimes
@@ -60,4 +68,9 @@ fn times(run: &Evaluation) -> Vec<(&'static str, String)> {
         ("to start", run.timing.startup_ms),
     ];
     all.into_iter().filter_map(|(name, ms)| Some((name, time(ms?)))).collect()
+}
+
+fn tokens(cost: &TokenCost) -> Vec<(&'static str, String)> {
+    let reply = cost.largest_reply().map(|(tokens, _)| ("its largest reply", rounded(tokens)));
+    [("its tool list", rounded(cost.definition_tokens))].into_iter().chain(reply).collect()
 }

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::extract::{Query, State};
 use serde::Deserialize;
 use verdict_method::rules;
+use verdict_report::Client;
 
 use super::form::Posted;
 use super::frame::Frame;
@@ -25,6 +26,7 @@ pub struct Filter {
     q: String,
     category: String,
     min_grade: String,
+    client: String,
     cursor: String,
 }
 
@@ -39,7 +41,7 @@ struct List<'a> {
 struct Found {
     entries: Vec<Entry>,
     next_cursor: Option<String>,
-    /// How many more the words match, outside the category or below the grade.
+    /// How many more the words match, and the filters leave out.
     hidden: usize,
     may_hide_more: bool,
     /// The server that the text names, if nothing is published for it.
@@ -94,13 +96,16 @@ impl Filter {
             text: self.q.clone(),
             category: given(&self.category).map(|slug| slug.parse()).transpose()?,
             min_grade: min_grade.transpose().map_err(Error::invalid)?,
+            client: given(&self.client).map(|id| id.parse()).transpose().map_err(Error::invalid)?,
             cursor: given(&self.cursor),
             limit: None,
         })
     }
 
     fn is_empty(&self) -> bool {
-        [&self.q, &self.category, &self.min_grade, &self.cursor].iter().all(|f| f.trim().is_empty())
+        [&self.q, &self.category, &self.min_grade, &self.client, &self.cursor]
+            .iter()
+            .all(|f| f.trim().is_empty())
     }
 
     /// The filters that are set: `under Web at grade B or better`.
@@ -108,7 +113,12 @@ impl Filter {
         let query = self.query().ok()?;
         let category = query.category.map(|category| format!("under {}", category.label()));
         let grade = query.min_grade.map(|grade| format!("at grade {grade} or better"));
-        category.into_iter().chain(grade).reduce(|first, second| first + " " + &second)
+        let client = query.client.map(|client| format!("for {client}"));
+        category
+            .into_iter()
+            .chain(grade)
+            .chain(client)
+            .reduce(|first, second| first + " " + &second)
     }
 
     fn unfiltered(&self) -> String {
@@ -123,7 +133,8 @@ impl Filter {
 
     /// The same search in a category, from a cursor.
     fn link(&self, category: impl AsRef<str>, cursor: impl AsRef<str>) -> String {
-        let kept = [("q", self.q.as_str()), ("min_grade", &self.min_grade)];
+        let kept =
+            [("q", self.q.as_str()), ("min_grade", &self.min_grade), ("client", &self.client)];
         let chosen = [("category", category.as_ref()), ("cursor", cursor.as_ref())];
         address("/", kept.into_iter().chain(chosen))
     }
