@@ -156,7 +156,10 @@ fn a_file_reads_alike_however_it_was_saved_or_named() {
         let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for (name, bytes) in [(name, marked.as_bytes()), (name, &utf16), ("copia ñ", text.as_ref())]
         {
-            assert_eq!(found(&home.read(name, bytes)), sorted(servers), "{name}");
+            // A file that is one bare entry gives it its name.
+            let stem = name.trim_end_matches(".json");
+            let servers = servers.replace("mcp npm:", &format!("{stem} npm:"));
+            assert_eq!(found(&home.read(name, bytes)), sorted(&servers), "{name}");
         }
     }
 }

@@ -142,7 +142,7 @@ mod tests {
 
     #[test]
     fn the_form_of_a_result_is_checked_before_it_is_cut() {
-        for (last, is_flawed) in [("A", false), ("!", true)] {
+        for (last, is_flawed) in [("AAAA", false), ("AAA!", true)] {
             let data = "A".repeat(WHOLE_BYTES) + last;
             let image =
                 json!({"content": [{"type": "image", "mimeType": "image/png", "data": data}]});

@@ -52,7 +52,8 @@ INPUTS = {
     "enum": lambda: shared({"enum": list(range(200_000))}),
     "description": lambda: shared(TEXT | {"description": "e.g. {a: [1], " * 100_000}),
     "names": lambda: holding(**{f"{at}" + "n" * 20_000: TEXT for at in range(100)}),
-    "unevaluated": lambda: nested(lambda it: {"allOf": [it], "unevaluatedProperties": False}, holding(a=TEXT), 40),
+    "unevaluated": lambda: nested(lambda it: {"allOf": [it], "unevaluatedProperties": False}, holding(a=TEXT), 40)
+    | {"type": "object"},
     "numbers": lambda: holding(a={"type": "number", "multipleOf": 1e-308, "minimum": 1e308}),
 }
 OUTPUTS = {
