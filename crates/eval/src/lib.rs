@@ -16,6 +16,7 @@ mod input;
 mod limits;
 mod phases;
 mod pipeline;
+pub mod policy;
 mod profile;
 mod progress;
 mod recorder;

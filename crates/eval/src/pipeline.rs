@@ -223,7 +223,7 @@ fn repeat(testing: &mut Testing) -> Result<(), Halt> {
 fn test_what_was_held_back(Testing { explorer, context, .. }: &mut Testing) -> Result<(), Halt> {
     let runner = explorer.runner;
     let holds_any_back = context.world.user.holds_back_writes()
-        && !runner.tools.iter().all(|it| it.is_marked_read_only());
+        && !runner.tools.iter().all(|it| it.may_go_live(&context.world.user.allowed_writers));
     if !holds_any_back || context.is_remote() || runner.is_too_late_for(Work::Exploring) {
         return Ok(());
     }

@@ -1,7 +1,10 @@
 //! What to check, and how.
 
+use crate::error::Error;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use verdict_report::visible;
+use verdict_sandbox::parse_relay_host;
 
 use jiff::civil::Date;
 use verdict_provision::environment::Environment;
@@ -46,6 +49,13 @@ pub struct Request {
     pub allow_hosts: Vec<String>,
     /// Call tools that are not marked read-only even though a real service can be reached.
     pub allow_writes: bool,
+    /// The same for these tools alone.
+    pub allowed_writers: Vec<String>,
+    /// The names in `env` and `headers` whose values are secret, whatever they look like.
+    pub secret_names: Vec<String>,
+    /// The address of the registry that asks. A remote server is then told it, is called at a slow
+    /// pace, and is reached only at a public address.
+    pub on_behalf_of: Option<String>,
     pub limits: Limits,
     /// Where to write every raw frame.
     pub transcript: Option<PathBuf>,
@@ -74,6 +84,9 @@ impl Request {
             seed: None,
             allow_hosts: Vec::new(),
             allow_writes: false,
+            allowed_writers: Vec::new(),
+            secret_names: Vec::new(),
+            on_behalf_of: None,
             limits: Limits::default(),
             transcript: None,
             scanner: Scanner::default(),
@@ -106,6 +119,9 @@ impl Request {
             files: self.files.clone(),
             allow_hosts: self.allow_hosts.clone(),
             allow_writes: self.allow_writes,
+            allowed_writers: self.allowed_writers.clone(),
+            secret_names: self.secret_names.clone(),
+            on_behalf_of: self.on_behalf_of.clone(),
         }
     }
 
@@ -123,5 +139,18 @@ impl Request {
             timeout: self.limits.install,
             scripts: Environment::for_install_scripts(),
         })
+    }
+}
+
+pub(crate) fn refuse_bad_hosts(hosts: &[String]) -> Result<(), Error> {
+    match hosts.iter().find(|host| parse_relay_host(host).is_none()) {
+        Some(bad) => Err(Error::Input {
+            message: format!("--allow-host {} is not a host", visible(bad, 200)),
+            hint: Some(
+                "give a name or an address, with or without a port, as in api.example.com:443"
+                    .to_owned(),
+            ),
+        }),
+        None => Ok(()),
     }
 }

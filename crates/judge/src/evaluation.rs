@@ -68,6 +68,7 @@ impl Judge<'_> {
             our_trouble::withdraw_blame(run, &mut evaluation);
         }
         evaluation.notes.extend(run.anomalies.iter().cloned().map(notes::of_anomaly));
+        evaluation.notes.extend(notes::of_discovery(&run.discovery_faults));
         if !matches!(run.stop, Some(Stop::NotInstalled(_))) {
             self.add_reach(run, &mut evaluation);
         }
@@ -153,6 +154,13 @@ pub fn obstacle_at_start(evaluation: &Evaluation) -> Option<&Obstacle> {
 fn conclude(evaluation: &mut Evaluation) {
     let counts: OutcomeCounts = evaluation.graded_items().map(|item| item.outcome).collect();
     evaluation.functional = counts.functional();
+    if evaluation.functional.is_none() && evaluation.basis == Some(Basis::Live) {
+        evaluation.basis = Some(Basis::LiveReadOnly);
+        evaluation.functional = evaluation.functional_of_items();
+        if evaluation.functional.is_none() {
+            evaluation.basis = Some(Basis::Live);
+        }
+    }
     if evaluation.functional.is_none() {
         evaluation.obstacle = Some(too_little_tested(evaluation, counts));
     }

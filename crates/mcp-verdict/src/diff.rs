@@ -28,6 +28,9 @@ pub struct Args {
     /// The result's format
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Count a new host, program or tool, or a changed description, as a regression
+    #[arg(long)]
+    strict: bool,
     /// Show every change
     #[arg(long, short)]
     verbose: bool,
@@ -39,7 +42,8 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     if args.old.as_os_str() == "-" && args.old == args.new {
         return Err(Failure::input("only one of the reports can come from stdin"));
     }
-    let diff = Diff::new(&args.saved.read(&args.old)?, &args.saved.read(&args.new)?);
+    let compare = if args.strict { Diff::strict } else { Diff::new };
+    let diff = compare(&args.saved.read(&args.old)?, &args.saved.read(&args.new)?);
     output::print(&match args.format {
         Format::Text => diff.text(output::stdout_options(args.verbose)),
         Format::Markdown => diff.markdown(args.verbose),

@@ -13,6 +13,7 @@ mod manual;
 mod mcp;
 mod message;
 mod output;
+mod policy;
 mod present;
 mod progress;
 mod registry;
@@ -20,6 +21,7 @@ mod render;
 mod replay;
 mod saved;
 mod score;
+mod sign_in;
 mod units;
 mod verify;
 
@@ -60,6 +62,8 @@ enum Command {
     Render(render::Args),
     /// Say what changed between two reports, and whether it is a regression
     Diff(diff::Args),
+    /// Write the least that a server needs as a sandbox's policy
+    Policy(policy::Args),
     /// Ask a registry for a server's published grade, and run nothing
     Lookup(Box<lookup::Args>),
     /// Serve published verdicts to an agent, as an MCP server on stdio
@@ -107,6 +111,7 @@ fn run() -> Result<Exit, Failure> {
         Command::Judge(args) => judge::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Policy(args) => policy::run(&args),
         Command::Lookup(args) => lookup::run(&args),
         Command::Mcp(args) => mcp::run(&args),
         Command::Verify(args) => verify::run(&args),

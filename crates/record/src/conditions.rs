@@ -18,6 +18,9 @@ pub struct Conditions {
     pub has_http_credentials: bool,
     /// Calls could reach a real service, where only reading is safe.
     pub holds_back_writes: bool,
+    /// The tools that were not held back all the same.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_writers: Vec<String>,
     pub allowed_hosts: Vec<String>,
     /// Those hosts without their ports.
     pub allowed_names: Vec<String>,

@@ -40,6 +40,9 @@ pub struct Run {
     pub logged: Vec<Logged>,
     pub was_asked_for_roots: bool,
     pub anomalies: Vec<Anomaly>,
+    /// What is wrong with the documents that say how to sign in, each a clause.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub discovery_faults: Vec<String>,
     pub skipped: Vec<Skipped>,
     /// The tools that there was no time to probe.
     pub unprobed: Vec<String>,

@@ -100,6 +100,11 @@ pub mod served {
     pub use crate::model::wire::{Change, Coverage, Details, Entry, History, Page, Release, Score};
 }
 
+/// What an entry is tested with beyond its launch.
+pub mod setup {
+    pub use crate::model::setup::{PROFILE_FILE, SIGN_IN, Secrets, TestSetup};
+}
+
 /// What the public sends in.
 pub mod submissions {
     pub use crate::model::submission::{Kind, Note, Proposal, Submission};

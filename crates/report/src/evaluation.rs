@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use verdict_method::{Functional, Outcome};
+use verdict_method::{Functional, Outcome, OutcomeCounts};
 
 use crate::{Apis, Basis, Call, CallId, Flag, Note, Observation, Scan, Scope, Suite, Touched};
 
@@ -74,6 +74,14 @@ impl Evaluation {
     pub fn graded_items(&self) -> impl Iterator<Item = &Item> {
         let others = self.resources.iter().chain(&self.prompts).filter(|_| self.tools.is_empty());
         self.tools.iter().chain(others)
+    }
+
+    /// What its items' outcomes amount to. On a basis of reading tools only, the others do not count.
+    pub fn functional_of_items(&self) -> Option<Functional> {
+        let counts_all = self.basis != Some(Basis::LiveReadOnly);
+        let items =
+            self.graded_items().filter(|it| counts_all || it.cause != Some(Cause::HeldBack));
+        items.map(|item| item.outcome).collect::<OutcomeCounts>().functional()
     }
 
     /// Suite 1 also marked a tool that merely changed a file, so its marks do not count.

@@ -13,6 +13,7 @@ mod finding;
 pub mod html;
 pub mod junit;
 pub mod markdown;
+pub mod overview;
 mod reason;
 mod report;
 pub mod sarif;

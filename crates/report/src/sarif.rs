@@ -18,49 +18,101 @@ const SCHEMA: &str =
 const MOST_RESULTS: usize = 5000;
 
 /// What kind of problem a result is.
-struct Rule {
+pub(crate) struct Rule {
     id: String,
     title: String,
     level: &'static str,
     /// On GitHub's scale, for a security rule.
     security_severity: Option<&'static str>,
+    meaning: &'static str,
+}
+
+impl Rule {
+    /// About the way that a server is configured.
+    pub fn of_entry(id: &str, meaning: &'static str, is_slight: bool) -> Self {
+        let (level, severity) = if is_slight { ("note", "3.0") } else { ("warning", "5.5") };
+        let title = format!("Configuration: {id}");
+        Self { id: id.to_owned(), title, level, security_severity: Some(severity), meaning }
+    }
+}
+
+/// The rules and results of one run.
+#[derive(Default)]
+pub(crate) struct Run {
+    rules: Vec<Value>,
+    results: Vec<Value>,
+    indexes: HashMap<String, usize>,
+    occurrences: HashMap<String, usize>,
+}
+
+impl Run {
+    /// `entry` is the server's name in a configuration, when the run is of several.
+    pub fn add_findings(&mut self, report: &Report, entry: Option<&str>, location: &str) {
+        let server = Text::cut(entry.unwrap_or(report.subject.identity()), NAME_CHARS);
+        let lead = entry.map(|_| format!("{server}: ")).unwrap_or_default();
+        for problem in &View::new(report, Depth::Ample).problems {
+            let Some(rule) = rule(problem) else { continue };
+            let item = match problem.topic {
+                Topic::Broken(item) | Topic::BrokenUnscored(item) => item.name.as_str(),
+                _ => "",
+            };
+            let fields = problem.fields.iter().map(|f| format!("\n{}: {}", f.label, f.text()));
+            let text = format!("{lead}{}{}", problem.sentences(), fields.collect::<String>());
+            self.push(rule, (&server, item), &text, location);
+        }
+    }
+
+    /// `about` is the server, and any one tool of it.
+    pub fn add(&mut self, rule: Rule, about: (&str, &str), sentence: &str, location: &str) {
+        self.push(rule, about, &Depth::Ample.text(sentence), location);
+    }
+
+    fn push(&mut self, rule: Rule, (server, item): (&str, &str), text: &str, location: &str) {
+        if self.results.len() == MOST_RESULTS {
+            return;
+        }
+        let index = *self.indexes.entry(rule.id.clone()).or_insert_with(|| {
+            self.rules.push(descriptor(&rule));
+            self.rules.len() - 1
+        });
+        // With no version or wording in it, an alert stays the same alert from run to run.
+        let hash = Sha256::digest(json!([server, rule.id, item]).to_string());
+        let hash = BASE64_URL_SAFE_NO_PAD.encode(&hash[..12]);
+        let nth = self.occurrences.entry(hash.clone()).and_modify(|n| *n += 1).or_insert(1);
+        self.results.push(json!({
+            "ruleId": rule.id,
+            "ruleIndex": index,
+            "level": rule.level,
+            "message": message(text),
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(location)},
+                "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
+            }}],
+            "partialFingerprints": {"primaryLocationLineHash": format!("{hash}:{nth}")},
+        }));
+    }
+
+    pub fn of_an_audit(self, summary: &str) -> serde_json::Result<String> {
+        let version = env!("CARGO_PKG_VERSION");
+        document(json!({
+            "tool": {"driver": {"name": "MCP Verdict", "version": version, "rules": self.rules}},
+            "automationDetails": {"id": "mcp-verdict/audit/", "description": message(summary)},
+            "results": self.results,
+        }))
+    }
+}
+
+fn document(run: Value) -> serde_json::Result<String> {
+    to_json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 /// `location` is the path, from the repository's root, of the file that alerts are attached to.
 pub fn report(report: &Report, gate: Option<&Gate>, location: &str) -> serde_json::Result<String> {
     let view = View::new(report, Depth::Ample);
     let server = Text::cut(report.subject.identity(), NAME_CHARS);
-    let place = json!([{"physicalLocation": {
-        "artifactLocation": {"uri": uri(location)},
-        "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
-    }}]);
-
-    let (mut rules, mut results) = (Vec::new(), Vec::new());
-    let (mut indexes, mut occurrences) = (HashMap::new(), HashMap::new());
-    let with_rules = view.problems.iter().filter_map(|problem| Some((problem, rule(problem)?)));
-    for (problem, rule) in with_rules.take(MOST_RESULTS) {
-        let index = *indexes.entry(rule.id.clone()).or_insert_with(|| {
-            rules.push(descriptor(&rule, problem.topic));
-            rules.len() - 1
-        });
-        let item = match problem.topic {
-            Topic::Broken(item) | Topic::BrokenUnscored(item) => item.name.as_str(),
-            _ => "",
-        };
-        // With no version or wording in it, an alert stays the same alert from run to run.
-        let hash = Sha256::digest(json!([&*server, rule.id, item]).to_string());
-        let hash = BASE64_URL_SAFE_NO_PAD.encode(&hash[..12]);
-        let nth = occurrences.entry(hash.clone()).and_modify(|n| *n += 1).or_insert(1);
-        let fields = problem.fields.iter().map(|f| format!("\n{}: {}", f.label, f.text()));
-        results.push(json!({
-            "ruleId": rule.id,
-            "ruleIndex": index,
-            "level": rule.level,
-            "message": message(&(problem.sentences() + &fields.collect::<String>())),
-            "locations": place,
-            "partialFingerprints": {"primaryLocationLineHash": format!("{hash}:{nth}")},
-        }));
-    }
+    let mut run = Run::default();
+    run.add_findings(report, None, location);
+    let Run { rules, results, .. } = run;
 
     let headline = &view.headline;
     let gate_sentence = gate.map(|gate| format!(" {}.", gate.sentence)).unwrap_or_default();
@@ -69,34 +121,36 @@ pub fn report(report: &Report, gate: Option<&Gate>, location: &str) -> serde_jso
     let folder =
         location.rsplit_once('/').map(|(folder, _)| format!("{folder}/")).unwrap_or_default();
     let version = report.generator.rsplit(' ').next().unwrap_or_default();
-    to_json(&json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {"name": "MCP Verdict", "version": &*Text::cut(version, NAME_CHARS), "rules": rules}},
-            "automationDetails": {"id": format!("mcp-verdict/{folder}{server}/"), "description": message(&summary)},
-            "invocations": [{"executionSuccessful": true, "commandLine": &*view.command}],
-            "results": results,
-            "properties": {
-                "target": &*headline.target,
-                "verdict": headline.line(),
-                "status": report.status,
-                "suite": report.suite,
-                "basis": report.basis,
-                "score": report.suite_score(),
-                "coverage": report.coverage,
-                "reason": &*headline.reason,
-                "warning": headline.warning.as_deref(),
-                "meetsGate": gate.map(|gate| gate.is_met),
-            },
-        }],
+    document(json!({
+        "tool": {"driver": {"name": "MCP Verdict", "version": &*Text::cut(version, NAME_CHARS), "rules": rules}},
+        "automationDetails": {"id": format!("mcp-verdict/{folder}{server}/"), "description": message(&summary)},
+        "invocations": [{"executionSuccessful": true, "commandLine": &*view.command}],
+        "results": results,
+        "properties": {
+            "target": &*headline.target,
+            "verdict": headline.line(),
+            "status": report.status,
+            "suite": report.suite,
+            "basis": report.basis,
+            "score": report.suite_score(),
+            "coverage": report.coverage,
+            "reason": &*headline.reason,
+            "warning": headline.warning.as_deref(),
+            "meetsGate": gate.map(|gate| gate.is_met),
+        },
     }))
 }
 
 /// `None` for a resolved flag, since GitHub would show even a suppressed result as an alert.
 fn rule(problem: &Problem) -> Option<Rule> {
-    let plain =
-        |id: String, title: String, level| Rule { id, title, level, security_severity: None };
+    let meaning = meaning(problem.topic);
+    let plain = |id: String, title: String, level| Rule {
+        id,
+        title,
+        level,
+        security_severity: None,
+        meaning,
+    };
     let by_cause = |group: &str, cause: Option<Cause>, title: &str, level| match cause {
         Some(cause) => plain(
             format!("{group}/{}", wire_name(cause)),
@@ -146,8 +200,8 @@ fn rule(problem: &Problem) -> Option<Rule> {
     })
 }
 
-fn descriptor(rule: &Rule, topic: Topic) -> Value {
-    let meaning = match topic {
+fn meaning(topic: Topic) -> &'static str {
+    match topic {
         Topic::Flag(_) => {
             "A finding about what the server can reach or do. It lowers the security score."
         }
@@ -158,7 +212,11 @@ fn descriptor(rule: &Rule, topic: Topic) -> Value {
         }
         Topic::Note(_) => "A fault that mainstream clients survive.",
         _ => "It failed on valid input.",
-    };
+    }
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let meaning = rule.meaning;
     // A rule is shared by its results, so what is said of one server's things stays in the message.
     let help = format!("{meaning} The alert's message holds the evidence and any remedy.");
     let mut properties = json!({"tags": ["mcp"]});

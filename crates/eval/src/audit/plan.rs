@@ -1,6 +1,7 @@
 //! Turns a configuration's entry into what `check` is asked, or into the reason why it cannot be.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use verdict_provision::install::{CONTAINER_RUNNERS, has_manifest};
@@ -21,6 +22,17 @@ pub(super) struct Plan {
     pub target: Option<String>,
     pub job: Result<Job, String>,
     pub hidden: Hidden,
+    pub secrets: Secrets,
+}
+
+/// Each marker in a job, with the secret that it stands for.
+#[derive(Default)]
+pub(super) struct Secrets(pub Vec<(String, String)>);
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Secrets")
+    }
 }
 
 /// Entries with equal jobs are one server.
@@ -30,6 +42,17 @@ pub(super) struct Job {
     pub env: BTreeMap<String, String>,
     pub headers: Vec<(String, String)>,
     pub has_stand_ins: bool,
+}
+
+impl Job {
+    /// Its arguments and the values of its variables.
+    pub fn settings(&self) -> impl Iterator<Item = &String> {
+        let command = match &self.invocation.target {
+            Target::Local { command, .. } => command.as_slice(),
+            _ => &[],
+        };
+        command.iter().chain(&self.invocation.args).chain(self.env.values())
+    }
 }
 
 impl Plan {
@@ -50,7 +73,12 @@ impl Plan {
     }
 
     fn refused(target: Option<String>, reason: impl Into<String>) -> Self {
-        Self { target, job: Err(reason.into()), hidden: Hidden::default() }
+        Self {
+            target,
+            job: Err(reason.into()),
+            hidden: Hidden::default(),
+            secrets: Secrets::default(),
+        }
     }
 }
 
@@ -76,7 +104,12 @@ fn remote(url: &str, headers: &[(String, String)], variables: &Variables) -> Pla
     let sent = sent.flat_map(|value| [value, value.rsplit(' ').next().unwrap_or(value)]);
     let mut hidden = Hidden::default();
     hidden.add(used.into_iter().chain(sent.map(str::to_owned)));
-    Plan { target: remote_target(target).is_ok().then(|| target.to_owned()), job, hidden }
+    Plan {
+        target: remote_target(target).is_ok().then(|| target.to_owned()),
+        job,
+        hidden,
+        secrets: Secrets::default(),
+    }
 }
 
 /// `current` is where else its code may lie, when the entry does not say.
@@ -150,9 +183,13 @@ fn of_command(
     }
     let has_stand_ins = stand_ins.are_made_up || command.has_env_file;
     let mut hidden = Hidden::default();
+    let in_full = |(marker, value): (String, String)| {
+        Some((marker, variables.in_full(&value, &mut stand_ins.seen).ok()?))
+    };
+    let secrets = Secrets(stand_ins.secrets.into_iter().filter_map(in_full).collect());
     hidden.add(stand_ins.seen);
     let job = Job { invocation, env, headers: Vec::new(), has_stand_ins };
-    Ok(Plan { target: Some(target), job: Ok(job), hidden })
+    Ok(Plan { target: Some(target), job: Ok(job), hidden, secrets })
 }
 
 fn runs_a_script(args: &[String]) -> bool {

@@ -70,7 +70,7 @@ impl Server {
 
     fn evaluated(&self, options: &Options) -> State {
         let Some(job) = &self.job else { return State::Waiting };
-        match report_for(job, options) {
+        match self.report_for(job, options) {
             Ok(report) => {
                 let mut report = self.hidden.report(report);
                 if report.subject.purl.is_none() {
@@ -90,8 +90,17 @@ impl Server {
     }
 }
 
-/// The one place where an audit gets a report.
-fn report_for(job: &Job, options: &Options) -> Result<Report, Error> {
+impl Server {
+    /// The one place where an audit gets a report.
+    fn report_for(&self, job: &Job, options: &Options) -> Result<Report, Error> {
+        let request = request_for(job, options);
+        let first = checked(&request)?;
+        let Some(live) = self.live_request(request, &first) else { return Ok(first) };
+        Ok(Report::combine(vec![first, checked(&live)?], &[]))
+    }
+}
+
+fn request_for(job: &Job, options: &Options) -> Request {
     let mut request = Request {
         env: job.env.clone(),
         headers: job.headers.clone(),
@@ -100,16 +109,15 @@ fn report_for(job: &Job, options: &Options) -> Result<Report, Error> {
         limits: options.limits,
         ..Request::new(job.invocation.clone())
     };
-    let command = match &job.invocation.target {
-        Target::Local { command, .. } => command.as_slice(),
-        _ => &[],
-    };
-    let mut settings = command.iter().chain(&job.invocation.args).chain(job.env.values());
-    if settings.any(|setting| setting.contains(DATA_FOLDER)) {
+    if job.settings().any(|setting| setting.contains(DATA_FOLDER)) {
         request.files.insert("data/".to_owned(), String::new());
     }
-    // A fault of ours with one server must not lose the others' results.
-    catch_unwind(AssertUnwindSafe(|| check(&request, &|_| {}))).unwrap_or_else(|_| {
+    request
+}
+
+/// A fault of ours with one server must not lose the others' results.
+fn checked(request: &Request) -> Result<Report, Error> {
+    catch_unwind(AssertUnwindSafe(|| check(request, &|_| {}))).unwrap_or_else(|_| {
         Err(Error::Machine { message: "mcp-verdict itself failed on it".to_owned(), hint: None })
     })
 }

@@ -1,13 +1,17 @@
 //! The servers that some configurations hold.
 
+use super::risks;
 use std::path::{Path, PathBuf};
+use verdict_report::overview::{Risk, RiskKind};
+use verdict_report::visible;
+use verdict_report::words::{sentence, wire_name};
 
 use verdict_provision::target::{Invocation, Target};
 use verdict_report::{ReadError, Report, read_text};
 
 use super::hide::Hidden;
 use super::places::Surroundings;
-use super::plan::{Job, Plan};
+use super::plan::{Job, Plan, Secrets};
 use crate::config;
 
 /// What some configurations hold.
@@ -30,6 +34,9 @@ pub struct Server {
     pub published_by: Option<String>,
     pub(super) job: Option<Job>,
     pub(super) hidden: Hidden,
+    written_risks: Vec<(Mention, Risk)>,
+    pub(super) secrets: Secrets,
+    pub(super) allowed_hosts: Vec<String>,
 }
 
 /// Where a server is configured, and under which name.
@@ -65,7 +72,7 @@ impl Audit {
             };
             audit.empty.extend(entries.is_empty().then(|| source.clone()));
             for entry in entries {
-                let Plan { target, job, hidden } = Plan::of(&entry, source, surroundings);
+                let Plan { target, job, hidden, secrets } = Plan::of(&entry, source, surroundings);
                 // Entries that name nothing are never one server.
                 let identity = (job.is_ok() || target.is_some())
                     .then(|| (job.clone(), target.clone(), entry.is_enabled));
@@ -80,7 +87,7 @@ impl Audit {
                         Ok(_) => State::Waiting,
                         Err(reason) => State::NotRun(reason.clone()),
                     };
-                    let (entries, hidden) = Default::default();
+                    let (entries, hidden, written_risks) = Default::default();
                     audit.servers.push(Server {
                         target,
                         entries,
@@ -88,12 +95,18 @@ impl Audit {
                         published_by: None,
                         job: job.ok(),
                         hidden,
+                        written_risks,
+                        secrets,
+                        allowed_hosts: Vec::new(),
                     });
                 }
-                audit.servers[at].hidden.merge(hidden);
-                audit.servers[at]
-                    .entries
-                    .push(Mention { name: entry.name, source: source.clone() });
+                let server = &mut audit.servers[at];
+                server.hidden.merge(hidden);
+                let risks = entry.is_enabled.then(|| risks::of(&entry, surroundings));
+                let mention = Mention { name: entry.name, source: source.clone() };
+                let risks = risks.into_iter().flatten().map(|risk| (mention.clone(), risk));
+                server.written_risks.extend(risks);
+                server.entries.push(mention);
             }
         }
         audit
@@ -106,6 +119,20 @@ impl Server {
         let Invocation { target, bin, with, .. } = &self.job.as_ref()?.invocation;
         let is_package = matches!(target, Target::Npm { .. } | Target::Pypi { .. });
         (is_package && with.is_empty()).then(|| (target.to_string(), bin.as_deref()))
+    }
+
+    /// The risks of one of its entries, or of them all, the gravest first.
+    pub fn risks(&self, entry: Option<&Mention>) -> Vec<Risk> {
+        let written = self.written_risks.iter().filter(|(of, _)| entry.is_none_or(|it| it == of));
+        let mut risks: Vec<_> = written.map(|(_, risk)| risk.clone()).collect();
+        risks.extend(self.report().and_then(|it| it.subject.withdrawal.as_ref()).map(|it| {
+            let why = if it.message.is_empty() { "no reason was given" } else { &it.message };
+            let message = format!("Its publisher has {} it: {why}", wire_name(it.kind));
+            Risk::new(RiskKind::Withdrawn, sentence(&visible(&message, 300)))
+        }));
+        risks.sort_by(|a, b| (a.kind, &a.message).cmp(&(b.kind, &b.message)));
+        risks.dedup();
+        risks
     }
 
     pub fn report(&self) -> Option<&Report> {

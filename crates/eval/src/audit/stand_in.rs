@@ -14,6 +14,8 @@ pub(super) struct StandIns<'a> {
     folder: &'a Path,
     /// Every value that was met, whether or not it was replaced.
     pub seen: Vec<String>,
+    /// Each marker, with the secret or the variable that it stands for.
+    pub secrets: Vec<(String, String)>,
     /// Some stand-in cannot do the real value's work, so a server may fairly trip over it.
     pub are_made_up: bool,
 }
@@ -41,14 +43,14 @@ pub(super) fn split_setting(word: &str) -> Option<(&str, &str)> {
     })
 }
 
-fn is_path(value: &str) -> bool {
+pub(super) fn is_path(value: &str) -> bool {
     pattern!(r"^(?:/|~|\.{1,2}(?:$|[/\\])|[A-Za-z]:(?:[\\/]|$)|\\\\|\$\{[^}]*\}[/\\])")
         .is_match(value)
 }
 
 impl<'a> StandIns<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, seen: Vec::new(), are_made_up: false }
+        Self { folder, seen: Vec::new(), secrets: Vec::new(), are_made_up: false }
     }
 
     pub fn arguments(&mut self, words: &[String]) -> Vec<String> {
@@ -90,6 +92,7 @@ impl<'a> StandIns<'a> {
             if let Some(url) = pattern!(r"^(?:jdbc:)?([a-z][a-z0-9+]*://)").captures(value) {
                 value[..url[0].len() - url[1].len()].to_owned() + &values::made_up("", &url[1])
             } else if is_secret(name, value) {
+                self.secrets.push((marker(name), value.to_owned()));
                 marker(name)
             } else if is_path(value) || self.is_relative_path(name, value) {
                 self.place(name, value)

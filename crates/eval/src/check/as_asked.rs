@@ -11,8 +11,7 @@ use verdict_provision::launch::Launch;
 use verdict_provision::secrets;
 use verdict_provision::settings::UserSettings;
 use verdict_record::{FORMAT, Record, Run, Stop};
-use verdict_report::{Evaluation, Setup, visible};
-use verdict_sandbox::parse_relay_host;
+use verdict_report::{Evaluation, Setup};
 
 use super::control::Trial;
 use super::first::First;
@@ -21,7 +20,7 @@ use crate::equipped::Equipped;
 use crate::error::Error;
 use crate::pipeline::{self, Tested};
 use crate::progress::{Progress, Reporter};
-use crate::request::Request;
+use crate::request::{Request, refuse_bad_hosts};
 use crate::scanners::Scanners;
 use crate::session::Context;
 
@@ -118,19 +117,6 @@ pub(super) fn check_as_asked(
     let record =
         Record { format: FORMAT.to_owned(), created_at: Timestamp::now(), subject, setup, runs };
     Ok(Checked { record, evaluations, user })
-}
-
-fn refuse_bad_hosts(hosts: &[String]) -> Result<(), Error> {
-    match hosts.iter().find(|host| parse_relay_host(host).is_none()) {
-        Some(bad) => Err(Error::Input {
-            message: format!("--allow-host {} is not a host", visible(bad, 200)),
-            hint: Some(
-                "give a name or an address, with or without a port, as in api.example.com:443"
-                    .to_owned(),
-            ),
-        }),
-        None => Ok(()),
-    }
 }
 
 fn open_transcript(path: &Path) -> Result<Transcript, Error> {

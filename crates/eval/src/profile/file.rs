@@ -75,9 +75,8 @@ impl Profile {
         };
         // A text over several lines means the same whichever system saved the file.
         let lines = text.replace("\r\n", "\n");
-        let profile = parse(&lines).map_err(|(span, cause)| {
-            let line = lines.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
-            let message = format!("{}: line {line}: {}", path.display(), visible(&cause, 300));
+        let profile = parse(&lines).map_err(|problem| {
+            let message = format!("{}: {}", path.display(), located(&lines, problem));
             Error::Input { message, hint: None }
         })?;
         let digest = integrity(&Sha256::digest(&text));
@@ -93,6 +92,24 @@ impl Profile {
         let openapi = read.and_then(|read| read.map_err(|warning| warnings.push(warning)).ok());
         Ok((Self { name, digest, openapi, ..profile }, warnings))
     }
+}
+
+impl Profile {
+    /// Says what is wrong with a profile that is to stand alone, as a registry's does.
+    pub fn check_text(text: &str) -> Result<(), String> {
+        let text = text.replace("\r\n", "\n");
+        let profile = parse(&text).map_err(|problem| located(&text, problem))?;
+        match unknown_keys(&text).first() {
+            Some(key) => Err(format!("the key `{}` is unknown", visible(key, 80))),
+            None if profile.openapi.is_some() => Err("`openapi` names another file".to_owned()),
+            None => Ok(()),
+        }
+    }
+}
+
+fn located(text: &str, (span, cause): Problem) -> String {
+    let line = text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
+    format!("line {line}: {}", visible(&cause, 300))
 }
 
 fn parse(text: &str) -> Result<Profile, Problem> {

@@ -42,6 +42,7 @@ pub(crate) fn conditions(world: &World, limits: &Limits) -> Conditions {
         is_remote: user.remote_url().is_some(),
         has_http_credentials: !secrets::for_http(user).is_empty(),
         holds_back_writes: user.holds_back_writes(),
+        allowed_writers: user.allowed_writers.clone(),
         allowed_hosts: user.allow_hosts.clone(),
         allowed_names: names.map(|(name, _)| name).collect(),
         mounts: user.mounts.clone(),

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use std::sync::atomic::Ordering;
 
-use verdict_client::{OpenError, Options, Reply, Transcript};
+use verdict_client::{HttpMemory, OpenError, Options, Reply, Transcript};
 use verdict_provision::install::InstallError;
 use verdict_provision::{Watch, World};
 use verdict_record::{Event, Exit, Moment, Question, Stop, Unanswered, WORKSPACE};
@@ -36,7 +36,12 @@ pub(super) struct Remains {
 
 impl<'a> Context<'a> {
     pub fn new(world: World<'a>, limits: Limits, transcript: Option<Transcript>) -> Self {
-        let (recorder, connections) = (Recorder::default(), Connections::default());
+        let (recorder, mut connections) = (Recorder::default(), Connections::default());
+        if let Some(registry) =
+            world.user.on_behalf_of.as_ref().filter(|_| world.user.remote_url().is_some())
+        {
+            connections.memory = HttpMemory::as_guest_from(registry);
+        }
         recorder.run().conditions = recorder::conditions(&world, &limits);
         let budget = Budget::of(limits.evaluation);
         Self { world, limits, budget, recorder, transcript, connections }

@@ -1,7 +1,7 @@
 //! The connection to a remote server. Sessions share one until it is lost, since a second would be
 //! no fresher a process, and many servers can hold only one.
 
-use verdict_client::{Client, Endpoint, OpenError, Opening};
+use verdict_client::{Client, Endpoint, HttpFailure, OpenError, Opening, Reply};
 
 use super::connections::Live;
 use super::context::{Context, Remains};
@@ -24,7 +24,18 @@ pub(super) fn connect(context: &Context, opening: Opening) -> Result<Option<Live
         match client.open(opening, context.limits.start) {
             Ok(session) => *live = Some(Live { client, session, number }),
             Err(OpenError::RestartAsLegacy) if opening == Opening::Discover => {}
-            Err(error) => return Err(context.failed_start(error, Remains::default())),
+            Err(error) => {
+                let wants_oauth = matches!(
+                    error,
+                    OpenError::Failed(Reply::Http(HttpFailure::Unauthorized { wants_oauth: true }))
+                );
+                // A stranger's documents could name any address.
+                if wants_oauth && context.world.user.on_behalf_of.is_none() {
+                    let faults = verdict_oauth::faults_in_discovery(&endpoint.url);
+                    context.recorder.run().discovery_faults = faults;
+                }
+                return Err(context.failed_start(error, Remains::default()));
+            }
         }
     }
     Ok(live.clone())

@@ -1,6 +1,14 @@
 //! What a server says that it lacks.
 
 lexicon! {
+    /// A real service that refuses, limits or fails a request.
+    pattern SERVICE_TROUBLE = [
+        r"(?i-u)\b(?:40[13]|429|50[0234])\b|rate[ _-]?limit|too many requests|quota|unavailable|bad gateway",
+        r"|timed? ?out|econn|socket hang up|fetch failed|expired|not valid json|unexpected token",
+    ];
+    yes ["The API said 503", "Rate limit exceeded", "connect ECONNREFUSED"]
+    no ["The API said 404", "x is not a function"]
+
     /// A success admits that a request failed.
     phrases HOLLOW_SUCCESS = [
         "error", "fail", "unable", "could not", "offline", "unreachable",

@@ -66,6 +66,11 @@ impl Callable {
         self.kind != Kind::Tool || self.definition["annotations"]["readOnlyHint"] == true
     }
 
+    /// Whether it may be called where a real service can be reached, and writes are held back.
+    pub fn may_go_live(&self, allowed_writers: &[String]) -> bool {
+        self.is_marked_read_only() || allowed_writers.contains(&self.name)
+    }
+
     /// Whether it says, of a database, that it only reads.
     pub fn promises_only_to_read(&self) -> bool {
         let description = start_of(self.description(), 400);

@@ -8,6 +8,13 @@ use verdict_text::excerpt;
 use crate::data;
 use crate::model::{Callable, Catalogue};
 
+pub(crate) fn of_discovery(faults: &[String]) -> Option<Note> {
+    let summary = format!("A client may be unable to sign in: {}.", faults.join("; "));
+    let remedy =
+        "Publish the metadata that the MCP specification's chapter on authorisation asks for.";
+    (!faults.is_empty()).then(|| note("oauth-discovery", summary, remedy))
+}
+
 pub(crate) fn note(check: &str, summary: impl Into<String>, remedy: &str) -> Note {
     Note {
         check: check.to_owned(),

@@ -17,7 +17,8 @@ pub(crate) fn items(
     let unmet_runtime = conditions.package.unmet_runtime.as_deref();
     let doubts = canned::doubts(tools, findings);
     let item = |((tool, findings), doubt): ((&Callable, &Findings), Option<&str>)| {
-        let is_held_back = conditions.holds_back_writes && !tool.is_marked_read_only();
+        let is_held_back =
+            conditions.holds_back_writes && !tool.may_go_live(&conditions.allowed_writers);
         let (cause, detail, calls) = conclude(findings, doubt, unmet_runtime, is_held_back);
         Item {
             name: tool.name.clone(),
@@ -117,7 +118,9 @@ fn remedy(cause: Cause) -> &'static str {
         }
         Cause::NeedsNetwork => "Let it reach its service with --allow-host.",
         Cause::NeedsProgram => "Install the program system-wide, and check again.",
-        Cause::HeldBack => "Add --allow-writes if changes to the real service are acceptable.",
+        Cause::HeldBack => {
+            "Add --allow-write TOOL, or --allow-writes for all, if changes to the real service are acceptable."
+        }
         Cause::OutOfTime => "Raise the limit that was reached, or --evaluation-timeout.",
     }
 }

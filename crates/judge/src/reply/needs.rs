@@ -1,6 +1,6 @@
 //! What a server lacks in our sandbox: the network, credentials or a program. None is its fault.
 
-use verdict_record::{Call, Conditions, Event};
+use verdict_record::{Call, Conditions, Event, Reply};
 use verdict_report::Cause;
 use verdict_text::{excerpt, mentions, start_of};
 
@@ -22,6 +22,13 @@ pub(super) fn excuse(
     let lacks = |cause, detail| Some(Reading::Lacks { cause, detail });
     if let Some(Demand { cause, detail, .. }) = Demand::of(&call.reply) {
         return lacks(cause, detail);
+    }
+    if met_trouble_at_its_service(reading, (call, conditions), text)
+        && !wants_credentials(text)
+        && host_needed(&call.activity.events).is_none()
+    {
+        let detail = format!("Its real service may be at fault: {}", excerpt(text));
+        return lacks(Cause::NeedsNetwork, detail);
     }
     let host = host_needed(&call.activity.events);
     let needs_network = |host| format!("It tried to reach {host}, and the sandbox has no network.");
@@ -103,6 +110,21 @@ pub(super) fn excuse(
         ),
         _ => None,
     }
+}
+
+/// A refused key, a rate limit or an outage behind a relay, where we cannot see the answer.
+pub(super) fn met_trouble_at_its_service(
+    reading: &Reading,
+    (call, conditions): (&Call, &Conditions),
+    text: &str,
+) -> bool {
+    let is_relayed = |event: &Event| matches!(event, Event::Connect { relayed: true, .. });
+    let waited_for_it =
+        matches!(call.reply, Reply::TimedOut) && call.activity.events.iter().any(is_relayed);
+    let said = format!("{}\n{}", start_of(text, 2000), call.stderr);
+    !conditions.allowed_hosts.is_empty()
+        && !reading.is_success()
+        && (waited_for_it || data::SERVICE_TROUBLE.is_match(&said) || wants_credentials(&said))
 }
 
 /// A host that it could not reach, other than one that it only reports to.

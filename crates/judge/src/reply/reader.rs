@@ -13,7 +13,7 @@ use super::idleness::{Idleness, idleness};
 use super::reading::Reading;
 use super::refusals::is_passing_trouble;
 use super::result::{flaw_in, text_of, text_of_error};
-use super::{http, load, stand_in};
+use super::{http, load, needs, stand_in};
 use crate::model::{Callable, Fact, facts_in_reply};
 
 /// A reply, as the judge reads it.
@@ -131,6 +131,7 @@ impl<'a> Reader<'a> {
             own,
             is_as_described,
             was_barred: fails_on_our_answer
+                || needs::met_trouble_at_its_service(&reading, (call, conditions), &text)
                 || http::was_barred(&call.reply, &reading, &text, conditions.is_remote)
                 || (!reading.is_success()
                     && (call.was_progressing || load::explains(call, &text, conditions))),

@@ -90,7 +90,7 @@ fn unauthorized(conditions: &Conditions, wants_oauth: bool) -> Obstacle {
     let (wish, hint) = match wants_oauth {
         true => (
             "wants a sign-in through OAuth",
-            "mcp-verdict does not sign in. Get an access token from the service or from a client that does, and give it with --token-env NAME.",
+            "Add --sign-in, or give an access token with --token-env NAME.",
         ),
         false => ("wants credentials (HTTP 401)", GIVE_CREDENTIALS),
     };

@@ -1,21 +1,24 @@
 //! `audit`: evaluates every server in the user's MCP clients.
 
+mod approval;
 mod published;
+mod show;
 mod totals;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::Serialize;
-use verdict_eval::audit::{Audit, Mention, Options, Server, State, Surroundings};
+use verdict_eval::audit::{Audit, Options, Server, State, Surroundings};
 use verdict_registry::fetch::Service;
-use verdict_report::terminal::table::{self, Row, Standing};
-use verdict_report::{Grade, MAX_FILE_BYTES, Report, terminal};
+use verdict_report::{Grade, MAX_FILE_BYTES};
 
+use self::approval::Approval;
+use self::show::{Format, Shown};
 use crate::check::LimitArgs;
 use crate::exit::{Exit, Failure, current_folder};
 use crate::gate::{Accept, Clients, Demands, FailOn};
-use crate::output::{self, Format, Label};
+use crate::output::{self, Label};
 use crate::progress::Display;
+use crate::sign_in::SignInArgs;
 use crate::units::Size;
 
 /// Each evaluation runs two sandboxes, and each of those may take its whole memory limit.
@@ -32,6 +35,9 @@ pub struct Args {
     /// Contact remote servers too, with their configured headers, calling only read-only tools
     #[arg(long)]
     remote: bool,
+    /// Run each server that tries this host again, with the host open and its entry's real secrets
+    #[arg(long, value_name = "HOST", conflicts_with = "list")]
+    allow_host: Vec<String>,
     /// Take this registry's result for each package that is pinned to a version it has published
     #[arg(long, value_name = "URL", conflicts_with = "list")]
     registry: Option<Service>,
@@ -48,10 +54,12 @@ pub struct Args {
     accept: Accept,
     #[command(flatten)]
     clients: Clients,
+    #[command(flatten)]
+    approval: approval::Args,
     /// Evaluate this many servers at once [default: one for each core, up to 4]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     jobs: Option<u8>,
-    /// Seed the generated input [default: random]
+    /// Seed the generated input [default: that of the approvals, or random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Show each server's whole report before the table
@@ -61,49 +69,20 @@ pub struct Args {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
+    sign_in: SignInArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     /// The size of one configuration file
     #[arg(long, value_name = "SIZE", default_value_t = Size(MAX_FILE_BYTES))]
     max_file: Size,
 }
 
-/// What `--format json` prints.
-#[derive(Serialize)]
-struct Document<'a> {
-    servers: Vec<Listing<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    clients: Vec<totals::Total>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    unreadable: Vec<Unreadable<'a>>,
-}
-
-/// One entry of one configuration.
-#[derive(Serialize)]
-struct Listing<'a> {
-    name: &'a str,
-    source: String,
-    target: Option<&'a str>,
-    /// Why it is not run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    /// The registry whose report it is, if it was not run here.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    published_by: Option<&'a str>,
-    /// Absent under `--list`, and null for a server that was not run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    report: Option<Option<&'a Report>>,
-}
-
-#[derive(Serialize)]
-struct Unreadable<'a> {
-    source: &'a str,
-    reason: String,
-}
-
 pub fn run(args: &Args) -> Result<Exit, Failure> {
     let surroundings = Surroundings::at(current_folder()?);
     let configs =
         if args.configs.is_empty() { surroundings.configs() } else { args.configs.clone() };
+    let approval = Approval::open(&args.approval, &configs)?;
+    let seed = args.seed.or(approval.seed());
     let mut audit = Audit::read(&configs, &surroundings, args.max_file.0);
     for error in &audit.unreadable {
         output::tell(Label::Error, &error.to_string());
@@ -121,14 +100,19 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         None => 0,
     };
     if !args.list {
+        audit.allow_hosts(&args.allow_host)?;
+        audit.sign_in(|url| args.sign_in.header(url));
         let display = Display::new(args.quiet);
-        audit.evaluate(&args.options(), &|progress| display.show(&progress));
+        audit.evaluate(&args.options(seed), &|progress| display.show(&progress));
     }
-    match args.format {
-        Format::Json => output::print(&output::json(&document(&audit, args.list))?)?,
-        Format::Text if audit.servers.is_empty() => {}
-        Format::Text => output::print(&text(&audit, surroundings.home.as_deref(), args.verbose))?,
-    }
+    let shown = Shown {
+        audit: &audit,
+        approval: &approval,
+        surroundings: &surroundings,
+        is_list: args.list,
+        is_verbose: args.verbose,
+    };
+    output::print(&shown.render(args.format)?)?;
     if audit.servers.is_empty() {
         let name = |path: &PathBuf| {
             let is_empty = verdict_report::read_text(path, args.max_file.0)
@@ -142,22 +126,24 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
         output::tell(Label::Help, "name the file that holds them: mcp-verdict audit CONFIG");
         return Ok(Exit::NoGrade);
     }
-    let exit = args.exit(&audit);
-    Ok(if args.min_grade.is_some() && removed > 0 { Exit::BelowGate } else { exit })
+    let exit = args.exit(&audit, &approval);
+    let has_gate = args.min_grade.is_some() || approval.is_demanded();
+    approval.write(&audit, seed)?;
+    Ok(if has_gate && removed > 0 { Exit::BelowGate } else { exit })
 }
 
 impl Args {
-    fn options(&self) -> Options {
+    fn options(&self, seed: Option<u64>) -> Options {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Options {
             jobs: self.jobs.map_or(cores.min(MOST_JOBS_BY_DEFAULT), usize::from),
-            contacts_remote: self.remote,
-            seed: self.seed,
+            contacts_remote: self.remote || self.sign_in.sign_in,
+            seed,
             limits: (&self.limits).into(),
         }
     }
 
-    fn exit(&self, audit: &Audit) -> Exit {
+    fn exit(&self, audit: &Audit, approval: &Approval) -> Exit {
         let demands = Demands {
             min_grade: self.min_grade,
             fail_on: self.fail_on,
@@ -167,11 +153,15 @@ impl Args {
         let exit_of = |server: &Server| match &server.state {
             _ if self.list => Some(Exit::Success),
             State::Disabled => None,
-            State::Evaluated(report) => Some(demands.exit(report)),
             State::Failed(_) => Some(Exit::OurFault),
+            _ if !approval.objections(server).is_empty() => Some(Exit::BelowGate),
+            // People have decided on it, with or without a grade.
+            _ if approval.is_demanded() && demands.flags().is_none() => Some(Exit::Success),
+            State::Evaluated(report) => Some(demands.exit(report)),
             State::Waiting | State::NotRun(_) => Some(Exit::NoGrade),
         };
-        if let Some(flags) = demands.flags() {
+        let flags = [demands.flags(), approval.is_demanded().then(|| "--approved".to_owned())];
+        if let Some(flags) = flags.into_iter().flatten().reduce(|a, b| format!("{a} {b}")) {
             let is_short = |server: &&Server| exit_of(server).is_some_and(|e| e != Exit::Success);
             let short = audit.servers.iter().filter(is_short);
             let names: Vec<_> = short.map(|server| server.entries[0].name.as_str()).collect();
@@ -186,61 +176,4 @@ impl Args {
             [Exit::BelowGate, Exit::BadInput, Exit::OurFault, Exit::NoGrade, Exit::Success];
         gravest_first.into_iter().find(|exit| exits.contains(exit)).unwrap_or(Exit::NoGrade)
     }
-}
-
-fn document(audit: &Audit, is_list: bool) -> Document<'_> {
-    let mut servers = Vec::new();
-    for server in &audit.servers {
-        servers.extend(server.entries.iter().map(|entry| Listing {
-            name: &entry.name,
-            source: entry.source.display().to_string(),
-            target: server.target.as_deref(),
-            reason: match standing(server) {
-                Standing::Disabled => Some("it is disabled"),
-                Standing::NotRun(reason) => Some(reason),
-                _ => None,
-            },
-            published_by: server.published_by.as_deref(),
-            report: (!is_list).then(|| server.report()),
-        }));
-    }
-    let unreadable = audit.unreadable.iter();
-    let unreadable =
-        unreadable.map(|e| Unreadable { source: &e.name, reason: e.problem.to_string() });
-    Document { servers, clients: totals::of(audit), unreadable: unreadable.collect() }
-}
-
-fn standing(server: &Server) -> Standing<'_> {
-    match &server.state {
-        State::Waiting => Standing::Listed,
-        State::Disabled => Standing::Disabled,
-        State::NotRun(reason) | State::Failed(reason) => Standing::NotRun(reason),
-        State::Evaluated(report) => Standing::Evaluated(report),
-    }
-}
-
-fn text(audit: &Audit, home: Option<&Path>, verbose: bool) -> String {
-    let options = output::stdout_options(false);
-    let mut rows = Vec::new();
-    for server in &audit.servers {
-        let name = &server.entries[0].name;
-        let source = |entry: &Mention| {
-            let path = match home.and_then(|home| entry.source.strip_prefix(home).ok()) {
-                Some(inside) => Path::new("~").join(inside),
-                None => entry.source.clone(),
-            };
-            let alias = if entry.name == *name { "".into() } else { format!(" as {}", entry.name) };
-            format!("{}{alias}", path.display())
-        };
-        let mut sources: Vec<_> = server.entries.iter().map(source).collect();
-        sources.dedup();
-        let target = server.target.as_deref().unwrap_or_default();
-        let published_by = server.published_by.as_deref();
-        rows.push(Row { name, target, sources, standing: standing(server), published_by });
-    }
-    let reports = audit.servers.iter().filter_map(Server::report).filter(|_| verbose);
-    let reports: String =
-        reports.map(|report| terminal::report(report, None, options) + "\n").collect();
-    let totals: String = totals::of(audit).iter().map(|total| total.sentence() + "\n").collect();
-    reports + &table::render(&rows, options) + &totals
 }

@@ -67,6 +67,7 @@ fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<St
     flags.extend(request.constraints.iter().map(|bound| ("--constraint", bound.clone())));
     flags.extend(request.env.keys().map(|name| match report.setup.launch.env.get(name) {
         Some(value) if !value.contains(SECRET) => ("--env", format!("{name}={value}")),
+        _ if request.secret_names.contains(name) => ("--secret", name.clone()),
         _ => ("--env", name.clone()),
     }));
     let headers = request.headers.iter().chain(&request.invocation.headers);
@@ -79,6 +80,7 @@ fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<St
         .map(|names| if names.is_empty() { vec!["none".to_owned()] } else { names });
     flags.extend(services.into_iter().flatten().map(|name| ("--service", name)));
     flags.extend(request.allow_hosts.iter().map(|host| ("--allow-host", host.clone())));
+    flags.extend(request.allowed_writers.iter().map(|tool| ("--allow-write", tool.clone())));
     flags.extend(super::scanners::flags(request));
     flags.extend(limits::changed_flags(&request.limits));
     let words = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);

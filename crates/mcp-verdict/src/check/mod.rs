@@ -4,6 +4,7 @@ mod again;
 mod http;
 mod limits;
 mod scanners;
+pub mod secrets;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::exit::{Exit, Failure, current_folder};
 use crate::output::{self, Label};
 use crate::present::PresentArgs;
 use crate::progress::Display;
+use crate::sign_in::SignInArgs;
 
 const USAGE: &str = "mcp-verdict check [OPTIONS] <TARGET> [-- <SERVER_ARGS>...]
        mcp-verdict check [OPTIONS] -- <COMMAND>...";
@@ -67,6 +69,9 @@ pub struct Args {
     /// Set a variable for the server; NAME alone passes on your own
     #[arg(long, value_name = "NAME[=VALUE]", help_heading = "Server")]
     env: Vec<String>,
+    /// Pass on this variable of your own as a secret; a remote server gets it in a header
+    #[arg(long, value_name = "NAME", help_heading = "Server")]
+    secret: Vec<String>,
     /// The program to run, when the package has several
     #[arg(long, value_name = "NAME", help_heading = "Server")]
     bin: Option<String>,
@@ -95,8 +100,16 @@ pub struct Args {
     #[arg(long, help_heading = "Server")]
     allow_writes: bool,
 
+    /// The same for this tool alone
+    #[arg(long, value_name = "TOOL", help_heading = "Server")]
+    allow_write: Vec<String>,
+    /// Call a remote server as a guest: name this registry, go slowly, and refuse any address that is not public
+    #[arg(long, value_name = "URL", help_heading = "Server")]
+    on_behalf_of: Option<reqwest::Url>,
     #[command(flatten)]
     http: HttpArgs,
+    #[command(flatten)]
+    sign_in: SignInArgs,
     #[command(flatten)]
     scanners: ScannerArgs,
     #[command(flatten)]
@@ -108,19 +121,22 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let file = args.present.prepare()?;
     let starter = args.starter_file()?;
     let record_file = args.record.as_deref().map(Destination::prepare).transpose()?;
+    let signed_in = args.signed_in(&request)?;
     let (mut report, record) = {
+        let request = &signed_in;
         let display = Display::new(args.quiet);
         let show = |progress| display.show(&progress);
         match record_file {
             Some(file) => {
-                let (report, record) = verdict_eval::check_and_record(&request, &show)?;
+                let (report, record) = verdict_eval::check_and_record(request, &show)?;
                 (report, Some((file, record)))
             }
-            None => (verdict_eval::check(&request, &show)?, None),
+            None => (verdict_eval::check(request, &show)?, None),
         }
     };
 
-    report.setup.command = Some(again::command(&request, &report, args.profile.as_deref()));
+    let command = again::command(&request, &report, args.profile.as_deref());
+    report.setup.command = Some(command + if args.sign_in.sign_in { " --sign-in" } else { "" });
     args.present.show(&report, file)?;
 
     if let Some((file, mut record)) = record {
@@ -151,7 +167,7 @@ impl Args {
                 "a remote server takes no arguments, --bin, --mount, --service or --endpoint";
             return Err(Failure::input(message).with_hint("give its settings with --header"));
         }
-        Ok(Request {
+        let mut request = Request {
             headers: self.http.headers()?,
             endpoint: self.http.endpoint.clone(),
             env: self.env.iter().map(|setting| variable(setting)).collect::<Result<_, _>>()?,
@@ -169,8 +185,25 @@ impl Args {
             scan_results: self.scanners.scan_results.clone(),
             limits: (&self.limits).into(),
             transcript: self.transcript.clone(),
+            allowed_writers: self.allow_write.clone(),
+            on_behalf_of: self.on_behalf_of.as_ref().map(ToString::to_string),
             ..Request::new(invocation)
-        })
+        };
+        self.secret.iter().try_for_each(|name| secrets::add_to(&mut request, name))?;
+        Ok(request)
+    }
+
+    fn signed_in(&self, request: &Request) -> Result<Request, Failure> {
+        let mut request = request.clone();
+        let has_token =
+            request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
+        match &request.invocation.target {
+            _ if !self.sign_in.sign_in => {}
+            _ if has_token => return Err(Failure::input("--sign-in cannot stand beside a token")),
+            Target::Remote { url } => request.headers.extend(self.sign_in.header(url)),
+            _ => return Err(Failure::input("--sign-in is for a server's URL")),
+        }
+        Ok(request)
     }
 
     fn services(&self) -> Result<Option<Vec<String>>, Failure> {

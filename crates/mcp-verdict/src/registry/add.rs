@@ -23,6 +23,8 @@ pub struct Args {
     /// Where it is listed
     #[arg(long, value_name = "NAME")]
     pub category: Option<Category>,
+    #[command(flatten)]
+    pub setup: super::setup::SetupArgs,
 }
 
 impl Args {
@@ -38,11 +40,10 @@ impl Args {
             false => Err(Failure::input("write --env NAME=VALUE: the value is published")),
         };
         let launch = Launch {
-            target: invocation.target.to_string().parse()?,
             bin: self.bin.clone().or(invocation.bin),
             env: self.env.iter().map(variable).collect::<Result<_, _>>()?,
             args: invocation.args,
-            declared: None,
+            ..invocation.target.to_string().parse::<Listable>()?.into()
         };
         launch.check_publishable()?;
         Ok(launch)

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use serde_json::json;
 use verdict_registry::operator::{Listed, STARTER_LIST, Starter};
-use verdict_registry::{Registry, accounts};
+use verdict_registry::{Registry, Settings, accounts};
 use verdict_report::words::wire_name;
 use verdict_report::{MAX_FILE_BYTES, parse_json, read_json, visible};
 
@@ -25,7 +25,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Task {
     /// Queue a server for evaluation, and print its entry's id
-    Add(super::add::Args),
+    Add(Box<super::add::Args>),
     /// Queue each server of a starter list that has no entry yet, and print their ids
     Seed {
         /// A JSON list of servers [default: the one built in]
@@ -36,6 +36,9 @@ enum Task {
         /// The registry's base address
         #[arg(value_name = "URL")]
         source: verdict_registry::fetch::Service,
+        /// Queue its remote servers too
+        #[arg(long, env = "MCP_VERDICT_EVALUATE_REMOTE", value_parser = clap::builder::FalseyValueParser::new())]
+        evaluate_remote: bool,
     },
     /// Show every entry and its state
     List {
@@ -84,16 +87,25 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
     let nothing = |()| String::new();
     Ok(match task {
         Task::Add(add) => {
-            let launch = add.launch()?;
-            format!("{}\n", open().await?.add(&launch, add.category).await?)
+            let mut launch = add.launch()?;
+            // Signing in blocks, and has a runtime of its own.
+            let secrets = tokio::task::block_in_place(|| add.setup.add_to(&mut launch))?;
+            format!("{}\n", open().await?.add_with_secrets(&launch, add.category, &secrets).await?)
         }
         Task::Seed { file } => {
             let servers: Result<Vec<Starter>, _> = match file {
                 Some(file) => read_json(file, MAX_FILE_BYTES),
                 None => parse_json("the starter list", STARTER_LIST),
             };
-            let servers = servers.map_err(Failure::input)?;
-            open().await?.add_new(&servers).await?.iter().map(|id| format!("{id}\n")).collect()
+            let mut servers = servers.map_err(Failure::input)?;
+            let secrets = super::setup::complete(&mut servers, &file.clone().unwrap_or_default())?;
+            open()
+                .await?
+                .add_new_with_secrets(&servers, &secrets)
+                .await?
+                .iter()
+                .map(|id| format!("{id}\n"))
+                .collect()
         }
         Task::List { format } => {
             let entries = existing(store).await?.list().await?;
@@ -114,7 +126,10 @@ async fn perform(Args { task, store }: &Args) -> Result<String, Failure> {
         Task::RemoveReviewer { name } => {
             existing(store).await?.remove_reviewer(name).await.map(nothing)?
         }
-        Task::Sync { source } => output::json(&open().await?.sync(source).await?)?,
+        Task::Sync { source, evaluate_remote } => {
+            let settings = Settings { evaluates_remote: *evaluate_remote, ..store.settings() };
+            output::json(&Registry::open(settings).await?.sync(source).await?)?
+        }
         Task::Keys(task) => task.perform(&existing(store).await?).await?,
         Task::Backup { file } => existing(store).await?.backup(file).await.map(nothing)?,
         Task::Fleet(task) if task.sets_up() && store.database.is_some() => {

@@ -1,9 +1,12 @@
 //! Runs one evaluation in a child process, so that no crash or hang of it can reach the registry.
 
+use crate::check::secrets::PREFIX;
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 use std::{io, thread};
+use tempfile::TempDir;
+use verdict_registry::setup::{PROFILE_FILE, Secrets};
 
 use tokio::process::Command;
 use verdict_eval::Limits;
@@ -29,6 +32,7 @@ const WITHHELD: &[&str] = &[
     "MCP_VERDICT_SMTP",
     "MCP_VERDICT_FOUNDERS",
     "MCP_VERDICT_OPERATOR_TOKEN",
+    "MCP_VERDICT_SECRETS_KEY",
 ];
 
 /// The child's side: `check`, ending at once if its parent does.
@@ -64,9 +68,18 @@ impl Evaluator {
         Err(format!("{}; {}", said(&output), faults.collect::<Vec<_>>().join("; ")))
     }
 
-    pub async fn evaluate(&self, launch: &Launch) -> Result<Report, Trouble> {
+    pub async fn evaluate(&self, launch: &Launch, secrets: &Secrets) -> Result<Report, Trouble> {
         let mut command = Command::new(&self.program);
-        command.args(["evaluate", "--format", "json", "--quiet"]).args(launch.check_args());
+        command.args(["evaluate", "--format", "json", "--quiet"]);
+        command.args(launch.on_behalf_of.iter().map(|url| format!("--on-behalf-of={url}")));
+        command.args(launch.setup.iter().flat_map(|setup| setup.flags())).args(launch.check_args());
+        command.envs(secrets.iter().map(|(name, value)| (format!("{PREFIX}{name}"), value)));
+        let profile = launch.setup.as_ref().and_then(|setup| setup.profile.as_deref());
+        let folder =
+            profile.map(folder_with).transpose().map_err(|it| Trouble::Passing(it.to_string()))?;
+        if let Some(folder) = &folder {
+            command.current_dir(folder);
+        }
         command.env("MCP_VERDICT_MAX_CACHE", self.max_cache.to_string());
         let downloads = (!self.is_inside).then(verdict_eval::install::Scratch::new).transpose();
         let downloads = downloads.map_err(|error| Trouble::Passing(error.to_string()))?;
@@ -103,6 +116,12 @@ impl Evaluator {
         let output = tokio::time::timeout(longest, child.wait_with_output()).await;
         output.map_err(|_| "the evaluator did not finish".to_owned())?.map_err(failed)
     }
+}
+
+/// The evaluation starts in it, so that its report names no folder of this machine.
+fn folder_with(profile: &str) -> io::Result<TempDir> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join(PROFILE_FILE), profile).map(|()| folder)
 }
 
 fn said(output: &Output) -> String {

@@ -30,6 +30,9 @@ pub enum Task {
     AddWorker {
         /// A name for the worker
         name: String,
+        /// Trust it with the secrets of test accounts
+        #[arg(long)]
+        secrets: bool,
     },
     /// End a worker's token
     RevokeWorker {
@@ -75,7 +78,12 @@ impl Task {
             Self::Retry { id, .. } => {
                 format!("{} queued again\n", registry.retry_given_up(*id).await?)
             }
-            Self::AddWorker { name } => format!("{}\n", registry.add_worker(name).await?),
+            Self::AddWorker { name, secrets: false } => {
+                format!("{}\n", registry.add_worker(name).await?)
+            }
+            Self::AddWorker { name, .. } => {
+                format!("{}\n", registry.add_trusted_worker(name).await?)
+            }
             Self::RevokeWorker { name } => {
                 registry.revoke_worker(name).await.map(|()| String::new())?
             }

@@ -8,6 +8,7 @@ mod fleet;
 mod keys;
 mod limits;
 pub mod serve;
+mod setup;
 mod upkeep;
 pub mod worker;
 
@@ -39,11 +40,19 @@ pub struct StoreArgs {
         global = true
     )]
     database: Option<String>,
+    /// The file of the key that encrypts test accounts' secrets [default: secrets.key in the data folder]
+    #[arg(long, value_name = "FILE", env = "MCP_VERDICT_SECRETS_KEY", global = true)]
+    secrets_key: Option<PathBuf>,
 }
 
 impl StoreArgs {
     fn settings(&self) -> Settings {
-        Settings { database: self.database.clone(), ..Settings::new(&self.data) }
+        Settings {
+            database: self.database.clone(),
+            secrets_key: self.secrets_key.clone(),
+            check_profile: verdict_eval::Profile::check_text,
+            ..Settings::new(&self.data)
+        }
     }
 }
 

@@ -137,6 +137,7 @@ impl Args {
             operator_token: self.operator_token.clone().filter(|token| !token.is_empty()),
             limits: self.limits.limits()?,
             checks: verdict_eval::checks(),
+            evaluates_remote: self.upkeep.evaluate_remote,
             ratings: self.ratings.then(|| ratings::Settings {
                 fit_every: signed(self.fit_every),
                 founders: self.founder.clone(),

@@ -9,6 +9,9 @@ pub struct UpkeepArgs {
     /// Every hour, take in and evaluate the packages of this official MCP Registry
     #[arg(long, value_name = "URL", env = "MCP_VERDICT_SYNC_FROM", hide_env_values = true)]
     sync_from: Option<Service>,
+    /// Evaluate its remote servers too: their reading tools, slowly, and only at public addresses
+    #[arg(long, env = "MCP_VERDICT_EVALUATE_REMOTE", value_parser = clap::builder::FalseyValueParser::new())]
+    pub evaluate_remote: bool,
     /// Watch this npm registry for new versions of the entries
     #[arg(long, value_name = "URL", env = "MCP_VERDICT_WATCH_NPM", hide_env_values = true)]
     watch_npm: Option<Service>,

@@ -32,7 +32,7 @@ pub fn for_http(user: &UserSettings) -> Vec<String> {
     };
     let headers = user.all_headers().unwrap_or_else(|_| user.headers.clone());
     for (name, value) in headers {
-        if names_a_secret(&name) || may_be_a_key(&value) {
+        if names_a_secret(&name) || may_be_a_key(&value) || user.secret_names.contains(&name) {
             // A server may repeat only the token after a scheme, or one cookie.
             let parts =
                 value.split([' ', ';', '=']).skip(1).filter(|part| part.len() >= 2 * SHORTEST);
@@ -69,7 +69,11 @@ pub(super) fn in_settings(user: &UserSettings) -> Vec<(String, String)> {
     let arguments = words.iter().map(|word| ("", *word)).chain(assigned).chain(after_flags);
     let variables = user.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
 
-    let mut secrets: Vec<_> = variables.clone().filter(|(_, value)| may_be_a_key(value)).collect();
+    let is_declared = |name: &str| user.secret_names.iter().any(|it| it == name);
+    let mut secrets: Vec<_> = variables
+        .clone()
+        .filter(|(name, value)| is_declared(name) || may_be_a_key(value))
+        .collect();
     for (name, value) in arguments.chain(variables).filter(|(_, value)| !value.starts_with("--")) {
         secrets.extend((names_a_secret(name) || is_token(value)).then_some((name, value)));
         secrets.extend(inside(value).map(|secret| (name, secret)));

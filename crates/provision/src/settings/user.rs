@@ -22,6 +22,12 @@ pub struct UserSettings {
     pub files: BTreeMap<String, String>,
     pub allow_hosts: Vec<String>,
     pub allow_writes: bool,
+    /// The tools that may write, when not all may.
+    pub allowed_writers: Vec<String>,
+    /// The variables and headers that are secret, whatever they look like.
+    pub secret_names: Vec<String>,
+    /// The registry that asks for a check of a stranger's URL.
+    pub on_behalf_of: Option<String>,
 }
 
 impl From<Invocation> for UserSettings {
@@ -38,6 +44,9 @@ impl From<Invocation> for UserSettings {
             files,
             allow_hosts,
             allow_writes,
+            allowed_writers: Vec::new(),
+            secret_names: Vec::new(),
+            on_behalf_of: None,
         }
     }
 }

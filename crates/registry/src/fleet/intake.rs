@@ -1,16 +1,18 @@
 //! Takes in a worker's report. Only its evidence is believed; the score is computed here.
 
 use uuid::Uuid;
-use verdict_method::OutcomeCounts;
 use verdict_report::words::without_install_folders;
 use verdict_report::{Evaluation, FORMAT, Functional, Reply, Report, SUITE, visible};
 
-use super::queue::open_claim;
+use super::live;
+use super::queue::{abandon, open_claim};
 use crate::context::Context;
-use crate::model::json::encode;
+use crate::model::json::{decode, encode};
 use crate::model::limits;
+use crate::model::queue::Trouble;
 use crate::review::fix;
 use crate::review::settle::settle;
+use crate::store::queue::Claim;
 use crate::{Error, Result, Target, store};
 
 /// Stands for the version of a remote server that states none.
@@ -18,20 +20,31 @@ const UNVERSIONED: &str = "unversioned";
 
 /// Stores the result of a claim, and holds or publishes its version, in one transaction.
 pub async fn complete(cx: &Context, id: Uuid, lease: &str, mut report: Report) -> Result<()> {
+    let (tx, Claim { launch, .. }) = open_claim(cx, id, lease).await?;
+    drop(tx);
+    if launch.needs_secrets() {
+        report =
+            decode(live::without_secrets(cx, launch.target.entry_id(), encode(&report)?).await?)?;
+    }
     report.evaluations.iter_mut().for_each(hide_workers_folders);
     let mut report = rescored(report)?;
+    if let Some(cause) = live::shortfall(&report).filter(|_| launch.is_live()) {
+        return abandon(cx, id, lease, &Trouble::Lasting(cause)).await;
+    }
     let whole = encode(&report)?;
     report.evaluations.iter_mut().for_each(strip_to_summary);
     report.setup.dependencies.clear();
 
     let (mut tx, claim) = open_claim(cx, id, lease).await?;
-    let launch = claim.launch;
     let version = version_tested(&report, &launch.target)?;
     store::evaluations::finish(&mut tx, id, &version, &report, whole).await?;
 
     let mut case =
         store::cases::load_or_create(&mut tx, launch.target.entry_id(), &version).await?;
     let assessment = settle(&mut tx, &mut case).await?;
+    if !launch.is_live() {
+        live::follow_plain_run(&mut tx, &case, &assessment).await?;
+    }
     if let Some(flawed) = claim.fixes
         && let Some(mut flawed) = fix::verify(&mut tx, &flawed, &case, &assessment).await?
     {
@@ -69,11 +82,7 @@ fn rescored(report: Report) -> Result<Report> {
 fn functional_shown(evaluation: &Evaluation) -> Option<Functional> {
     match &evaluation.obstacle {
         Some(obstacle) if obstacle.kind.is_servers_fault() => Some(Functional::Fail),
-        _ => evaluation
-            .graded_items()
-            .map(|item| item.outcome)
-            .collect::<OutcomeCounts>()
-            .functional(),
+        _ => evaluation.functional_of_items(),
     }
 }
 

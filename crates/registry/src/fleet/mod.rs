@@ -4,6 +4,7 @@
 pub(crate) mod dispatch;
 pub(crate) mod given_up;
 pub(crate) mod intake;
+mod live;
 pub(crate) mod protocol;
 pub(crate) mod queue;
 mod remote;

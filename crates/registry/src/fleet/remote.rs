@@ -1,5 +1,6 @@
 //! The registry as a worker on another machine sees it. It mirrors the methods of `queue`.
 
+use crate::model::setup::Secrets;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -69,6 +70,10 @@ impl Remote {
     pub async fn renew(&self, job: &Job) -> Result<()> {
         // One that hangs must leave time to try another address.
         self.send(self.about(job, "renewal").timeout(2 * job.renew_every)).await.map(drop)
+    }
+
+    pub async fn secrets(&self, job: &Job) -> Result<Secrets> {
+        self.send(self.about(job, "secrets")).await?.json().await.map_err(unreachable)
     }
 
     pub async fn complete(&self, job: &Job, report: &Report) -> Result<()> {

@@ -9,10 +9,21 @@ use crate::{Error, Result, store};
 
 /// Gives a new token, which ends any earlier one of that name.
 pub async fn add_worker(cx: &Context, name: &str) -> Result<String> {
+    new_token(cx, name, false).await
+}
+
+/// The same for a worker that may be given test accounts' secrets.
+pub async fn add_trusted_worker(cx: &Context, name: &str) -> Result<String> {
+    new_token(cx, name, true).await
+}
+
+async fn new_token(cx: &Context, name: &str, takes_secrets: bool) -> Result<String> {
     let (name, secret) = (input::line("the worker's name", name)?, token::secret());
     let mut tx = cx.begin().await?;
     store::workers::set_token(&mut tx, &name, &secret).await?;
-    LogEntry::new(OPERATOR, format!("gave the worker {name} a token"))
+    store::workers::trust(&mut tx, &name, takes_secrets).await?;
+    let trust = if takes_secrets { ", and trusted it with secrets" } else { "" };
+    LogEntry::new(OPERATOR, format!("gave the worker {name} a token{trust}"))
         .record(&mut tx, None)
         .await?;
     cx.commit(tx).await.map(|()| secret)

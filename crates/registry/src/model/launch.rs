@@ -1,5 +1,6 @@
 //! How a listed server is started.
 
+use super::setup::TestSetup;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,12 @@ pub struct Launch {
     /// What its `server.json` says of starting it, which `check` turns into arguments and variables.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub declared: Option<Box<Package>>,
+    /// What this run is given of its entry's set-up. `check_args` leaves it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Box<TestSetup>>,
+    /// The registry's address, when nobody has vouched for this URL. `check_args` leaves it out too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_behalf_of: Option<String>,
 }
 
 impl Launch {
@@ -52,7 +59,20 @@ impl Launch {
     pub fn command(&self, seed: Option<u64>) -> String {
         let mut words = self.check_args();
         words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
-        secrets::masked(&format!("mcp-verdict check {}", shell_line(words)))
+        let line = secrets::masked(&format!("mcp-verdict check {}", shell_line(words)));
+        match &self.setup {
+            Some(setup) => line.replacen("check ", &format!("check {} ", setup.shell_flags()), 1),
+            None => line,
+        }
+    }
+
+    /// Whether this run reaches a real service.
+    pub fn is_live(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.is_live())
+    }
+
+    pub fn needs_secrets(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| !setup.secrets.is_empty())
     }
 
     /// Refuses one that seems to hold a secret, or that names a web page in a server's place.
@@ -76,6 +96,7 @@ pub fn refuse_secrets(words: &[String]) -> Result<()> {
 
 impl From<Target> for Launch {
     fn from(target: Target) -> Self {
-        Self { target, bin: None, env: BTreeMap::new(), args: Vec::new(), declared: None }
+        let (bin, env, args, declared, setup, on_behalf_of) = Default::default();
+        Self { target, bin, env, args, declared, setup, on_behalf_of }
     }
 }

@@ -30,6 +30,7 @@ pub mod search;
 pub mod secrets;
 pub mod server_row;
 pub mod settings;
+pub mod setup;
 pub mod submission;
 pub mod target;
 pub mod text;

@@ -138,13 +138,7 @@ fn of_command(words: &[String]) -> Option<Pasted> {
         // That package is only a bridge to the URL.
         Some(remote) if target.name() == "mcp-remote" => remote,
         _ if is_altered => Pasted::Altered { target, line: shell_line(&line) },
-        _ => Pasted::Server(Launch {
-            target,
-            bin: named.map(|_| program.clone()),
-            args,
-            env: [].into(),
-            declared: None,
-        }),
+        _ => Pasted::Server(Launch { bin: named.map(|_| program.clone()), args, ..target.into() }),
     })
 }
 

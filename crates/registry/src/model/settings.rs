@@ -30,6 +30,12 @@ pub struct Settings {
     pub clock: Clock,
     /// The evaluator's security checks, for the method page.
     pub checks: Vec<CheckText>,
+    /// Says what is wrong with a profile, which only the evaluator can read.
+    pub check_profile: fn(&str) -> Result<(), String>,
+    /// The file of the key that seals test accounts' secrets, in place of the one in `data`.
+    pub secrets_key: Option<PathBuf>,
+    /// Evaluate the remote servers that the sync finds.
+    pub evaluates_remote: bool,
 }
 
 impl Settings {
@@ -47,6 +53,9 @@ impl Settings {
             ratings: None,
             clock: Clock::default(),
             checks: Vec::new(),
+            check_profile: |_| Ok(()),
+            secrets_key: None,
+            evaluates_remote: false,
         }
     }
 
@@ -57,6 +66,10 @@ impl Settings {
 
     pub fn sqlite_file(&self) -> PathBuf {
         self.data.join("registry.db")
+    }
+
+    pub fn secrets_key_file(&self) -> PathBuf {
+        self.secrets_key.clone().unwrap_or_else(|| self.data.join("secrets.key"))
     }
 
     pub fn outbox(&self) -> PathBuf {

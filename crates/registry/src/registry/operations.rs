@@ -1,5 +1,6 @@
 //! Every operation of a [`Registry`], under the module that does it and documents it.
 
+use crate::model::setup::{Secrets, TestSetup};
 use uuid::Uuid;
 use verdict_report::Report;
 use verdict_report::signing::{Bundle, KeySet};
@@ -104,6 +105,12 @@ operations! { review:
             by: &Reviewer, entry: Uuid, name: &str, vendor: &str, category: Category
         ) -> Result<()>;
     }
+    setups {
+        fn set_up(
+            by: &Reviewer, entry: Uuid, version: &str, setup: &TestSetup, given: &Secrets
+        ) -> Result<()>;
+        fn propose_profile(link: &Link, profile: &str) -> Result<()>;
+    }
     submissions {
         fn submit(client: Client, proposal: &Proposal) -> Result<()>;
         fn submissions(by: &Reviewer) -> Result<Vec<Submission>>;
@@ -129,11 +136,13 @@ operations! { fleet:
     queue {
         fn claim_next() -> Result<Option<Job>>;
         fn claim(id: Uuid, worker: Option<&str>) -> Result<Option<Job>>;
+        fn secrets(id: Uuid, lease: &str, worker: Option<&str>) -> Result<Secrets>;
         fn renew(id: Uuid, lease: &str) -> Result<()>;
         fn abandon(id: Uuid, lease: &str, trouble: &Trouble) -> Result<()>;
     }
     tokens {
         fn add_worker(name: &str) -> Result<String>;
+        fn add_trusted_worker(name: &str) -> Result<String>;
         fn revoke_worker(name: &str) -> Result<()>;
         fn workers() -> Result<Vec<Worker>>;
     }
@@ -147,6 +156,10 @@ operations! { upkeep:
     }
     operator {
         fn add(launch: &Launch, category: Option<Category>) -> Result<Uuid>;
+        fn add_with_secrets(
+            launch: &Launch, category: Option<Category>, secrets: &Secrets
+        ) -> Result<Uuid>;
+        fn add_new_with_secrets(servers: &[Starter], secrets: &Secrets) -> Result<Vec<Uuid>>;
         fn add_new(servers: &[Starter]) -> Result<Vec<Uuid>>;
         fn list() -> Result<Vec<Listed>>;
     }

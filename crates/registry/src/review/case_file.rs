@@ -1,5 +1,6 @@
 //! One version as its reviewers and its maintainer read it, held results included.
 
+use crate::store::setups::Stored;
 use sqlx::AnyConnection;
 use uuid::Uuid;
 use verdict_report::Report;
@@ -77,6 +78,7 @@ pub struct ReviewView {
     pub verdict_set_aside: Option<Statement>,
     pub messages: Vec<Message>,
     pub versions: Vec<String>,
+    pub setup: Stored,
 }
 
 pub async fn case_file(cx: &Context, link: &Link) -> Result<CaseFile> {
@@ -90,7 +92,7 @@ pub async fn review_file(
     entry: Uuid,
     version: Option<&str>,
 ) -> Result<ReviewFile> {
-    let ReviewView { case, verdict_set_aside, messages, versions } =
+    let ReviewView { case, verdict_set_aside, messages, versions, .. } =
         for_reviewer(cx, by, entry, version).await?;
     let mail = messages.into_iter().map(|message| message.mail).collect();
     Ok(ReviewFile { case: case.file, verdict_set_aside, mail, versions })
@@ -118,6 +120,7 @@ pub async fn for_reviewer(
         verdict_set_aside: case.state.verdict.clone().filter(|_| case.state.verdict_set_aside),
         messages: store::mail::about(&mut *db, &case, cx.settings()).await?,
         case: view(cx, &mut db, &case).await?,
+        setup: store::setups::load(&mut *db, entry).await?,
         versions,
     })
 }

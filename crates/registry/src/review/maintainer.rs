@@ -66,7 +66,7 @@ async fn object(cx: &Context, link: &Link, event: Event, did: &str, text: String
     conclude(cx, tx, case, LogEntry::new(MAINTAINER, did).confidential(text)).await
 }
 
-async fn open_as_maintainer(cx: &Context, link: &Link) -> Result<(Tx, Case)> {
+pub(super) async fn open_as_maintainer(cx: &Context, link: &Link) -> Result<(Tx, Case)> {
     let (mut tx, case) = open_case(cx, link.entry, &link.version, link.seen.as_ref()).await?;
     check_not_revoked(&mut tx, &case, link).await?;
     let whose = format!("{} {}", link.entry, link.version);

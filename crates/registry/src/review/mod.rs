@@ -12,6 +12,7 @@ pub(crate) mod outbox;
 pub(crate) mod requests;
 pub(crate) mod rulings;
 pub(crate) mod settle;
+pub(crate) mod setups;
 pub(crate) mod submissions;
 
 pub use crate::model::case::{CaseSummary, CaseSummary as Docketed};

@@ -3,6 +3,9 @@
 #[macro_use]
 mod macros;
 
+pub mod setups;
+pub mod vault;
+
 pub mod backlog;
 pub mod builders;
 pub mod cases;

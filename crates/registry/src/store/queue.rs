@@ -51,11 +51,12 @@ pub async fn take(
 ) -> Result<()> {
     let take = sql!(
         "UPDATE evaluations SET state = 'running', attempts = attempts + 1, lease = $2,
-         available_at = $3, worker = $4 WHERE id = $1",
+         available_at = $3, worker = $4, launch = $5 WHERE id = $1",
         job.id.to_string(),
         token::hash(&job.lease),
         (tx.now + lease).as_millisecond(),
-        worker.map(str::to_owned)
+        worker.map(str::to_owned),
+        encode(&job.launch)?
     );
     take.execute(tx.db()).await?;
     Ok(())
@@ -185,6 +186,11 @@ pub async fn revive(tx: &mut Tx, only: Option<Uuid>) -> Result<Vec<Uuid>> {
 /// Queues an evaluation, unless the same one is already waiting or running. `fixes` names the
 /// version whose flags it may show to be fixed.
 pub async fn enqueue(tx: &mut Tx, launch: &Launch, fixes: Option<&str>) -> Result<()> {
+    // Whatever an earlier run was given, this one must earn anew.
+    enqueue_with_setup(tx, &Launch { setup: None, ..launch.clone() }, fixes).await
+}
+
+pub async fn enqueue_with_setup(tx: &mut Tx, launch: &Launch, fixes: Option<&str>) -> Result<()> {
     launch.validate()?;
     let (entry, encoded) = (launch.target.entry_id().to_string(), encode(launch)?);
     let merge = sql!(

@@ -18,6 +18,20 @@ pub async fn set_token(tx: &mut Tx, name: &str, secret: &str) -> Result<()> {
     Ok(())
 }
 
+pub async fn trust(tx: &mut Tx, name: &str, takes_secrets: bool) -> Result<()> {
+    sql!("UPDATE workers SET takes_secrets = $2 WHERE name = $1", name, i64::from(takes_secrets))
+        .execute(tx.db())
+        .await?;
+    Ok(())
+}
+
+/// `None` is the worker inside `serve`, which has the key anyway.
+pub async fn takes_secrets(db: impl AnyExecutor<'_>, name: Option<&str>) -> Result<bool> {
+    let Some(name) = name else { return Ok(true) };
+    let trusted = sql!("SELECT 1 FROM workers WHERE name = $1 AND takes_secrets = 1", name);
+    Ok(trusted.fetch_optional(db).await?.is_some())
+}
+
 pub async fn revoke(tx: &mut Tx, name: &str) -> Result<()> {
     let revoke = sql!("UPDATE workers SET token_hash = NULL WHERE name = $1", name);
     match revoke.execute(tx.db()).await?.rows_affected() {

@@ -1,6 +1,8 @@
 //! What the operator does from the command line. Accounts and backups have their own modules.
 
-use std::collections::BTreeMap;
+use crate::model::setup::{Secrets, TestSetup};
+use crate::review::setups;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -51,13 +53,29 @@ struct Written {
     env: BTreeMap<String, String>,
     #[serde(default)]
     args: Vec<String>,
+    /// The name of a file, which whoever reads the list replaces by its text.
+    profile: Option<String>,
+    #[serde(default)]
+    allow_hosts: BTreeSet<String>,
+    #[serde(default)]
+    allow_writes: bool,
+    #[serde(default)]
+    allow_write: BTreeSet<String>,
+    /// The names of the variables that hold them.
+    #[serde(default)]
+    secrets: BTreeSet<String>,
 }
 
 impl TryFrom<Written> for Starter {
     type Error = Error;
 
-    fn try_from(Written { target, category, bin, env, args }: Written) -> Result<Self> {
-        let launch = Launch { bin, env, args, ..target.into() };
+    fn try_from(written: Written) -> Result<Self> {
+        let Written { target, category, bin, env, args, profile, secrets, .. } = written;
+        let (hosts, allows_writes, writers) =
+            (written.allow_hosts, written.allow_writes, written.allow_write);
+        let setup = TestSetup { profile, hosts, allows_writes, writers, secrets };
+        let setup = (setup != TestSetup::default()).then(|| setup.into());
+        let launch = Launch { bin, env, args, setup, ..target.into() };
         launch.check_publishable().map(|()| Self { launch, category })
     }
 }
@@ -67,18 +85,41 @@ pub const STARTER_LIST: &str = include_str!("../../starter.json");
 
 /// Queues an evaluation, unless the same one is waiting or running. Gives the entry's id.
 pub async fn add(cx: &Context, launch: &Launch, category: Option<Category>) -> Result<Uuid> {
+    add_with_secrets(cx, launch, category, &Secrets::new()).await
+}
+
+/// The launch's set-up, if it has one, becomes the entry's. `secrets` holds the values that it names.
+pub async fn add_with_secrets(
+    cx: &Context,
+    launch: &Launch,
+    category: Option<Category>,
+    secrets: &Secrets,
+) -> Result<Uuid> {
     let mut tx = cx.begin().await?;
     let act = LogEntry::new(OPERATOR, "queued an evaluation");
     let entry = request(&mut tx, launch, category, act).await?;
+    if let Some(setup) = &launch.setup {
+        let mut own = secrets.clone();
+        own.retain(|name, _| setup.secrets.contains(name));
+        setups::replace(cx, &mut tx, OPERATOR, &launch.target, setup, &own).await?;
+    }
     cx.commit(tx).await.map(|()| entry)
 }
 
 /// Adds the servers that have no entry yet, and gives their ids.
 pub async fn add_new(cx: &Context, servers: &[Starter]) -> Result<Vec<Uuid>> {
+    add_new_with_secrets(cx, servers, &Secrets::new()).await
+}
+
+pub async fn add_new_with_secrets(
+    cx: &Context,
+    servers: &[Starter],
+    secrets: &Secrets,
+) -> Result<Vec<Uuid>> {
     let mut added = Vec::new();
     for Starter { launch, category } in servers {
         if !store::entries::exists(cx.db(), launch.target.entry_id()).await? {
-            added.push(add(cx, launch, *category).await?);
+            added.push(add_with_secrets(cx, launch, *category, secrets).await?);
         }
     }
     Ok(added)

@@ -16,7 +16,7 @@ use crate::fetch::{JSON, Service};
 use crate::model::limits;
 use crate::model::record::{Record, Sent, Status};
 use crate::store::Tx;
-use crate::{Result, publish, store};
+use crate::{Launch, Result, publish, store};
 
 /// Each sync asks for a little of the last again, in case a change was dated before it was visible.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
@@ -37,6 +37,9 @@ pub struct Synced {
 #[derive(Default, Serialize, Deserialize)]
 struct Progress {
     source: String,
+    /// Turning it on starts from the beginning, for the remote servers that were passed over.
+    #[serde(default)]
+    takes_remote: bool,
     since: Option<Timestamp>,
     /// Of the pass under way.
     cursor: Option<String>,
@@ -77,9 +80,12 @@ async fn sync_when(cx: &Context, source: &Service, when: When) -> Result<Option<
     let Some(mut sweep) = Sweep::<Progress>::claim(cx, "sync", when).await? else {
         return Ok(None);
     };
-    if sweep.progress.source != source.to_string() {
+    let takes_remote = cx.settings().evaluates_remote;
+    if sweep.progress.source != source.to_string() || (takes_remote && !sweep.progress.takes_remote)
+    {
         sweep.progress = Progress { source: source.to_string(), ..Progress::default() };
     }
+    sweep.progress.takes_remote = takes_remote;
     sweep.progress.began.get_or_insert(cx.now());
     let (mut synced, mut cursors) = (Synced::default(), HashSet::new());
     loop {
@@ -90,7 +96,7 @@ async fn sync_when(cx: &Context, source: &Service, when: When) -> Result<Option<
             match Sent::parse(text) {
                 Ok(sent) => {
                     progress.latest_change = progress.latest_change.max(sent.official.updated_at);
-                    take_in(&mut tx, sent, &mut synced).await?;
+                    take_in(&mut tx, sent, takes_remote, &mut synced).await?;
                 }
                 Err(error) => {
                     tracing::warn!(%error, record = visible(text, 200), "a record was skipped");
@@ -138,7 +144,7 @@ impl Progress {
     }
 }
 
-async fn take_in(tx: &mut Tx, sent: Sent, synced: &mut Synced) -> Result<()> {
+async fn take_in(tx: &mut Tx, sent: Sent, takes_remote: bool, synced: &mut Synced) -> Result<()> {
     let before = store::upstream::record(tx.db(), &sent.name, &sent.version).await?;
     let record = match (sent.official.status, &before) {
         // A deletion may come without its packages.
@@ -152,6 +158,11 @@ async fn take_in(tx: &mut Tx, sent: Sent, synced: &mut Synced) -> Result<()> {
         synced.unsupported += 1;
         return Ok(());
     };
+    if takes_remote && record.is_remote() && record.is_latest && record.status != Status::Deleted {
+        // Nobody has vouched for it. A claim fills in the registry's address.
+        let launch = Launch { on_behalf_of: Some(String::new()), ..record.launch.clone() };
+        backlog::offer(tx, &launch).await?;
+    }
     if before.as_ref() == Some(&record) {
         synced.unchanged += 1;
         return Ok(());
@@ -163,7 +174,6 @@ async fn take_in(tx: &mut Tx, sent: Sent, synced: &mut Synced) -> Result<()> {
         store::backlog::withdraw(tx, &record.launch.target).await?;
     } else {
         synced.stored += 1;
-        // Nobody has vouched for a stranger's URL, so no worker is sent to it.
         if record.is_latest && !record.is_remote() {
             backlog::offer(tx, &record.launch).await?;
         }

@@ -25,6 +25,7 @@ mod ratings;
 mod released;
 mod review;
 mod search;
+mod setups;
 mod signing;
 mod simulation;
 mod site;

@@ -50,6 +50,28 @@ impl Change {
         Self { old: serde_json::json!(old), new: serde_json::json!(new), ..self }
     }
 
+    /// Its summary and the parts that differ, as one line that is safe to show.
+    pub fn line(&self) -> String {
+        let parts = self.excerpts.iter().filter(|(_, line)| !line.is_empty());
+        let parts =
+            parts.take(8).map(|(label, line)| format!("; {label}: {}", Text::cut(line, 400)));
+        format!("{}{}", self.summary, parts.collect::<String>())
+    }
+
+    /// True for a new host, program or tool, and for other words to the model.
+    pub(super) fn widens(&self) -> bool {
+        let mut parts = self.excerpts.iter();
+        match self.kind {
+            Kind::Tool => self.old.is_null(),
+            Kind::Description => true,
+            Kind::Schema => parts.any(|(_, line)| line.contains("description")),
+            Kind::Reach if matches!(self.name.as_str(), "hosts" | "programs") => {
+                parts.any(|(label, names)| *label == "added" && !names.is_empty())
+            }
+            Kind::Reach | Kind::Score | Kind::Flag => false,
+        }
+    }
+
     pub(super) fn with(mut self, label: &'static str, line: &str) -> Self {
         self.excerpts.push((label, line.to_owned()));
         self

@@ -21,21 +21,19 @@ pub fn changes(old: &Report, new: &Report) -> Vec<Change> {
         let (was, is) = (before.get(key).copied(), after.get(key).copied());
         changes.extend(outcome(key.0, was, is));
         if let (Some(was), Some(is)) = (was, is) {
-            changes.extend(definition(key.0, &was.definition, &is.definition));
+            changes.extend(definition_changes(key.0, &was.definition, &is.definition));
         }
     }
     let [was, is] = [old, new].map(|report| {
         report.evaluations.iter().find_map(|e| e.server.as_ref()?.instructions.as_deref())
     });
-    if was != is {
-        changes.push(text_change(
-            "instructions",
-            "the server's instructions changed".into(),
-            was,
-            is,
-        ));
-    }
+    changes.extend(instructions_change(was, is));
     changes
+}
+
+pub fn instructions_change(was: Option<&str>, is: Option<&str>) -> Option<Change> {
+    let summary = "the server's instructions changed".to_owned();
+    (was != is).then(|| text_change("instructions", summary, was, is))
 }
 
 /// A server may list one name twice, so the key says which.
@@ -71,7 +69,8 @@ fn outcome(name: &str, was: Option<&Item>, is: Option<&Item>) -> Option<Change> 
     Some(change.with("says", added.unwrap_or_default()).with("why", failing.unwrap_or_default()))
 }
 
-fn definition(name: &str, was: &Value, is: &Value) -> Vec<Change> {
+/// How two definitions of one tool differ.
+pub fn definition_changes(name: &str, was: &Value, is: &Value) -> Vec<Change> {
     let mut changes = Vec::new();
     let (mut old, mut new, mut excerpts) = (Map::new(), Map::new(), Vec::new());
     for key in keys(was, is) {

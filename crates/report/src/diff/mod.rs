@@ -11,6 +11,7 @@ use serde::Serialize;
 use verdict_method::Score;
 
 pub use self::change::{Change, Effect, Kind};
+pub use self::items::{definition_changes, instructions_change};
 use crate::view::Headline;
 use crate::{Coverage, Report, Suite};
 
@@ -90,6 +91,19 @@ impl Diff {
                 .map(|r| r.1.to_owned())
                 .collect(),
         }
+    }
+}
+
+impl Diff {
+    /// As [`Self::new`], but whatever widens what the server can do or say to a model is a regression.
+    pub fn strict(old: &Report, new: &Report) -> Self {
+        let mut diff = Self::new(old, new);
+        for change in diff.changes.iter_mut().filter(|change| change.widens()) {
+            change.effect = Effect::Regression;
+            diff.regression = true;
+        }
+        diff.changes.sort_by_key(|change| (change.effect, change.kind));
+        diff
     }
 }
 

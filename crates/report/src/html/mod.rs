@@ -161,8 +161,12 @@ impl<'a> Parts<'a> {
 
 /// One self-contained page, which runs no script and makes no request.
 pub fn page(report: &Report, gate: Option<&Gate>) -> String {
-    let style_hash = BASE64_STANDARD.encode(Sha256::digest(STYLESHEET));
-    Page { parts: Parts::new(report), gate, style_hash }.to_string() + "\n"
+    Page { parts: Parts::new(report), gate, style_hash: style_hash() }.to_string() + "\n"
+}
+
+/// What a page's Content Security Policy knows its stylesheet by.
+pub(crate) fn style_hash() -> String {
+    BASE64_STANDARD.encode(Sha256::digest(STYLESHEET))
 }
 
 /// The class that gives `--mv-tone` a grade's colour.
@@ -181,7 +185,7 @@ pub fn severity_class(severity: Severity) -> &'static str {
 }
 
 impl Tone {
-    fn class(self) -> &'static str {
+    pub(crate) fn class(self) -> &'static str {
         match self {
             Self::Good => "mv-good",
             Self::Doubtful => "mv-doubtful",

@@ -9,6 +9,7 @@ mod fields;
 mod gate;
 mod headline;
 mod items;
+pub mod overview;
 mod problems;
 mod reply;
 mod summary;

@@ -3,6 +3,7 @@
 
 mod events;
 mod failure;
+mod guest;
 mod mirror;
 mod receive;
 mod send;

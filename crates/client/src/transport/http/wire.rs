@@ -11,6 +11,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER}
 use reqwest::{Method, Response, StatusCode, Url, redirect};
 
 use super::failure;
+use super::guest::{self, Guest};
 use super::mirror::Mirrors;
 use crate::http_failure::HttpFailure;
 use crate::{Reply, anomaly, lock};
@@ -39,6 +40,14 @@ pub struct Endpoint {
 pub struct HttpMemory {
     pub(super) mirrors: Arc<Mutex<Mirrors>>,
     quiet_until: Arc<Mutex<Option<Instant>>>,
+    guest: Option<Arc<Guest>>,
+}
+
+impl HttpMemory {
+    /// For a stranger's server. Requests name `sender`, are paced, and go only to a public address.
+    pub fn as_guest_from(sender: &str) -> Self {
+        Self { guest: Some(Guest::new(sender, guest::system_lookup).into()), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -93,6 +102,9 @@ impl Wire {
                 builder = builder.tls_certs_only([]);
             }
         }
+        if let Some(guest) = &endpoint.memory.guest {
+            builder = guest.restrain(builder);
+        }
         if let Some(socket) = &endpoint.socket {
             builder = builder.unix_socket(socket.clone());
         }
@@ -120,6 +132,14 @@ impl Wire {
                 }
                 on_wait(since, until);
                 tokio::time::sleep_until(until.into()).await;
+            }
+            if let Some(guest) = &self.memory.guest {
+                if !Guest::may_visit(&self.url()) {
+                    return Err(HttpFailure::Unreachable(guest::NOT_PUBLIC.to_owned()).into());
+                }
+                let turn = guest.take_turn();
+                on_wait(Instant::now(), turn);
+                tokio::time::sleep_until(turn.into()).await;
             }
             since = Instant::now();
             let response = self.follow(outgoing).await?;
@@ -216,4 +236,29 @@ fn retry_after(response: &Response) -> Option<Duration> {
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::{Ipv4Addr, TcpListener};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_guest_never_connects_to_an_address_that_is_not_public() {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let port = listener.local_addr().unwrap().port();
+        for host in ["looks-public.test", "127.0.0.1", "2130706433", "[::ffff:127.0.0.1]"] {
+            let guest = Guest::new("https://a.test", |_| Ok(vec![(Ipv4Addr::LOCALHOST, 0).into()]));
+            let memory = HttpMemory { guest: Some(guest.into()), ..HttpMemory::default() };
+            let url = format!("http://{host}:{port}/mcp");
+            let wire = Wire::new(&Endpoint { url, memory, ..Endpoint::default() }).unwrap();
+            let get =
+                Outgoing { method: Method::GET, url: None, headers: HeaderMap::new(), body: None };
+            let refusal = wire.send(&get, |_, _| {}).await.unwrap_err();
+            assert!(format!("{refusal:?}").contains(guest::NOT_PUBLIC), "{host}: {refusal:?}");
+        }
+        assert!(listener.accept().is_err());
+    }
 }

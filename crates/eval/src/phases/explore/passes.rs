@@ -66,7 +66,7 @@ impl Explorer<'_> {
             // Those that only read have their turn while the relay is open, and the others once it is shut.
             let world = &self.runner.context.world;
             let is_held_back = world.user.holds_back_writes()
-                && tool.is_marked_read_only() == world.is_relay_shut();
+                && tool.may_go_live(&world.user.allowed_writers) == world.is_relay_shut();
             let is_surplus =
                 has_tools && tool.kind == Kind::Resource && resources > MOST_RESOURCES_BESIDE_TOOLS;
             if !is_held_back && !is_surplus {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, fs};
+use verdict_registry::setup::Secrets;
 
 use verdict_eval::Limits;
 use verdict_registry::Launch;
@@ -47,6 +48,9 @@ pub struct Machine {
 impl Machine {
     pub fn new(args: &MachineArgs, is_inside: bool) -> Result<Self, Failure> {
         let program = args.evaluator.clone().map_or_else(env::current_exe, Ok);
+        // An evaluation may start in another folder.
+        let program =
+            program.and_then(|it| if it.exists() { std::path::absolute(it) } else { Ok(it) });
         let program = program.map_err(Failure::machine)?;
         let cache = verdict_eval::install::default_cache().map_err(Failure::machine)?;
         Ok(Self {
@@ -70,9 +74,9 @@ impl Machine {
         if is_proved { Ok(()) } else { self.evaluator.doctor().await }
     }
 
-    pub async fn evaluate(&self, launch: &Launch) -> Result<Report, Trouble> {
+    pub async fn evaluate(&self, launch: &Launch, secrets: &Secrets) -> Result<Report, Trouble> {
         let kills = out_of_memory_kills();
-        let outcome = self.evaluator.evaluate(launch).await;
+        let outcome = self.evaluator.evaluate(launch, secrets).await;
         if out_of_memory_kills() != kills {
             return Err(Trouble::Passing("the worker's machine ran out of memory".to_owned()));
         }

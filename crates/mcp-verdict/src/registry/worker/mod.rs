@@ -85,7 +85,7 @@ impl Worker {
     async fn carry_out(&self, job: &Job) -> Result<Option<Trouble>, Error> {
         let began = Instant::now();
         let outcome = tokio::select! {
-            outcome = self.machine.evaluate(&job.launch) => outcome,
+            outcome = self.evaluate(job) => outcome,
             lost = self.keep_lease(job) => return Err(lost),
             () = self.stop.wait() => Err(Trouble::Interrupted),
         };
@@ -104,6 +104,14 @@ impl Worker {
             Some(trouble) => tracing::warn!(evaluation = %job.id, ?trouble, "no result"),
         }
         Ok(trouble)
+    }
+
+    async fn evaluate(&self, job: &Job) -> Result<Report, Trouble> {
+        match self.source.secrets(job).await {
+            Ok(secrets) => self.machine.evaluate(&job.launch, &secrets).await,
+            Err(Error::Invalid(why)) => Err(Trouble::Lasting(why)),
+            Err(error) => Err(Trouble::Passing(error.to_string())),
+        }
     }
 
     async fn hand_in(

@@ -2,6 +2,7 @@
 
 use verdict_registry::fleet::Remote;
 use verdict_registry::queue::{Job, Trouble};
+use verdict_registry::setup::Secrets;
 use verdict_registry::{Registry, Result};
 use verdict_report::Report;
 
@@ -22,6 +23,14 @@ impl Source {
         match self {
             Self::Inside(registry) => registry.renew(job.id, &job.lease).await,
             Self::Remote(remote) => remote.renew(job).await,
+        }
+    }
+
+    pub async fn secrets(&self, job: &Job) -> Result<Secrets> {
+        match self {
+            _ if !job.launch.needs_secrets() => Ok(Secrets::new()),
+            Self::Inside(registry) => registry.secrets(job.id, &job.lease, None).await,
+            Self::Remote(remote) => remote.secrets(job).await,
         }
     }
 

@@ -4,12 +4,13 @@ mod browser;
 #[path = "../../../../registry/tests/it/camps.rs"]
 mod camps;
 mod disclosure;
-#[expect(dead_code, reason = "only two of its evaluations are needed here")]
+#[expect(dead_code, reason = "only some of its evaluations are needed here")]
 #[path = "../../../../registry/tests/it/evidence.rs"]
 mod evidence;
 mod journeys;
 mod phone;
 mod ratings;
+mod test_account;
 
 use std::process::Command;
 
@@ -28,7 +29,10 @@ struct Site {
 
 impl Site {
     fn start(adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
-        let data = tempfile::tempdir().unwrap();
+        Self::start_in(tempfile::tempdir().unwrap(), adjust)
+    }
+
+    fn start_in(data: TempDir, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         Self { serving: Serving::start_with(data.path(), adjust), data }
     }
 

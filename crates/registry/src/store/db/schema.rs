@@ -24,6 +24,7 @@ pub async fn migrate(store: &Store) -> Result<()> {
                 + &append_only(store.backend, &["promises"]),
         ),
         ("relist", include_str!("../../../migrations/0006_relist.sql").to_owned()),
+        ("setups", include_str!("../../../migrations/0007_setups.sql").to_owned()),
     ];
     let migrations = (1..).zip(steps).map(|(version, (name, sql))| {
         let sql = sqlx::AssertSqlSafe(sql).into_sql_str();

@@ -1,5 +1,6 @@
 //! What a worker on another machine asks. Bodies are read here, once the token has been proved.
 
+use crate::model::setup::Secrets;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
@@ -19,6 +20,7 @@ pub fn routes(routes: Routes) -> Routes {
         .get(Audience::Worker, PATH, async |Extension(WorkerName(name))| Json(name))
         .post(Audience::Worker, &path("claim"), claim)
         .post(Audience::Worker, &path("renewal"), renew)
+        .post(Audience::Worker, &path("secrets"), secrets)
         .post(Audience::Worker, &path("report"), complete)
         .post(Audience::Worker, &path("trouble"), abandon)
 }
@@ -37,6 +39,15 @@ async fn renew(
     headers: HeaderMap,
 ) -> Result<()> {
     registry.renew(id, lease(&headers)).await
+}
+
+async fn secrets(
+    State(registry): State<Registry>,
+    Extension(WorkerName(name)): Extension<WorkerName>,
+    Path(id): Path<Uuid>,
+    headers: HeaderMap,
+) -> Result<Json<Secrets>> {
+    registry.secrets(id, lease(&headers), Some(&name)).await.map(Json)
 }
 
 async fn complete(

@@ -10,9 +10,12 @@ use uuid::Uuid;
 use crate::{Category, Error, Result};
 use axum::http::header::{CACHE_CONTROL, SET_COOKIE};
 
+/// No page ever holds what was typed in it.
+pub const SECRETS_FIELD: &str = "secrets";
+
 /// The fields that a page fills in or offers a choice for. Nobody would miss them, and a password
 /// is never sent back.
-const NOT_TYPED: [&str; 12] = [
+const NOT_TYPED: [&str; 13] = [
     "about",
     "act",
     "answer",
@@ -23,6 +26,7 @@ const NOT_TYPED: [&str; 12] = [
     "grade",
     "maintainer",
     "password",
+    SECRETS_FIELD,
     "seen",
     "version",
 ];

@@ -1,5 +1,6 @@
 //! One version as a reviewer sees it, with every act that is open to them. None takes a score.
 
+use super::setup::{self, SetupForm};
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
@@ -24,7 +25,8 @@ use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
 use crate::{Category, Error, Registry, Result, Reviewer};
 
-const DONE: [(&str, &str); 13] = [
+const DONE: [(&str, &str); 14] = [
+    ("setup", "The set-up is saved. A plain run is queued, and any live one will follow it."),
     ("verdict", "The verdict is saved."),
     ("flag", "The ruling is recorded, and the score is computed again."),
     ("void", "The evaluation is void."),
@@ -49,6 +51,7 @@ struct CasePage<'a> {
     release: &'a Release,
     acts: &'a [Act],
     evidence: Evidence,
+    setup: SetupForm,
 
     csrf: String,
     posted: &'a Posted,
@@ -126,6 +129,10 @@ async fn act(registry: &Registry, by: &Reviewer, id: Uuid, at: &str, form: &Post
         "sent" => registry.mark_sent(by, id, at, form.about_id()?).await,
         "remove-reply" => registry.remove_reply(by, id, at, reason).await,
         "link" => registry.send_link(by, id, at, email).await,
+        "setup" => {
+            let (setup, secrets) = setup::read(form)?;
+            registry.set_up(by, id, at, &setup, &secrets).await
+        }
         "relabel" => {
             let category = form.category()?.unwrap_or_default();
             registry.relabel(by, id, form.get("name"), form.get("vendor"), category).await
@@ -143,6 +150,7 @@ fn render(file: &ReviewView, reviewer: &Reviewer, posted: &Posted) -> Frame {
         release: &file.case.release,
         acts: &case.acts,
         evidence: Evidence::draw(&file.case.release, &case.report),
+        setup: SetupForm::new(&file.setup, &case.report),
         csrf: reviewer.csrf_token(),
         posted,
     };

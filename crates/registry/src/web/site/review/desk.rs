@@ -4,6 +4,7 @@ use askama::Template;
 use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use uuid::Uuid;
 
 use crate::model::address::address;
 use crate::model::disclosure::Disclosure;
@@ -41,6 +42,7 @@ struct DeskPage<'a> {
     later: [Tray; 2],
     outbox: Vec<Message>,
     submissions: Vec<Filed>,
+    proposals: Vec<(Uuid, String)>,
     unfinished: Vec<Pending>,
     given_up: Vec<Pending>,
     takes_ratings: bool,
@@ -113,6 +115,7 @@ async fn render(registry: &Registry, reviewer: &Reviewer, posted: Posted) -> Res
         later,
         outbox: outbox::unsent(registry.context(), reviewer).await?,
         submissions,
+        proposals: crate::review::setups::proposed(registry.context(), reviewer).await?,
         unfinished,
         given_up,
         csrf,

@@ -16,7 +16,8 @@ use crate::web::site::frame::Frame;
 use crate::web::site::show::{Show, When};
 use crate::{Link, Registry, Result};
 
-const DONE: [(&str, &str); 5] = [
+const DONE: [(&str, &str); 6] = [
+    ("profile", "Your profile is with the reviewers."),
     ("reply", "Your reply is saved. It is published beside the verdict."),
     (
         "dispute",
@@ -64,6 +65,7 @@ pub async fn post(
     let (link, text) = (link.having_seen(posted.filled("seen")), posted.get("text"));
     let outcome = match posted.get("act") {
         "reply" => registry.reply(&link, text).await,
+        "profile" => registry.propose_profile(&link, text).await,
         "withdraw" => registry.withdraw_reply(&link).await,
         "dispute" => registry.dispute(&link, text).await,
         "time" => registry.ask_for_time(&link, text).await,

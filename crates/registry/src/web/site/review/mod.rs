@@ -3,6 +3,7 @@
 mod case;
 mod desk;
 mod maintainer;
+mod setup;
 mod sign_in;
 mod status;
 

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
 use crate::web::routing::{DESK_PATH, SIGN_IN_PATH};
-use crate::web::site::form::{Done, Posted, with_cookie};
+use crate::web::site::form::{Done, Posted, SECRETS_FIELD, with_cookie};
 use crate::web::site::frame::Frame;
 use crate::web::site::show::Show;
 use crate::{Client, Error, Registry, Result, Reviewer};
@@ -84,13 +84,13 @@ pub async fn sign_out(State(registry): State<Registry>, reviewer: Reviewer) -> R
     Ok(with_cookie(registry.session_cookie(None), &format!("{SIGN_IN_PATH}?done=sign-out")))
 }
 
-/// The fields whose names have this prefix, without it, less the ended session's token.
+/// The fields whose names have this prefix, without it, less the ended session's token and any secrets.
 fn fields_after(prefix: &str, posted: &Posted) -> Posted {
     let fields =
         posted.fields().filter_map(|(name, value)| Some((name.strip_prefix(prefix)?, value)));
     Posted::of(
         fields
-            .filter(|(name, _)| *name != "csrf")
+            .filter(|(name, _)| !["csrf", SECRETS_FIELD].contains(name))
             .map(|(name, value)| (name.to_owned(), value.to_owned())),
     )
 }
