@@ -1,6 +1,8 @@
 //! Testing an audit's servers against their real services.
 
+use std::net::IpAddr;
 use verdict_provision::target::Target;
+use verdict_record::LOOPBACK;
 use verdict_report::Report;
 use verdict_sandbox::parse_relay_host;
 
@@ -35,8 +37,11 @@ impl Server {
     pub(super) fn live_request(&self, mut request: Request, report: &Report) -> Option<Request> {
         let touched = report.evaluations.iter().filter_map(|it| it.touched.as_ref());
         let tried: Vec<_> = touched.flat_map(|it| &it.hosts).collect();
-        let was_tried =
-            |host: &&String| parse_relay_host(host).is_some_and(|(name, _)| tried.contains(&&name));
+        let was_tried = |host: &&String| {
+            let name = parse_relay_host(host).map(|(name, _)| name).unwrap_or_default();
+            let is_loopback = name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+            tried.iter().any(|it| **it == name || (is_loopback && *it == LOOPBACK))
+        };
         request.allow_hosts = self.allowed_hosts.iter().filter(was_tried).cloned().collect();
         if request.allow_hosts.is_empty() || report.has_high_flag() {
             return None;

@@ -9,7 +9,7 @@ pub(crate) fn parse(file_name: &str, text: &str) -> Result<Value, ReadProblem> {
         "json" | "jsonc" => json(text),
         "toml" => toml(text),
         "yaml" | "yml" => yaml(text),
-        _ if text.trim_start().starts_with(['{', '/']) => json(text),
+        _ if text.trim_start().starts_with(['{', '/', '"']) => json(text),
         _ if text.contains("[mcp_servers") => toml(text),
         _ => yaml(text),
     }
