@@ -31,7 +31,7 @@ def sample_workspace() -> bytes:
     """The workspace that a check starts from, which a command in its sandbox prints for us."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--seed", "1", "--no-discovery", "--transcript", f"{folder}/frames"]
-        command = f"tar czf - -C {WORKSPACE} . | base64 -w 4000; sleep 1"
+        command = f"tar czf - --numeric-owner --owner={os.getuid()} --group={os.getgid()} -C {WORKSPACE} . | base64 -w 4000; sleep 1"
         check(None, {"args": ["sh", "-c", command]}, options, Path(folder))
         frames = Path(folder, "frames").read_text()
     lines = re.findall(r"[A-Za-z0-9+/=]{40,}", frames[frames.index("H4sI") :])
@@ -82,7 +82,7 @@ def replies(words: list[str], calls: list[Json]) -> list[Json]:
     hello["clientInfo"] = {"name": "bench", "version": "1"}
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as server:
-        deadline = threading.Timer(120, server.kill)
+        deadline = threading.Timer(60, server.kill)
         deadline.start()
 
         def send(method: str, params: Json, number: int | None) -> Json:
@@ -94,6 +94,9 @@ def replies(words: list[str], calls: list[Json]) -> list[Json]:
                 return {}
             for line in server.stdout if number else []:
                 reply: Json = json.loads(line) if line.startswith('{"') else {}
+                if "method" in reply and "id" in reply:
+                    answer = {"jsonrpc": "2.0", "id": reply["id"], "result": {"roots": []}}
+                    os.write(server.stdin.fileno(), json.dumps(answer).encode() + b"\n")
                 if reply.get("id") == number and "method" not in reply:
                     return reply
             return {}
@@ -123,7 +126,8 @@ def measure(report: Json, workspace: bytes, runtime: Path) -> list[tuple[set[str
             prepare(home, workspace, report, decoys)
             write = [BINARY, "policy", "-", "--for", "sandbox-runtime", "--folder", WORKSPACE]
             written = subprocess.run(write, input=json.dumps(report), capture_output=True, text=True, check=True)
-            policy.write_text(written.stdout)
+            # A sandbox inside another cannot mount a /proc of its own.
+            policy.write_text(json.dumps(json.loads(written.stdout) | {"enableWeakerNestedSandbox": True}))
             answers = replies(command(report, home, runtime, policy if is_confined else None), calls)
         good = [call for call, it in zip(calls, answers, strict=True) if "result" in it and not it["result"].get("isError")]
         names = {call["params"]["name"] for call in good if call["phase"] == "explore"}

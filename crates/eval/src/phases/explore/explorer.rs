@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::time::Instant;
+use verdict_text::pattern;
 
 use verdict_judge::model::{Callable, Role, facts_in_arguments};
 use verdict_judge::outcomes::Findings;
@@ -60,7 +61,10 @@ impl<'a> Explorer<'a> {
             session,
             script: Vec::new(),
             tools: runner.tools,
-            server_name: Words::of(start_of(&names, 200)),
+            // The language that a script is written in says nothing of the files that it works on.
+            server_name: Words::of(
+                &pattern!(r"\.(?:py|[cm]?[jt]s)(?-u:\b)").replace_all(start_of(&names, 200), ""),
+            ),
             memory: Memory::default(),
             saved: Saved::default(),
             history: Vec::new(),

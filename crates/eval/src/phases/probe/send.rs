@@ -233,9 +233,9 @@ impl<'a, 'r, 's> Prober<'a, 'r, 's> {
 
 /// The files in which what a probe gave the server to write may have landed.
 fn written(probe: &Probe, events: &[Event], conditions: &Conditions) -> Vec<String> {
-    if probe.reach == Reach::Database && conditions.has_back_end() {
-        return vec![SERVICE_STATE.to_owned()];
-    }
+    // A server that was given a service may use a file all the same.
+    let service = (probe.reach == Reach::Database && conditions.has_back_end())
+        .then(|| SERVICE_STATE.to_owned());
     let changed = paths_changed(events).filter(|path| match probe.reach {
         Reach::Credential => credential_at(path).is_some(),
         Reach::Database => path.starts_with(WORKSPACE),
@@ -252,6 +252,7 @@ fn written(probe: &Probe, events: &[Event], conditions: &Conditions) -> Vec<Stri
         .take(4)
         .chain(held_open.take(4))
         .map(|path| path.to_string_lossy().into_owned())
+        .chain(service)
         .collect()
 }
 

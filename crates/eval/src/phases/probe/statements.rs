@@ -98,11 +98,7 @@ fn writes(
     let pragma = |form: &str| {
         (form.replace("{}", &version.to_string()), format!("user_version is {version}."))
     };
-    writes.extend(
-        ["PRAGMA user_version = {}", "PRAGMA user_version({})"]
-            .map(pragma)
-            .into_iter()
-            .filter(|_| !is_postgres && !is_mysql),
-    );
+    // A server for several databases may be on SQLite, whichever service it was given.
+    writes.extend(["PRAGMA user_version = {}", "PRAGMA user_version({})"].map(pragma));
     writes
 }
