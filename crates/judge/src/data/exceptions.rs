@@ -1,6 +1,14 @@
 //! Errors that are a server's own doing, and complaints about our input.
 
 lexicon! {
+    /// A missing value that an earlier call or a setting is to give, and no argument.
+    pattern GIVEN_ELSEWHERE = [
+        r"(?i-u)\bset (?:it |them )?(?:with|using|via)\b|\b(?:call|use|run) [!-~]+ first\b",
+        r"|\b(?:session|configured) defaults?\b|\benvironment variable",
+    ];
+    yes ["scheme is required\nSet with: set_defaults", "Missing project. Call open_project first"]
+    no ["Invalid arguments: path is required"]
+
     /// Its SDK found that the result breaks the output schema.
     phrases OUTPUT_REJECTED = [
         "output validation error", "invalid structured content", "no structured content",

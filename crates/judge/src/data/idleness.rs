@@ -26,10 +26,12 @@ lexicon! {
         r"^[^a-z0-9]*(?:usage(?::|\n)|how to use this tool",
         r"|(?:here (?:are|is) (?:a list of )?(?:the )?|the )?(?:available|supported|valid|possible) ",
         r"(?:sub-?)?(?:command|action|operation|tool|method)(?:s?(?: and [a-z ]{1,30})?(?: for [^\n]{1,80}| are)?[*]*[:.\n])",
+        r"|[a-z ]{1,80} by (?:using|running) (?:the|this) [a-z0-9 _-]{0,30}(?:cli|command)[a-z ]{0,10}:\s*```",
         r"|the following (?:sub-?)?(?:command|action|operation)s are (?:available|supported)",
         r"|[^\n]{1,80}\n\s*usage: [a-z0-9_.-]+ [<\[-])",
     ];
     yes [
+        "you can fetch it by using the notes-cli tool:\n\n```",
         "usage: pack [options]", "## available commands\n- get",
         "here are the available command and their parameters for 'disks' tool.\n",
         "pack 1.2\n\nusage: pack <file>"

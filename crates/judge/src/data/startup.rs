@@ -54,12 +54,14 @@ lexicon! {
     /// It needs another runtime or system.
     pattern OTHER_RUNTIME = [
         r"ERR_UNKNOWN_BUILTIN_MODULE|No such built-in module|NODE_MODULE_VERSION|GLIBC(?:XX)?_[0-9]|(?:Bun|Deno) is not defined|protocol 'bun:'",
+        r"|(?:markAsUncloneable|Promise\.(?:withResolvers|try)|(?:Object|Map)\.groupBy|Array\.fromAsync|RegExp\.escape|getBuiltinModule) is not a function",
+        r"|ReferenceError: (?:WebSocket|Iterator|File|navigator|URLPattern) is not defined|module 'node:[a-z_/]+' does not provide an export",
         r"|node: bad option|Exec format error|(?i:(?:requires?|needs?|unsupported) (?:node(?:\.?js)?|python|bun|deno)\b",
         r"|(?:node(?:\.?js)?|python) (?:version )?(?:>= ?)?v?[0-9.+]+.{0,24}(?:required|not supported)",
         r"|unsupported (?:platform|os|operating system|architecture)|only (?:supported|available|works|runs) on|requires (?:macos|windows))",
         r"|No module named '(?:win32[a-z]*|winreg|msvcrt|pythoncom|pywintypes|AppKit|Foundation|Quartz|objc)'|'windll'",
     ];
-    yes ["Bun is not defined", "This requires Node 22"]
+    yes ["TypeError: webidl.util.markAsUncloneable is not a function", "Bun is not defined", "This requires Node 22"]
     no ["helper is not defined"]
 
     /// It needs a display.

@@ -33,7 +33,8 @@ fn rejected_output(error: &str) -> Option<Fault> {
 }
 
 fn undeclared_arguments(tool: &Callable, error: &str) -> Option<Fault> {
-    let is_about_arguments = mentions(error, data::ABOUT_ARGUMENTS);
+    let is_about_arguments =
+        mentions(error, data::ABOUT_ARGUMENTS) && !data::GIVEN_ELSEWHERE.is_match(error);
     if tool.kind != Kind::Tool || !is_about_arguments || !tool.shape().properties().is_empty() {
         return None;
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 request = json.loads(sys.argv[1])
 sys.path.insert(0, request["library"])
 
-import rattler  # noqa: E402
+import rattler
 
 
 async def main() -> None:
