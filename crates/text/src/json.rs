@@ -13,24 +13,36 @@ pub struct Leaf<'a> {
     pub value: &'a Value,
 }
 
+/// The first of them, where there are many or their pointers are very long.
 pub fn leaves(value: &Value) -> Vec<Leaf<'_>> {
-    fn walk<'a>(value: &'a Value, pointer: String, key: &'a str, found: &mut Vec<Leaf<'a>>) {
-        const MOST: usize = 2000;
+    const MOST: usize = 2000;
+    /// A long key is copied into the pointer of all that lies below it.
+    const POINTER_BYTES: usize = 16 << 20;
+    fn walk<'a>(
+        value: &'a Value,
+        pointer: String,
+        key: &'a str,
+        room: &mut usize,
+        found: &mut Vec<Leaf<'a>>,
+    ) -> Option<()> {
+        *room = room.checked_sub(pointer.len()).filter(|_| found.len() < MOST)?;
         match value {
-            _ if found.len() >= MOST => {}
             Value::Object(map) => {
-                map.iter().for_each(|(key, item)| walk(item, child(&pointer, key), key, found));
+                for (key, item) in map {
+                    walk(item, child(&pointer, key), key, room, found)?;
+                }
             }
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate().take(MOST) {
-                    walk(item, format!("{pointer}/{index}"), key, found);
+                    walk(item, format!("{pointer}/{index}"), key, room, found)?;
                 }
             }
             _ => found.push(Leaf { pointer, key, value }),
         }
+        Some(())
     }
-    let mut found = Vec::new();
-    walk(value, String::new(), "", &mut found);
+    let (mut room, mut found) = (POINTER_BYTES, Vec::new());
+    walk(value, String::new(), "", &mut room, &mut found);
     found
 }
 
@@ -105,5 +117,18 @@ pub fn shortened(value: &Value, room: &mut usize) -> Value {
             Value::Object(map.iter().enumerate().map_while(member).collect())
         }
         _ => value.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_key_is_not_copied_for_every_leaf() {
+        let under =
+            |key: String| Value::Object([(key, Value::from(vec![0; 3000]))].into_iter().collect());
+        assert_eq!(leaves(&under("k".to_owned())).len(), 2000);
+        assert!(leaves(&under("k".repeat(1 << 20))).len() < 16);
     }
 }
