@@ -70,7 +70,7 @@ impl Resource {
                 Some(_) => Err(Error::Fault("its `resource_metadata` leads to no JSON".to_owned())),
                 None if answer.status != 401 => Err(Error::NotProtected),
                 None => Ok(Self {
-                    name: server.to_string(),
+                    name: on_origin(server, server.path()).to_string(),
                     issuer: root(server),
                     scope,
                     is_its_own_issuer: true,
@@ -137,14 +137,21 @@ pub fn listed<'a>(document: &'a Value, key: &str) -> Vec<&'a str> {
     document[key].as_array().into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
+/// Without the user, the password and the query, which may be secrets and would be shown.
+fn on_origin(url: &Url, path: &str) -> Url {
+    let mut place = url.join("/").expect("an address on the web has a root");
+    // These fail only for a URL with no host.
+    let _ = (place.set_username(""), place.set_password(None));
+    place.set_path(path);
+    place
+}
+
 fn root(url: &Url) -> Url {
-    url.join("/").expect("an address on the web has a root")
+    on_origin(url, "/")
 }
 
 fn well_known(url: &Url, document: &str) -> Url {
-    let mut place = root(url);
-    place.set_path(&format!("/.well-known/{document}{}", url.path().trim_end_matches('/')));
-    place
+    on_origin(url, &format!("/.well-known/{document}{}", url.path().trim_end_matches('/')))
 }
 
 /// A token for another resource would let this server act there as the user.
@@ -194,5 +201,12 @@ mod tests {
         ] {
             assert_eq!(covers(resource, &server), is_own, "{resource}");
         }
+    }
+
+    #[test]
+    fn a_place_on_an_origin_holds_no_credential() {
+        let server: Url = "https://me:hunter2@a.test/mcp?key=hunter2".parse().unwrap();
+        assert_eq!(on_origin(&server, server.path()).as_str(), "https://a.test/mcp");
+        assert_eq!(well_known(&server, "b").as_str(), "https://a.test/.well-known/b/mcp");
     }
 }
