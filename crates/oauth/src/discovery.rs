@@ -113,9 +113,7 @@ impl Issuer {
                 }),
                 None => return fault("publishes no metadata"),
             };
-        if !is_its_own_issuer
-            && metadata["issuer"].as_str().map(|it| it.trim_end_matches('/')) != Some(name)
-        {
+        if !is_its_own_issuer && !metadata["issuer"].as_str().is_some_and(|it| spells(it, issuer)) {
             return fault("names another `issuer` in its metadata");
         }
         if !listed(&metadata, "code_challenge_methods_supported").contains(&"S256") {
@@ -152,6 +150,13 @@ fn root(url: &Url) -> Url {
 
 fn well_known(url: &Url, document: &str) -> Url {
     on_origin(url, &format!("/.well-known/{document}{}", url.path().trim_end_matches('/')))
+}
+
+/// Parsing drops a default port and a host's capitals, so both sides must be parsed.
+fn spells(text: &str, url: &Url) -> bool {
+    text.parse().is_ok_and(|it: Url| {
+        it.as_str().trim_end_matches('/') == url.as_str().trim_end_matches('/')
+    })
 }
 
 /// A token for another resource would let this server act there as the user.
@@ -208,5 +213,13 @@ mod tests {
         let server: Url = "https://me:hunter2@a.test/mcp?key=hunter2".parse().unwrap();
         assert_eq!(on_origin(&server, server.path()).as_str(), "https://a.test/mcp");
         assert_eq!(well_known(&server, "b").as_str(), "https://a.test/.well-known/b/mcp");
+    }
+
+    #[test]
+    fn an_issuer_is_the_same_as_its_own_spelling() {
+        let written = "https://Login.test:443/team";
+        let issuer: Url = written.parse().unwrap();
+        assert!(spells(written, &issuer));
+        assert!(!spells("https://login.test/other", &issuer));
     }
 }
