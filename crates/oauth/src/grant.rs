@@ -40,8 +40,8 @@ impl Grant {
         &self.tokens.access
     }
 
-    /// Renews it if it is near its end or is no longer taken. Save it afterwards, even on an error,
-    /// since a refresh token may be good only once.
+    /// Renews it if it is near its end or is no longer taken. Save it afterwards, since a refresh
+    /// token may be good only once. An error leaves it as it was.
     pub fn keep_fresh(&mut self) -> Result<()> {
         let web = Web::new(&self.server)?;
         let is_ending = self.tokens.expires_at.is_some_and(|end| end < Timestamp::now() + MARGIN);
