@@ -62,7 +62,7 @@ fn is_zero(number: &u64) -> bool {
 
 /// Whether a delay is much, beside the time that was the server's `own`.
 pub fn is_held_up(own: Duration, delay: Duration) -> bool {
-    delay >= Duration::from_millis(100) && delay * 3 >= own
+    delay >= Duration::from_millis(100) && delay >= own / 3
 }
 
 impl Call {
@@ -177,5 +177,15 @@ impl fmt::Display for Reply {
             Self::OverLimit { of, .. } => write!(f, "over the limit on {of}"),
             Self::Http { said, .. } => f.write_str(said),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_delay_in_a_record_is_too_long_to_compare() {
+        assert!(is_held_up(Duration::ZERO, Duration::MAX));
     }
 }
