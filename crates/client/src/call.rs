@@ -98,12 +98,8 @@ impl<'a> Call<'a> {
         if request.as_task && !client.is_modern() {
             set(&mut params, "task", json!({}));
         }
-        let id = client.inbox.expect();
-        if request.with_progress && params.get("_meta").is_none() {
-            set(&mut params, "_meta", json!({"progressToken": id}));
-        }
         let started = Instant::now();
-        let status = Status::Awaiting(client.post_as(id, &request.method, params), Step::Request);
+        let status = post(client, request, params);
         let (answered, asked) = Default::default();
         Self { client, request, started, status, task: None, rounds: 0, answered, asked }
     }
@@ -185,7 +181,7 @@ impl<'a> Call<'a> {
         if let Some(state) = state {
             set(&mut params, "requestState", state);
         }
-        Ok(Status::Awaiting(self.client.post(&self.request.method, params), Step::Request))
+        Ok(post(self.client, self.request, params))
     }
 
     fn follow_task(&mut self, mut task: Value) -> Result<Status, Reply> {
@@ -259,6 +255,15 @@ impl<'a> Call<'a> {
         client.inbox.state().asked.iter().for_each(|method| note_method(&mut asked, method));
         Exchange { reply, elapsed: at.saturating_duration_since(self.started), asked }
     }
+}
+
+/// Sends one round of a request, with these parameters.
+fn post(client: &Client, request: &Request, mut params: Value) -> Status {
+    let id = client.inbox.expect();
+    if request.with_progress && params.get("_meta").is_none() {
+        set(&mut params, "_meta", json!({"progressToken": id}));
+    }
+    Status::Awaiting(client.post_as(id, &request.method, params), Step::Request)
 }
 
 /// Adds a member to parameters, unless they are malformed on purpose.

@@ -119,6 +119,17 @@ fn input_rounds_echo_only_the_latest_state() {
 }
 
 #[test]
+fn a_later_round_asks_for_progress_too() {
+    let mut fake = Fake::modern(|peer| {
+        peer.answer("tools/call", json!({"resultType": "input_required", "requestState": "s"}));
+        let again = peer.answer("tools/call", json!({}));
+        assert_eq!(again["params"]["_meta"]["progressToken"], again["id"]);
+    });
+    let request = Request { with_progress: true, ..tool() };
+    assert_eq!(fake.send(&request, LONG).reply, Reply::Result(json!({})));
+}
+
+#[test]
 fn endless_input_rounds_stop() {
     let mut fake = Fake::modern(|peer| {
         while let Some(request) = peer.next() {
