@@ -7,7 +7,7 @@ use crate::data::known_answers::UNITS;
 use crate::model::{Callable, Property};
 use crate::reply::possible_numbers;
 use crate::trials::Trial;
-use crate::trials::arguments::{bare, choices, with};
+use crate::trials::arguments::{bare, choices, with, with_at};
 
 pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let arguments = bare(tool, trial.working(tool).filter(|_| tool.words.any(data::CONVERTERS))?);
@@ -36,9 +36,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         .filter_map(|pair| Some((spelling(from, pair.from)?, spelling(to, pair.to)?, pair)));
     for (from_unit, to_unit, pair) in pairs.take(4) {
         let given = trial.either(37, 53);
-        let call = with(
+        let call = with_at(
             &with(&with(&arguments, &from.name, from_unit.as_str()), &to.name, to_unit.as_str()),
-            amount.key,
+            &amount.pointer,
             given,
         );
         let Some(reply) = trial.call(tool, &call) else { continue };
