@@ -146,6 +146,11 @@ lexicon! {
     yes ["next_cursor"]
     no ["page"]
 
+    /// A cursor leads to the page after this one.
+    words ONWARD_WORDS = "next end continuation";
+    yes ["endCursor"]
+    no ["startCursor"]
+
     /// It returns one thing.
     words GETTERS = "get read show describe lookup fetch view";
     yes ["get_component"]

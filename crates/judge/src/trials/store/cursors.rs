@@ -79,10 +79,29 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
 
 fn next_cursor(reply: &str) -> Option<Value> {
     documents(reply).iter().find_map(|document| {
-        let mut cursors = leaves(document).into_iter().filter(|leaf| {
+        let cursors = leaves(document).into_iter().filter(|leaf| {
             let key = Words::of(leaf.key);
             key.only(data::CURSOR_KEYS) && key.any(data::CURSORS) && !leaf.pointer.contains("/0/")
         });
-        cursors.next_back().map(|leaf| leaf.value.clone()).filter(|it| !it.is_null() && it != "")
+        // A reply may also give the cursor of its own start.
+        let next = cursors.max_by_key(|leaf| Words::of(leaf.key).any(data::ONWARD_WORDS));
+        next.map(|leaf| leaf.value.clone()).filter(|it| !it.is_null() && it != "")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cursor_that_leads_on_is_taken_wherever_it_stands() {
+        for reply in [
+            r#"{"cursor": "b"}"#,
+            r#"{"next_cursor": "b", "cursor": "a"}"#,
+            r#"{"pageInfo": {"endCursor": "b", "startCursor": "a"}}"#,
+        ] {
+            assert_eq!(next_cursor(reply), Some(Value::from("b")), "{reply}");
+        }
+        assert_eq!(next_cursor(r#"{"next_cursor": null, "cursor": "a"}"#), None);
+    }
 }
