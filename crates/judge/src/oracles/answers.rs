@@ -48,9 +48,11 @@ fn is_plain_arithmetic(tool: &Callable, job: &str, arguments: &Value) -> bool {
         !words.has("id") && words.iter().any(|word| word.len() == 1 || listed(data::OPERANDS, word))
     };
     let summary = &tool.summary;
+    // The job's name has lost such words as filler.
+    let is_whole = tool.words.has("int") || tool.words.joined(summary).any(data::WHOLE_DIVISION);
     let is_qualified =
         summary.without(|word| word == "point" && summary.has("floating")).any(data::OTHER_SUMS)
-            || (job.starts_with("div") && summary.any(data::WHOLE_DIVISION))
+            || (job.starts_with("div") && is_whole)
             || (job.starts_with("sum") && summary.any(data::POWERS));
     let leaves = leaves(arguments);
     !is_qualified
@@ -231,6 +233,8 @@ mod tests {
             ("sum", "Add a and b modulo 5", &pair, "4"),
             ("add", "Add two numbers, giving binary", &pair, "1001"),
             ("divide", "Integer division", &pair, "3"),
+            ("integer_divide", "Divide a by b", &pair, "3"),
+            ("int_div", "", &pair, "3"),
             ("subtract", "Subtract a from b", &pair, "-5"),
             ("subtract", "The difference", &pair, "-5"),
             ("run_script", "Run JavaScript", &word, "[object Object]"),
