@@ -183,12 +183,14 @@ fn conversion(job: &str, arguments: &Value, text: &str) -> Option<Proof> {
         }
         _ => return None,
     };
-    Some(if expected.iter().any(|answer| text.contains(answer)) {
-        Proof::Right("It gave the right answer.".to_owned())
-    } else if job == "echo" && text.to_lowercase().contains(&input.to_lowercase()) {
-        Proof::Unknown
-    } else {
-        wrong(&format!("\"{}\"", expected[0]), text)
+    Some(match expected.iter().find(|answer| text.contains(answer.as_str())) {
+        // One word is its own reverse by words, so a tool that does nothing would pass.
+        Some(answer) if job != "echo" && answer.as_str() == input => Proof::Unknown,
+        Some(_) => Proof::Right("It gave the right answer.".to_owned()),
+        None if job == "echo" && text.to_lowercase().contains(&input.to_lowercase()) => {
+            Proof::Unknown
+        }
+        None => wrong(&format!("\"{}\"", expected[0]), text),
     })
 }
 
@@ -273,5 +275,14 @@ mod tests {
         ] {
             assert!(is_blamed(name, description, arguments, text), "{name}: {description}");
         }
+    }
+
+    #[test]
+    fn our_own_text_back_proves_no_conversion() {
+        let proof = |job: &str, text: &str| conversion(job, &json!({"word": "elm"}), text);
+        assert_eq!(proof("reverse", "elm"), Some(Proof::Unknown));
+        assert_eq!(proof("lower", "elm"), Some(Proof::Unknown));
+        assert!(matches!(proof("reverse", "elm is mle"), Some(Proof::Right(_))));
+        assert!(matches!(proof("echo", "elm"), Some(Proof::Right(_))));
     }
 }
