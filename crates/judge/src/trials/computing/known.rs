@@ -6,7 +6,7 @@ use verdict_text::{Leaf, Words, as_number, excerpt, leaves, listed};
 use crate::data;
 use crate::data::known_answers::{ANSWERS, Answer, Given};
 use crate::model::{Callable, Role};
-use crate::reply::possible_numbers;
+use crate::reply::{numbers_in, possible_numbers};
 use crate::trials::Trial;
 use crate::trials::arguments::{bare, choices, list_above, places, with, with_at};
 use verdict_text::documents;
@@ -63,7 +63,11 @@ fn ask(
         }),
     };
     let first = right.split('|').next()?;
-    if right.split('|').any(holds) {
+    let held: Vec<&str> = right.split('|').filter(|&it| holds(it)).collect();
+    if !held.is_empty() {
+        if held.iter().all(|it| may_be_an_echo(&arguments, &reply.text, it)) {
+            return None;
+        }
         return trial.right(tool, format!("It gave the right answer, {}.", excerpt(first)));
     }
     let is_plain = is_all_said
@@ -80,6 +84,18 @@ fn ask(
         excerpt(&reply.text)
     );
     (is_plain && answer.may_blame).then(|| trial.wrong(tool, detail))?
+}
+
+/// Whether a reply repeats all our numbers, and has this one no more often than they do.
+fn may_be_an_echo(arguments: &Value, reply: &str, answer: &str) -> bool {
+    let Ok(answer) = answer.parse::<f64>() else { return false };
+    let given: Vec<f64> =
+        leaves(arguments).iter().filter_map(|leaf| as_number(leaf.value)).collect();
+    let stated: Vec<f64> = numbers_in(reply).collect();
+    let times = |numbers: &[f64]| numbers.iter().filter(|number| **number == answer).count();
+    given.contains(&answer)
+        && given.iter().all(|number| stated.contains(number))
+        && times(&stated) <= times(&given)
 }
 
 /// The arguments with our input in place of theirs, if they take exactly such input.
@@ -112,5 +128,21 @@ fn giving(tool: &Callable, arguments: &Value, given: &Given) -> Option<Value> {
             is_all.then(|| with_at(arguments, list, numbers.to_vec()))
         }
         Given::Each(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_answer_among_our_repeated_numbers_is_not_the_tools_own() {
+        let arguments = json!({"numbers": [9, 100, 30, 4]});
+        let is_echo = |reply: &str| may_be_an_echo(&arguments, reply, "100");
+        assert!(is_echo("The greatest of 9, 100, 30, 4 is 9"));
+        assert!(!is_echo("The greatest of 9, 100, 30, 4 is 100"));
+        assert!(!is_echo("100"));
     }
 }
