@@ -1,5 +1,6 @@
 //! An update of a field with a few choices, such as a priority, takes effect.
 
+use serde_json::Value;
 use verdict_text::as_text;
 
 use super::asking::question;
@@ -22,10 +23,9 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         .find(|it| it.tool.nouns.head() == tool.nouns.head())?;
     let (shape, makers_shape) = (tool.shape(), maker.tool.shape());
     let is_shared = |name: &str| makers_shape.properties().iter().any(|own| own.name == name);
-    let property = shape
-        .properties()
-        .into_iter()
-        .find(|it| !it.required && choices(&it.shape).len() > 1 && is_shared(&it.name))?;
+    let property = shape.properties().into_iter().find(|it| {
+        !it.required && can_be_seen_to_change(&choices(&it.shape)) && is_shared(&it.name)
+    })?;
     let (name, allowed) = (&property.name, choices(&property.shape));
     let (old, new) = trial
         .either((allowed[0], allowed[allowed.len() - 1]), (allowed[allowed.len() - 1], allowed[0]));
@@ -59,5 +59,24 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
                 witness.name
             ),
         ),
+    }
+}
+
+/// A reply's ids and times hold any digit, so only words show which choice a thing has.
+fn can_be_seen_to_change(allowed: &[&Value]) -> bool {
+    allowed.len() > 1 && allowed.iter().all(|choice| as_text(choice).contains(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_choices_in_words_are_looked_for_in_a_reply() {
+        assert!(can_be_seen_to_change(&[&json!("low"), &json!("high")]));
+        assert!(!can_be_seen_to_change(&[&json!(1), &json!(5)]));
+        assert!(!can_be_seen_to_change(&[&json!("low")]));
     }
 }
