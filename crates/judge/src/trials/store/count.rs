@@ -35,7 +35,8 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         && !tool.summary.any(data::PARTIAL)
         && !says(tool, data::CACHING);
     let has_grown = |now: &Vec<i64>| {
-        before.iter().any(|old| now.contains(&(old + 3)) && !before.contains(&(old + 3)))
+        let mut grown = before.iter().filter_map(|old| old.checked_add(3));
+        grown.any(|count| now.contains(&count) && !before.contains(&count))
     };
     let now = trial.patiently(numbers, |now| has_grown(now) || !is_its_job)?;
     if has_grown(&now) {
@@ -43,7 +44,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     }
     let (&[old], &[new], true) = (&before[..], &now[..], is_its_job) else { return None };
     // Earlier writes that came late may add to it.
-    (new < old + 3).then_some(())?;
+    (new < old.checked_add(3)?).then_some(())?;
     let name = &witnesses(trial, &maker, &things).first()?.name;
     trial.wrong(
         tool,
