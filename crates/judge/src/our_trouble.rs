@@ -42,10 +42,12 @@ fn load(run: &Run, evaluation: &Evaluation) -> Option<Obstacle> {
     })
 }
 
-/// A tool that failed after its service had gone is not known to be broken.
+/// An item that failed after its service had gone is not known to be broken.
 pub(crate) fn withdraw_blame(run: &Run, evaluation: &mut Evaluation) {
     let Some(loss) = &run.lost_service else { return };
-    for item in evaluation.tools.iter_mut().filter(|item| item.outcome == Outcome::Broken) {
+    let Evaluation { tools, resources, prompts, .. } = evaluation;
+    let items = tools.iter_mut().chain(resources.iter_mut()).chain(prompts.iter_mut());
+    for item in items.filter(|item| item.outcome == Outcome::Broken) {
         (item.outcome, item.cause, item.remedy) =
             (Outcome::Untested, Some(Cause::NeedsProgram), None);
         item.detail.clone_from(loss);
