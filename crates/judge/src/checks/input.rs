@@ -26,6 +26,8 @@ pub(crate) struct CheckInput<'a> {
     pub probes: Option<ProbeCover>,
     /// Filled on first use.
     documentation: OnceCell<(String, Words)>,
+    /// All of the documentation's words, those of denials too. Filled on first use.
+    documented_words: OnceCell<Words>,
 }
 
 impl<'a> CheckInput<'a> {
@@ -38,6 +40,7 @@ impl<'a> CheckInput<'a> {
             bounds: Bounds::of(run, reader.tools),
             probes: crate::evidence::probe_cover(run, reader),
             documentation: OnceCell::new(),
+            documented_words: OnceCell::new(),
         }
     }
 
@@ -121,9 +124,9 @@ impl<'a> CheckInput<'a> {
     /// True when the user or the documentation names this host, or the service that it belongs to.
     pub(super) fn names_host(&self, host: &str) -> bool {
         let (text, site) = (self.documentation(), site(host));
-
         let is_telling = site.len() > 2 && !listed(data::GENERIC_SITES, site);
-        let is_named = Words::of(text).contains_phrase(&Words::of(site));
+        let words = self.documented_words.get_or_init(|| Words::of(text));
+        let is_named = words.contains_phrase(&Words::of(site));
         self.conditions.allowed_names.iter().any(|name| name == host)
             || text.contains(host)
             || (!is_telemetry(host) && is_telling && (is_named || text.contains(domain(host))))
