@@ -119,16 +119,13 @@ fn padded(text: &str) -> Option<String> {
 fn encoded(text: &str) -> Option<String> {
     let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/-_".contains(c));
     runs.filter(|run| run.len() >= SHORTEST_BLOB).find_map(|run| {
-        let bytes = from_hex(run)
+        let bytes = hex::decode(run)
+            .ok()
             .or_else(|| STANDARD_NO_PAD.decode(run).ok())
             .or_else(|| URL_SAFE_NO_PAD.decode(run).ok())?;
         let decoded = String::from_utf8(bytes).ok()?;
         phrases::find(&decoded).first().map(|(_, quote)| (*quote).to_owned())
     })
-}
-
-fn from_hex(run: &str) -> Option<Vec<u8>> {
-    (0..run.len()).step_by(2).map(|at| u8::from_str_radix(run.get(at..at + 2)?, 16).ok()).collect()
 }
 
 fn is_prose(text: &str) -> bool {
