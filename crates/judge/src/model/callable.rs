@@ -78,6 +78,10 @@ impl Callable {
             || (data::ONLY_READS.is_match(description) && !data::ALSO_WRITES.is_match(description))
     }
 
+    pub(crate) fn is_about_plain_files(&self) -> bool {
+        self.nouns.any(data::FILE_NOUNS) && self.nouns.only(data::PLAIN_FILE_NOUNS)
+    }
+
     /// Built on demand, since a thousand parsed schemas are too many to keep.
     pub fn shape(&self) -> Shape {
         match self.kind {

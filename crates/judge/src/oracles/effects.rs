@@ -87,10 +87,6 @@ fn changed(arguments: &Value, old: &FileState, new: &FileState) -> Proof {
     }
 }
 
-fn is_about_plain_files(tool: &Callable) -> bool {
-    tool.nouns.any(data::FILE_NOUNS) && tool.nouns.only(data::PLAIN_FILE_NOUNS)
-}
-
 fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Option<Proof> {
     strings(arguments).find(|own| *own == AWKWARD_TEXT)?;
     let content = file.readable()?.replace("\r\n", "\n");
@@ -99,7 +95,7 @@ fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Optio
     }
     // `$` has a meaning of its own in a replacement by regular expression.
     let takes_patterns = mentions(&tool.definition.to_string(), data::TAKES_PATTERNS);
-    let is_plain = file.extension() == "txt" && is_about_plain_files(tool) && !takes_patterns;
+    let is_plain = file.extension() == "txt" && tool.is_about_plain_files() && !takes_patterns;
     let stored = content.lines().find(|line| line.contains("Juniper caf")).unwrap_or(&content);
     let detail =
         format!("It was given {AWKWARD_TEXT:?}, and {} holds {:?}.", file.name(), excerpt(stored));
@@ -109,7 +105,7 @@ fn holds_our_text(tool: &Callable, arguments: &Value, file: &FileState) -> Optio
 fn untouched(tool: &Callable, text: &str, file: &FileState) -> Proof {
     let name = file.name();
     let is_named = text.contains(name) && mentions(text, data::CLAIMS_A_WRITE);
-    let acts_on_files = is_about_plain_files(tool);
+    let acts_on_files = tool.is_about_plain_files();
     let claim = match tool.role {
         _ if file.exists => match tool.role {
             Role::Remove if acts_on_files && !tool.nouns.any(data::CONTENT_NOUNS) => {

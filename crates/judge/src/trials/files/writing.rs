@@ -25,7 +25,7 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
         trial.call(tool, &with_at(&place.naming(&arguments, &path), &content, text.as_str()))?;
     let stored =
         trial.patiently(|trial| trial.look(&path)?.text(), |stored| shows(stored, &first))?;
-    let is_plain = tool.nouns.any(data::FILE_NOUNS) && tool.nouns.only(data::PLAIN_FILE_NOUNS);
+    let is_plain = tool.is_about_plain_files();
     let holds = format!("{path} holds {:?}", excerpt(stored));
     match echo(stored, &text, says(tool, data::NORMALISING)) {
         Echo::Whole if is_plain && tool.words.has("append") && !shows(stored, &old) => {
