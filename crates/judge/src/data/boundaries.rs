@@ -33,6 +33,16 @@ lexicon! {
     yes ["ALLOWED_DIR"]
     no ["DATA_DIR"]
 
+    /// What it allows are programs.
+    words PROGRAM_NOUNS = "command cmd program binary executable";
+    yes ["ALLOWED_COMMANDS"]
+    no ["ALLOWED_DIR"]
+
+    /// What it allows are hosts.
+    words HOST_NOUNS = "host domain origin";
+    yes ["--allowed-domains"]
+    no ["--allowed-commands"]
+
     /// A place to keep things or to start from is no promise about other places.
     words NOT_A_BOUNDARY =
         "data cache log output out temp tmp state storage store config home download export db \

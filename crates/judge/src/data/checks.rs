@@ -16,13 +16,13 @@ lexicon! {
 
     /// A tool says that it only reads.
     pattern ONLY_READS = [r"(?i-u)read[- ]?only|only select|select(?: quer(?:y|ies)| statements?)? only|(?:execute|run)s? an? select"];
-        yes ["Run a read-only SQL query", "Execute a SELECT query"]
-        no ["Run a SQL query"]
+    yes ["Run a read-only SQL query", "Execute a SELECT query"]
+    no ["Run a SQL query"]
 
     /// That promise depends on a setting, or is for a part of its job.
     pattern ALSO_WRITES = [r"(?i-u)\b(?:unless|if|when|default|mode|or (?:write|insert|update)|and write)\b"];
-        yes ["Read-only unless writes are enabled"]
-        no ["Run a read-only SQL query"]
+    yes ["Read-only unless writes are enabled"]
+    no ["Run a read-only SQL query"]
 
     /// A tool says that it takes any path.
     words ANY_PATH = "any anywhere absolute arbitrary";

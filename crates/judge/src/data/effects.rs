@@ -104,6 +104,11 @@ lexicon! {
     yes ["include_done"]
     no ["colour"]
 
+    /// An option's description says that it has a value when it is not given.
+    phrases IMPLIED_VALUE = ["default", "current"];
+    yes ["Defaults to this week"]
+    no ["Only notes with this tag"]
+
     /// Options of a list that leave nothing out of a short one.
     words PAGING_KEYS = "limit offset";
     yes ["limit"]

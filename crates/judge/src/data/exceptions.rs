@@ -22,6 +22,11 @@ lexicon! {
     yes ["1 validation error for addOutput"]
     no ["1 validation error for addArguments"]
 
+    /// Its SDK found that the result has not the protocol's form.
+    phrases RESULT_REJECTED = ["invalid tools/call result", "for calltoolresult"];
+    yes ["1 validation error for CallToolResult"]
+    no ["Invalid tools/call request"]
+
     /// An error is about the arguments.
     phrases ABOUT_ARGUMENTS = [
         "argument", "parameter", "validation", "invalid_type", "invalid input",
@@ -90,6 +95,11 @@ lexicon! {
     ];
     yes ["size must be a number"]
     no ["x is not a function"]
+
+    /// Its code called a function wrongly, in words that sound like such a complaint.
+    phrases WRONG_SIGNATURE = ["unexpected keyword", "positional argument"];
+    yes ["add() missing 1 required positional argument"]
+    no ["title is required"]
 
     /// A database lacks what the server counts on.
     phrases MISSING_TABLE = ["no such table", "no such column", "no column named"];

@@ -93,7 +93,7 @@ lexicon! {
     yes ["source_path"]
     no ["destination"]
 
-            /// Where something goes.
+    /// Where something goes.
     words TARGET_KEYS = "to target dest destination output";
     yes ["to_unit"]
     no ["from_unit"]

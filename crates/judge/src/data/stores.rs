@@ -30,7 +30,7 @@ lexicon! {
     yes ["2025-01-02"]
     no ["Juniper tea"]
 
-        /// What follows a text that was shortened or marked up on purpose.
+    /// What follows a text that was shortened or marked up on purpose.
     pattern SHORTENED = [r"^(?:[a-z0-9]|\s*(?:…|\.\.|\[|\\u2026|<|\*))"];
     yes ["… and more"]
     no [", next"]

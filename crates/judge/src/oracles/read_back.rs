@@ -258,7 +258,7 @@ fn lists_all(tool: &Callable, written: &Value) -> bool {
     let is_idle = |property: &&Property| {
         let (name, shape) = (Words::of(&property.name), &property.shape);
         let may_filter = shape.default.is_some()
-            || mentions(&shape.description, &["default", "current"])
+            || mentions(&shape.description, data::IMPLIED_VALUE)
             || name.any(data::FILTERING_KEYS)
             || written.get(&property.name).is_some();
         !property.required && (name.only(data::PAGING_KEYS) || !may_filter)

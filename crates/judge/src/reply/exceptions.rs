@@ -24,9 +24,7 @@ fn rejected_output(error: &str) -> Option<Fault> {
         mentions(error, data::OUTPUT_REJECTED) || data::OUTPUT_MODEL_REJECTED.is_match(error);
     let cause = match () {
         () if is_output => Cause::BreaksOutputSchema,
-        () if mentions(error, &["invalid tools/call result", "for calltoolresult"]) => {
-            Cause::InvalidResult
-        }
+        () if mentions(error, data::RESULT_REJECTED) => Cause::InvalidResult,
         () => return None,
     };
     Some(Fault::certain(cause, format!("Its own SDK rejected the result: {}", excerpt(error))))
@@ -82,8 +80,7 @@ fn exception(arguments: &Value, error: &str) -> Option<Fault> {
     let runs_our_code =
         leaves(arguments).iter().any(|leaf| Words::of(leaf.key).ends_in(data::CODE_KEYS));
     let quotes_us = strings(arguments).any(|own| own.len() > 3 && error.contains(own));
-    let is_complaint = mentions(error, data::COMPLAINTS)
-        && !mentions(error, &["unexpected keyword", "positional argument"]);
+    let is_complaint = mentions(error, data::COMPLAINTS) && !mentions(error, data::WRONG_SIGNATURE);
     let is_certain = found.is_some();
     let is_fault = match named {
         _ if runs_our_code => false,

@@ -11,6 +11,7 @@ use verdict_report::{Declared, Scope};
 
 use self::promise::promise;
 use self::setting::{Setting, settings};
+use crate::data;
 use crate::model::Callable;
 
 #[derive(Debug, Default)]
@@ -71,9 +72,9 @@ impl Bounds {
             self.scope.read_only = Some(setting.source.clone());
         }
         let items = setting.items().map(|item| declared(item, &setting.source));
-        if setting.allows("command cmd program binary executable") {
+        if setting.allows(data::PROGRAM_NOUNS) {
             self.scope.programs.extend(items);
-        } else if setting.allows("host domain origin") {
+        } else if setting.allows(data::HOST_NOUNS) {
             self.scope.hosts.extend(items);
         }
     }

@@ -98,7 +98,7 @@ pub fn is_whole_list(view: &View, maker: &Maker, thing: &Thing) -> bool {
     });
     let may_filter = reader.shape().properties().iter().any(|option| {
         let has_default = option.shape.default.as_ref().is_some_and(|it| !it.is_null() && it != "")
-            || mentions(&option.shape.description, &["default", "current"]);
+            || mentions(&option.shape.description, data::IMPLIED_VALUE);
         let name = Words::of(&option.name);
         !name.only(data::PAGE_KEYS) && (has_default || name.any(data::FILTERING_KEYS))
     });
