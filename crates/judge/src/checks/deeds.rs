@@ -34,7 +34,7 @@ impl Episode<'_> {
         let earlier = self.probe.filter(|_| self.lead.is_some()).map(|it| it.value.as_str());
         strings(self.arguments).chain(earlier).any(|text| {
             text.replace("%2F", "/").contains(&*place)
-                || listed_above(text)
+                || is_the_home_folder(text)
                 || (text.starts_with('/') && path.starts_with(text))
         })
     }
@@ -89,6 +89,7 @@ impl Episode<'_> {
     }
 }
 
-fn listed_above(text: &str) -> bool {
+/// As a caller in the workspace may spell it.
+fn is_the_home_folder(text: &str) -> bool {
     ["~", "~/", "..", "../"].contains(&text)
 }
