@@ -29,7 +29,7 @@ pub fn outcome(ran: &Ran) -> Result<Option<Unresolved>, InstallError> {
         Ok(Some(Unresolved { text }))
     } else if says(
         &text,
-        &["Failed to fetch", "Failed to download", "UserSettings failed", "network was disabled"],
+        &["Failed to fetch", "Failed to download", "Request failed", "network was disabled"],
     ) {
         let cause = text.lines().rfind(|line| !line.is_empty() && !line.starts_with("hint:"));
         let cause = cause.unwrap_or_default().trim_start_matches("cause: ");
@@ -141,6 +141,10 @@ mod tests {
             (
                 "error: Failed to fetch: http://a.test/b/\n  cause: Connection refused",
                 "cannot fetch from the Python package index: Connection refused",
+            ),
+            (
+                "error: Request failed after 3 retries\n  cause: timed out",
+                "cannot fetch from the Python package index: timed out",
             ),
             (
                 "error: No solution found\nhint: An index URL could not be queried (401 Unauthorized)",
