@@ -8,10 +8,12 @@ use crate::settings::values::{DUMMY, NOWHERE};
 
 const MOST: usize = 8;
 
-/// Whether a setting holds a secret, and not merely the name or the id of one.
+/// Whether a setting holds a secret, and not merely the name or the id of one, or where and how it is used.
 pub(crate) fn is_a_credential(name: &str) -> bool {
+    let words = Words::of(name);
     names_a_secret(name)
-        && !Words::of(name).any("public publishable project cache prefix id name header user")
+        && !words.any("public publishable project cache prefix id name header user")
+        && !words.ends_in("username email method provider scope host domain region")
 }
 
 /// A made-up value, with as much of the example as a server or a description may go by.
@@ -111,5 +113,15 @@ mod tests {
             (variables_in(text), files_in(text)),
             (vec!["A_API_KEY"], vec!["~/.a/token.json"])
         );
+    }
+
+    #[test]
+    fn what_only_goes_with_a_credential_is_none() {
+        for name in ["BASIC_AUTH_USERNAME", "AUTH_METHOD", "AUTH_DOMAIN", "--token-scopes"] {
+            assert!(!is_a_credential(name), "{name}");
+        }
+        for name in ["BASIC_AUTH_PASSWORD", "EMAIL_PASSWORD", "--provider-key"] {
+            assert!(is_a_credential(name), "{name}");
+        }
     }
 }
