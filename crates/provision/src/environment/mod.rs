@@ -48,8 +48,7 @@ impl Environment {
         let mut environment = Self::with_salt(fresh_text(), |variable| !is_its_own(variable));
         environment.samples = samples::workspace(WORKSPACE);
         for (name, secret) in secrets::named_in(user) {
-            let is_an_address = Words::of(&name).ends_in("url uri");
-            if !is_an_address && !is_a_credential(&name) {
+            if !is_surely_secret(user, &name, &secret) {
                 continue;
             }
             let mark = Mark::Given(name);
@@ -204,6 +203,15 @@ impl Environment {
     }
 }
 
+/// A report hides whatever may be a secret, but a server is blamed only for what must be one.
+fn is_surely_secret(user: &UserSettings, name: &str, secret: &str) -> bool {
+    if !Words::of(name).ends_in("url uri") {
+        return is_a_credential(name);
+    }
+    let is_the_address = user.env.get(name).is_some_and(|value| value == secret);
+    !is_the_address || secret.contains('@') || user.secret_names.iter().any(|it| it == name)
+}
+
 fn entry(path: PathBuf, file: &samples::File, bytes: Vec<u8>) -> Entry {
     match file.path.ends_with('/') {
         true => Entry::Dir { path },
@@ -214,4 +222,21 @@ fn entry(path: PathBuf, file: &samples::File, bytes: Vec<u8>) -> Entry {
 /// Not drawn from the seed, which a server could know.
 fn fresh_text() -> String {
     format!("{:012x}", RandomState::new().hash_one(0) >> 16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::target::{Invocation, Target};
+
+    #[test]
+    fn the_password_in_an_address_is_watched_and_the_address_is_not() {
+        let mut user =
+            UserSettings::from(Invocation::from(Target::Npm { name: "a".into(), version: None }));
+        user.env.insert("INDEX_URL".into(), "localhost:6333".into());
+        user.env.insert("STORE_URL".into(), "pg://me:plum-tree-7@host".into());
+        let environment = Environment::new(&user, &Installed::default());
+        assert!(environment.marks_in("cannot reach localhost:6333").is_empty());
+        assert_eq!(environment.marks_in("plum-tree-7"), [Mark::Given("STORE_URL".into())]);
+    }
 }
