@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
+use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
 use verdict_record::Mark;
+use verdict_text::pattern;
 
 use crate::secrets::disguises;
 
@@ -72,26 +74,8 @@ impl Markers {
 
 /// In lower case, without line breaks and percent-encoding.
 fn unwrapped(text: &str) -> String {
-    let mut plain = Vec::with_capacity(text.len());
-    let mut rest = text.as_bytes();
-    let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|digit| digit as u8);
-    loop {
-        rest = match rest {
-            [] => return String::from_utf8_lossy(&plain).into_owned(),
-            [b'\\', b'n' | b'r', after @ ..] | [b'\n' | b'\r', after @ ..] => after,
-            [b'%', high, low, after @ ..]
-                if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() =>
-            {
-                let byte = digit(high).zip(digit(low)).map(|(high, low)| high * 16 + low);
-                plain.extend(byte.map(|byte| byte.to_ascii_lowercase()));
-                after
-            }
-            [byte, after @ ..] => {
-                plain.push(byte.to_ascii_lowercase());
-                after
-            }
-        };
-    }
+    let joined = pattern!(r"\\[nr]|[\n\r]").replace_all(text, "");
+    percent_decode_str(&joined).decode_utf8_lossy().to_ascii_lowercase()
 }
 
 #[cfg(test)]
