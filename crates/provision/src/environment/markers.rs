@@ -56,9 +56,13 @@ impl Markers {
     }
 
     pub fn find(&self, text: &str) -> Vec<Mark> {
+        const UNMISTAKABLE: usize = 8;
         let (finder, owners) = self.finder.get_or_init(|| {
             let forms = self.all.iter().enumerate().flat_map(|(at, it)| {
-                disguises(&it.text).into_iter().map(move |form| (form.to_ascii_lowercase(), at))
+                // A user's secret may itself hold what is taken out of the text.
+                let plain = Some(unwrapped(&it.text)).filter(|plain| plain.len() >= UNMISTAKABLE);
+                let forms = disguises(&it.text).into_iter().map(|form| form.to_ascii_lowercase());
+                forms.chain(plain).map(move |form| (form, at))
             });
             let (forms, owners): (Vec<_>, _) = forms.unzip();
             (AhoCorasick::new(forms).expect("a few short texts make an automaton"), owners)
@@ -110,5 +114,14 @@ mod tests {
             [Mark::Outside, Mark::Given("A".into())].map(|mark| markers.plant(mark, "salt"));
         assert!((0..16).all(|at| !texts[1].contains(&texts[0][at..at + 4])), "{texts:?}");
         assert_eq!(markers.find(&Markers::default().plant(Mark::Outside, "other")), []);
+    }
+
+    #[test]
+    fn a_secret_with_an_escape_or_a_line_break_is_found() {
+        for secret in ["plum%40tree-7", "plum-tree\npear-tree"] {
+            let mut markers = Markers::default();
+            markers.watch(Mark::Given("A".into()), secret.to_owned());
+            assert_eq!(markers.find(secret), [Mark::Given("A".into())], "{secret}");
+        }
     }
 }
