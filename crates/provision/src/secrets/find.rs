@@ -74,7 +74,9 @@ pub(super) fn in_settings(user: &UserSettings) -> Vec<(String, String)> {
         .clone()
         .filter(|(name, value)| is_declared(name) || may_be_a_key(value))
         .collect();
-    for (name, value) in arguments.chain(variables).filter(|(_, value)| !value.starts_with("--")) {
+    // A key in PEM form begins with more dashes.
+    let is_a_flag = |value: &str| value.starts_with("--") && !value.starts_with("---");
+    for (name, value) in arguments.chain(variables).filter(|(_, value)| !is_a_flag(value)) {
         secrets.extend((names_a_secret(name) || is_token(value)).then_some((name, value)));
         secrets.extend(inside(value).map(|secret| (name, secret)));
     }

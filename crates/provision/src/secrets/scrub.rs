@@ -133,8 +133,10 @@ fn without(text: &str, secret: &str) -> String {
         return text;
     }
     let splits = || secret.char_indices().map(|(at, _)| secret.split_at(at));
+    // A key in PEM form ends with the dashes that it begins with.
+    let tells = |start: &str| start.len() >= TELLING && start.contains(char::is_alphanumeric);
     let piece = |piece: &str| {
-        let mut starts = splits().rev().filter(|(start, _)| start.len() >= TELLING);
+        let mut starts = splits().rev().filter(|(start, _)| tells(start));
         let piece = match starts.find_map(|(start, _)| piece.strip_suffix(start)) {
             Some(rest) => format!("{rest}{SECRET}"),
             None => piece.to_owned(),

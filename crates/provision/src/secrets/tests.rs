@@ -95,6 +95,14 @@ fn a_secret_is_found_inside_another_setting() {
 }
 
 #[test]
+fn a_key_in_pem_form_is_not_taken_for_a_flag() {
+    let key = "-----BEGIN KEY-----\nplum\n-----END KEY-----";
+    let mut request = request("npx a --private-key");
+    request.invocation.args.push(key.to_owned());
+    assert_eq!(Scrubber::of(&request).text(key), "{secret}");
+}
+
+#[test]
 fn a_servers_fields_are_scrubbed_whatever_their_names_and_ours_never_are() {
     let request = request("npx server-postgres --password postgres --key absent --token 123456");
     let subject = json!({"target": "npm:server-postgres@1", "purl": "pkg:npm/server-postgres@1"});
