@@ -41,6 +41,11 @@ pub fn for_http(user: &UserSettings) -> Vec<String> {
             secrets.extend(basic_password(&value));
         }
     }
+    with_decoded(secrets)
+}
+
+/// A server may repeat a part of a URL after decoding it.
+pub(super) fn with_decoded(secrets: Vec<String>) -> Vec<String> {
     let decoded = |secret: &String| percent_decode_str(secret).decode_utf8_lossy().into_owned();
     let decoded: Vec<_> = secrets.iter().map(decoded).collect();
     secrets.into_iter().chain(decoded).filter(|secret| is_telling(secret)).collect()
@@ -86,7 +91,8 @@ pub(super) fn in_settings(user: &UserSettings) -> Vec<(String, String)> {
 
 /// The secrets within a URL, a header, a connection string or JSON.
 pub fn inside(text: &str) -> impl Iterator<Item = &str> {
-    let marked = pattern!(r#"://[^/:@ ]*:([^/@ ]+)@|(?i-u:bearer )([^\s"',;]+)"#);
+    let marked =
+        pattern!(r#"://[^/:@ ]*:([^/@ ]+(?:@[^/@ "',;?&]+)*)@|(?i-u:bearer )([^\s"',;]+)"#);
     let marked = marked.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
     let named = pattern!(
         r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|: |["']: ?)"#,

@@ -12,7 +12,7 @@ use verdict_record::Record;
 use verdict_report::{Report, SECRET, Setup, Subject};
 use verdict_text::{names_a_secret, pattern};
 
-use super::find::{SHORTEST, in_settings};
+use super::find::{SHORTEST, in_settings, with_decoded};
 use super::{Place, edit_free_text, for_http, json_escaped};
 use crate::settings::UserSettings;
 
@@ -56,8 +56,8 @@ pub struct Scrubber {
 
 impl Scrubber {
     pub fn of(user: &UserSettings) -> Self {
-        let settings = in_settings(user).into_iter().map(|(_, secret)| secret);
-        Self::new(settings.chain(for_http(user)).collect())
+        let settings = in_settings(user).into_iter().map(|(_, secret)| secret).collect();
+        Self::new([with_decoded(settings), for_http(user)].concat())
     }
 
     fn new(secrets: Vec<String>) -> Self {

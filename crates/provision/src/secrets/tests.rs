@@ -52,6 +52,14 @@ fn a_password_is_known_once_the_server_has_decoded_it() {
 }
 
 #[test]
+fn a_databases_password_is_known_whole_however_its_at_sign_is_written() {
+    for password in ["plum%40tree", "plum@tree"] {
+        let scrubber = Scrubber::of(&request(&format!("npx a pg://me:{password}@host/a")));
+        assert_eq!(scrubber.text("plum@tree at host"), "{secret} at host", "{password}");
+    }
+}
+
+#[test]
 fn a_short_secret_goes_only_where_it_stands_beside_a_name() {
     let request = request("npx a --token abc --db pg://me:xy@host");
     let scrubber = Scrubber::of(&request);
