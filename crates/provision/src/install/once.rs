@@ -32,7 +32,10 @@ pub(super) fn get_or_make(
         let clear = || folders.iter().for_each(|name| _ = fs::remove_dir_all(entry.join(name)));
         prune::making_room(entry, job.options.cache_bytes, || {
             clear();
-            host::write(&entry.join(FINISHED), make().inspect_err(|_| clear())?)
+            // Readers take no lock, and the disk may fill, so it must never be seen half written.
+            let draft = entry.join("draft.json");
+            host::write(&draft, make().inspect_err(|_| clear())?)?;
+            fs::rename(draft, entry.join(FINISHED)).map_err(InstallError::writing(entry))
         })?;
     }
     Ok((finished().map_err(InstallError::writing(entry))?, Some(hold)))
