@@ -19,7 +19,7 @@ pub(crate) fn is_a_credential(name: &str) -> bool {
 /// A made-up value, with as much of the example as a server or a description may go by.
 pub fn in_the_form_of(example: &str, value: String) -> String {
     if value == DUMMY {
-        let prefix = pattern!(r"^([a-z]{2,8})[-_]").captures(example);
+        let prefix = pattern!(r"^([a-z]{2,8})(?:_test_|_live_|[-_])").captures(example);
         let prefix = prefix.filter(|it| {
             !listed("your my the api insert replace enter paste put xxx some access", &it[1])
         });
@@ -97,6 +97,8 @@ mod tests {
     fn a_dummy_keeps_a_prefix_and_the_address_of_a_described_api() {
         for (name, example, value) in [
             ("A_TOKEN", "xoxb-your-bot-token", "xoxb-dummy-not-a-real-value"),
+            ("A_KEY", "sk_test_...", "sk_test_dummy-not-a-real-value"),
+            ("A_KEY", "your_test_key", DUMMY),
             ("A_TOKEN", "your-token", DUMMY),
             ("A_URL", "https://your-company.atlassian.net", "https://sample.atlassian.net"),
             ("A_URL", "https://api.github.com", "https://api.github.com"),
