@@ -46,11 +46,11 @@ impl Bwrap {
         help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains(option))
     }
 
-    /// Adds an option that takes a source and a target.
     pub fn name_host(&mut self, name: &str) {
         self.command.args(["--hostname", name]);
     }
 
+    /// Adds an option that takes a source and a target.
     pub fn mount(&mut self, option: &str, source: &Path, target: &Path) {
         self.parents(target);
         self.command.arg(option).arg(source).arg(target);
