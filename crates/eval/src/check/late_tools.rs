@@ -8,6 +8,7 @@ use verdict_provision::Watch;
 use verdict_record::{Kind, Run};
 use verdict_report::Phase;
 
+use super::flags::lost_flags;
 use crate::error::{Error, Halt};
 use crate::pipeline::{self, Tested};
 use crate::progress::{Progress, Reporter};
@@ -41,13 +42,10 @@ pub(super) fn evaluate<'a>(
                 Err(Halt::Stopped(_)) => break,
             };
         let fuller = pipeline::evaluate(context().opening_with(opening), request, seed, progress)?;
-        let flags = |it: &Tested| {
-            it.evaluation.flags.iter().map(|flag| flag.check.clone()).collect::<BTreeSet<_>>()
-        };
         // It must hide no tool and no flag that the first found.
         if first.len() >= listed(&fuller.run).len()
             || !first.is_subset(&listed(&fuller.run))
-            || !flags(&tested).is_subset(&flags(&fuller))
+            || !lost_flags(&tested.evaluation.flags, &fuller.evaluation.flags).is_empty()
         {
             break;
         }

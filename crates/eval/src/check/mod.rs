@@ -4,6 +4,7 @@ mod as_asked;
 mod control;
 mod examples;
 mod first;
+mod flags;
 mod late_tools;
 mod profiled;
 

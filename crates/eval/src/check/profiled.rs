@@ -10,6 +10,7 @@ use verdict_text::excerpt;
 
 use super::as_asked::{Checked, Keep, check_as_asked};
 use super::examples::{MOST_NAMED, unused_examples};
+use super::flags::lost_flags;
 use crate::error::Error;
 use crate::profile::Profile;
 use crate::progress::{Progress, Reporter};
@@ -107,10 +108,9 @@ fn hidden(without: &Evaluation, with: &Evaluation) -> Vec<String> {
     let tools = without
         .graded_items()
         .filter(|item| is_judged && !shows_worse && !listed.contains(&item.name));
-    let flags = without.flags.iter().filter(|flag| {
-        matches!(flag.severity, Severity::High | Severity::Medium)
-            && with.flags.iter().all(|kept| kept.check != flag.check)
-    });
+    let flags = lost_flags(&without.flags, &with.flags)
+        .into_iter()
+        .filter(|flag| flag.severity >= Severity::Medium);
     let tools = tools.map(|item| format!("the tool {}", excerpt(&item.name)));
     flags.map(|flag| format!("the flag {}", flag.check)).chain(tools).collect()
 }
@@ -123,8 +123,7 @@ fn changes(without: &Evaluation, with: &Evaluation) -> Vec<String> {
     let mended = without
         .graded_items()
         .filter(|item| item.outcome == Outcome::Broken && !is_still_broken(&item.name));
-    let dropped =
-        without.flags.iter().filter(|flag| with.flags.iter().all(|kept| kept.check != flag.check));
+    let dropped = lost_flags(&without.flags, &with.flags).into_iter();
     let scope = |evaluation: &Evaluation| -> BTreeSet<String> {
         let scope = &evaluation.scope;
         let declared = scope.folders.iter().chain(&scope.hosts).chain(&scope.programs);
