@@ -9,6 +9,7 @@ use verdict_record::{Kind, Run};
 use verdict_report::Phase;
 
 use super::flags::lost_flags;
+use crate::budget::Work;
 use crate::error::{Error, Halt};
 use crate::pipeline::{self, Tested};
 use crate::progress::{Progress, Reporter};
@@ -73,7 +74,9 @@ fn openers(context: &Context, run: &Run) -> Result<Vec<Value>, Halt> {
     let calls = run.calls.iter().filter(|it| {
         it.phase == Phase::Explore && it.method == "tools/call" && !it.reply.is_lost()
     });
-    for call in calls.take(MOST_CALLS) {
+    for call in
+        calls.take(MOST_CALLS).take_while(|_| !context.budget.is_too_late_for(Work::Exploring))
+    {
         let (client, timeout) = (session.client(), context.limits.call);
         client.send(&Message::new(&call.method, call.params.clone()), timeout);
         let Ok(now) = client.list(ListKind::Tools, timeout) else { break };
