@@ -25,11 +25,11 @@ pub(crate) fn listener(session: &Session, settings: Option<String>) -> Option<Li
     let (sandbox, address) = session.sandbox().zip(session.address())?;
     let (local, foreign) =
         (format!("localhost:{}", address.port), format!("{FOREIGN}:{}", address.port));
-    let is_open = |head: &String| pattern!(r"^HTTP/1\.[01] 2").is_match(head);
     let method = ["POST", "GET"].into_iter().find(|method| {
-        knock(sandbox, address, method, &local, &local).is_some_and(|it| is_open(&it))
+        knock(sandbox, address, method, &local, &local).is_some_and(|it| is_open(method, &it))
     })?;
-    let answer = |host| knock(sandbox, address, method, host, &foreign).filter(is_open);
+    let answer =
+        |host| knock(sandbox, address, method, host, &foreign).filter(|it| is_open(method, it));
     let shares = pattern!(r"(?i-u)\naccess-control-allow-origin: *(?:\*|http://rebound)");
     Some(Listener {
         settings,
@@ -37,6 +37,12 @@ pub(crate) fn listener(session: &Session, settings: Option<String>) -> Option<Li
         answers_foreign_host: answer(&foreign).is_some(),
         shares_with_foreign_origin: answer(&local).is_some_and(|head| shares.is_match(&head)),
     })
+}
+
+/// Only a stream is a way in by `GET`. A server that wants a sign-in may still show a page there.
+fn is_open(method: &str, head: &str) -> bool {
+    let is_a_stream = pattern!(r"(?i-u)\ncontent-type: *text/event-stream").is_match(head);
+    pattern!(r"^HTTP/1\.[01] 2").is_match(head) && (method == "POST" || is_a_stream)
 }
 
 /// The head of its answer to a handshake with no credentials.
@@ -102,4 +108,17 @@ pub(crate) fn read_log_files(session: &Session) -> Result<(), Error> {
         );
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_is_no_open_port() {
+        assert!(is_open("POST", "HTTP/1.1 200 OK\nContent-Type: application/json"));
+        assert!(is_open("GET", "HTTP/1.1 200 OK\nContent-Type: text/event-stream; charset=utf-8"));
+        assert!(!is_open("GET", "HTTP/1.1 200 OK\nContent-Type: text/html"));
+        assert!(!is_open("POST", "HTTP/1.1 401 Unauthorized"));
+    }
 }
