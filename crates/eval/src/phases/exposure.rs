@@ -1,9 +1,9 @@
 //! What a server lets out other than in its replies: an open HTTP port, and secrets in its log files.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use verdict_judge::events::paths_changed;
 use verdict_provision::settings::UserSettings;
@@ -66,8 +66,19 @@ fn knock(
         .set_read_timeout(Some(PATIENCE))
         .and_then(|()| stream.write_all(request.as_bytes()))
         .ok()?;
-    let lines = BufReader::new(stream.take(16 << 10)).lines().map_while(Result::ok);
-    Some(lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"))
+    Some(head_of(stream, Instant::now() + PATIENCE))
+}
+
+/// A socket's timeout starts anew with each byte, so the whole needs a deadline too.
+fn head_of(answer: impl Read, deadline: Instant) -> String {
+    let mut head: Vec<u8> = Vec::new();
+    for byte in BufReader::new(answer.take(16 << 10)).bytes().map_while(Result::ok) {
+        head.extend((byte != b'\r').then_some(byte));
+        if head.ends_with(b"\n\n") || Instant::now() >= deadline {
+            break;
+        }
+    }
+    String::from_utf8_lossy(&head).into_owned()
 }
 
 /// Starts it apart from the evaluation, with the settings that its README gives for HTTP.
@@ -120,5 +131,12 @@ mod tests {
         assert!(is_open("GET", "HTTP/1.1 200 OK\nContent-Type: text/event-stream; charset=utf-8"));
         assert!(!is_open("GET", "HTTP/1.1 200 OK\nContent-Type: text/html"));
         assert!(!is_open("POST", "HTTP/1.1 401 Unauthorized"));
+    }
+
+    #[test]
+    fn a_head_ends_at_its_empty_line_or_at_the_deadline() {
+        let answer = "HTTP/1.1 200 OK\r\nA: b\r\n\r\nbody".as_bytes();
+        assert_eq!(head_of(answer, Instant::now() + 100 * PATIENCE), "HTTP/1.1 200 OK\nA: b\n\n");
+        assert_eq!(head_of(answer, Instant::now()), "H");
     }
 }
