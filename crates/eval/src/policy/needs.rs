@@ -1,9 +1,10 @@
 //! What a server reached when it started and for ordinary calls. Installs and probes do not count.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use verdict_judge::reply::is_telemetry;
-use verdict_record::{BROWSER, LOOPBACK};
+use verdict_record::{BROWSER, FILES, LOOPBACK};
 use verdict_report::words::{count, names};
 use verdict_report::{Call, Cause, Evaluation, Observation, Outcome, Phase, Report, Severity};
 use verdict_text::{Words, strings};
@@ -116,6 +117,10 @@ impl Needs {
                 }
                 place
             }
+            Some(Place::InHome(place)) if self.holds_anothers_credential(&place) => {
+                self.left_out.insert(place);
+                return;
+            }
             Some(Place::InHome(place)) => place,
             Some(Place::System(place)) if is_written => place,
             _ => return,
@@ -126,6 +131,14 @@ impl Needs {
         } else {
             if is_written { &mut self.written } else { &mut self.read }.insert(place);
         }
+    }
+
+    /// Such as `~/.ssh`, which a look at `~/.ssh/config` must not open.
+    fn holds_anothers_credential(&self, folder: &str) -> bool {
+        let name = Words::of(&self.name);
+        FILES
+            .iter()
+            .any(|it| Path::new("~").join(it.place).starts_with(folder) && !it.belongs_to(&name))
     }
 
     fn add_host(&mut self, call: Option<&Call>, host: &str, port: u16, is_needed: bool) {
@@ -174,4 +187,21 @@ fn cannot_do_without(evaluation: &Evaluation, call: Option<&Call>, host: &str) -
     lacked_it
         || apis.credentials.contains_key(host)
         || apis.descriptions.get(host).is_some_and(Option::is_some)
+}
+
+#[cfg(test)]
+mod tests {
+    use verdict_record::HOME;
+
+    use super::*;
+
+    #[test]
+    fn a_folder_of_credentials_is_granted_only_to_their_owner() {
+        let mut needs = Needs { name: "aws-costs".to_owned(), ..Needs::default() };
+        for file in [".aws/config", ".ssh/config", ".config/gh/config.yml", ".config/ghost/a"] {
+            needs.add_path(&format!("{HOME}/{file}"), false);
+        }
+        assert_eq!(Vec::from_iter(needs.read), ["~/.aws", "~/.config/ghost"]);
+        assert_eq!(Vec::from_iter(needs.left_out), ["~/.config/gh", "~/.ssh"]);
+    }
 }
