@@ -119,7 +119,7 @@ impl Inquiry<'_> {
     fn install(&self, target: &Target, options: &Options) -> Option<Installed> {
         let mut invocation = self.request.invocation.clone();
         invocation.target = target.clone();
-        install::install(&invocation, options, &|_| {}).ok()
+        install::install_in(self.request.manner(), &invocation, options, &|_| {}).ok()
     }
 
     fn starts(&self, installed: &Installed) -> bool {

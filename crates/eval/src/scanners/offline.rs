@@ -105,7 +105,7 @@ impl<'a> Offline<'a> {
             timeout: self.request.limits.install,
             scripts: install::ScriptSetting::default(),
         };
-        install::install(&target.into(), &options, step)
+        install::install_in(self.request.manner(), &target.into(), &options, step)
     }
 }
 

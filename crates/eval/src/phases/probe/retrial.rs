@@ -135,7 +135,9 @@ fn install_again(context: &Context, request: &Request) {
     let Ok(mut options) = request.install_options() else { return };
     let Ok(cache) = install::Scratch::inside(&options.cache) else { return };
     options.cache = cache.path().to_owned();
-    if let Ok(installed) = install::install(&request.invocation, &options, &|_| {}) {
+    if let Ok(installed) =
+        install::install_in(request.manner(), &request.invocation, &options, &|_| {})
+    {
         context.recorder.interlude(
             &Environment::of_installs(),
             Moment::Install,
