@@ -24,7 +24,7 @@ use crate::equipped::Equipped;
 use crate::error::{Error, Halt};
 use crate::limits::Limits;
 use crate::progress::{Progress, Reporter};
-use crate::request::Request;
+use crate::request::{Request, refuse_bad_hosts};
 use crate::session::Context;
 
 /// What the user allows and adds. None of it is taken from the report.
@@ -46,6 +46,7 @@ pub fn replay(
     options: &ReplayOptions,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Replay, Error> {
+    refuse_bad_hosts(&options.allow_hosts)?;
     let recorded = report.evaluations.first().filter(|_| report.format == FORMAT);
     let recorded = recorded.ok_or_else(|| {
         refusal(
