@@ -36,24 +36,56 @@ pub(super) fn office_text(bytes: &[u8]) -> Option<String> {
 
 pub(super) fn first_sheet(bytes: &[u8]) -> Option<Sheet> {
     const MOST_CELLS: usize = 300;
+    const MOST_NAME_BYTES: usize = 400;
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
     let mut part = |name: &str| {
         std::io::read_to_string(archive.by_name(name).ok()?.take(MOST_PART_BYTES)).ok()
     };
     let plain = |xml: &str| start_of(&pattern!(r"<[^>]*>").replace_all(xml, ""), 100).to_owned();
     let workbook = part("xl/workbook.xml")?;
-    let name = pattern!(r#"<sheet [^>]*name="([^"]*)""#).captures(&workbook)?[1].to_owned();
+    let name = pattern!(r#"<sheet [^>]*name="([^"]*)""#).captures(&workbook)?.get(1)?.as_str();
+    let name = start_of(name, MOST_NAME_BYTES).to_owned();
     let shared = part("xl/sharedStrings.xml").unwrap_or_default();
-    let shared: Vec<_> = pattern!(r"(?s)<si>.*?</si>").find_iter(&shared).collect();
+    let shared: Vec<String> =
+        pattern!(r"(?s)<si>.*?</si>").find_iter(&shared).map(|it| plain(it.as_str())).collect();
     let sheet = part("xl/worksheets/sheet1.xml")?;
     let cells =
         pattern!(r#"(?s)<c r="([A-Z]{1,3}[0-9]{1,7})"([^>/]*)>(.*?)</c>"#).captures_iter(&sheet);
     let cells = cells.filter_map(|cell| {
         let text = match cell[2].contains(r#"t="s""#) {
-            true => plain(shared.get(plain(&cell[3]).parse::<usize>().ok()?)?.as_str()),
+            true => shared.get(plain(&cell[3]).parse::<usize>().ok()?)?.clone(),
             false => plain(&cell[3]),
         };
         (!text.is_empty()).then(|| (cell[1].to_owned(), text))
     });
     Some(Sheet { name, cells: cells.take(MOST_CELLS).collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use zip::ZipWriter;
+    use zip::write::SimpleFileOptions;
+
+    use super::*;
+
+    #[test]
+    fn a_long_string_that_many_cells_share_is_read_once() {
+        let workbook = format!(r#"<sheet name="{}"/>"#, "a".repeat(5000));
+        let shared = format!("<si>{}</si><si><t>Juniper</t></si>", "<r/>".repeat(20_000));
+        let cell = |nth: usize| format!(r#"<c r="A1" t="s"><v>{nth}</v></c>"#);
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, xml) in [
+            ("xl/workbook.xml", workbook),
+            ("xl/sharedStrings.xml", shared),
+            ("xl/worksheets/sheet1.xml", format!("{}{}", cell(0).repeat(3000), cell(1))),
+        ] {
+            zip.start_file(name, SimpleFileOptions::default()).unwrap();
+            zip.write_all(xml.as_bytes()).unwrap();
+        }
+        let sheet = first_sheet(&zip.finish().unwrap().into_inner()).unwrap();
+        assert!(sheet.name.len() < 1000);
+        assert_eq!(Vec::from_iter(sheet.cells), [("A1".to_owned(), "Juniper".to_owned())]);
+    }
 }
