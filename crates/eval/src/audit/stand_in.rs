@@ -92,8 +92,7 @@ impl<'a> StandIns<'a> {
             if let Some(url) = pattern!(r"^(?:jdbc:)?([a-z][a-z0-9+]*://)").captures(value) {
                 value[..url[0].len() - url[1].len()].to_owned() + &values::made_up("", &url[1])
             } else if is_secret(name, value) {
-                self.secrets.push((marker(name), value.to_owned()));
-                marker(name)
+                self.secret(name, value)
             } else if is_path(value) || self.is_relative_path(name, value) {
                 self.place(name, value)
             } else if value.contains("${") {
@@ -103,6 +102,16 @@ impl<'a> StandIns<'a> {
             };
         self.are_made_up |= values::is_stand_in(&stand_in);
         stand_in
+    }
+
+    /// Several secrets can have one name, and each needs a marker of its own to be put back by.
+    fn secret(&mut self, name: &str, value: &str) -> String {
+        let mut own = marker(name);
+        if self.secrets.iter().any(|(known, _)| *known == own) {
+            own = marker(&format!("{name} {}", self.secrets.len()));
+        }
+        self.secrets.push((own.clone(), value.to_owned()));
+        own
     }
 
     fn is_relative_path(&self, name: &str, value: &str) -> bool {
@@ -119,7 +128,7 @@ impl<'a> StandIns<'a> {
         }
         // A secret can begin with a slash too.
         if names_a_secret(name) && !value.contains('.') && !real.exists() {
-            return marker(name);
+            return self.secret(name, value);
         }
         values::place_like(name, value, real.is_dir()).unwrap_or_else(|| marker(name))
     }

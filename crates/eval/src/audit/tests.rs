@@ -244,6 +244,19 @@ fn folders_become_the_workspace_and_secrets_markers() {
 }
 
 #[test]
+fn each_secret_has_a_marker_of_its_own() {
+    let args = ["a", "--token", "private-one", "--token", "private-two", "--secret", "/private+3"];
+    let server = Home::new().server(json!({"command": "npx", "args": args}));
+    let restored = |word: &String| {
+        let secret = server.secrets.0.iter().find(|(marker, _)| marker == word);
+        secret.map_or(word, |(_, secret)| secret).clone()
+    };
+    let given = &server.job.as_ref().unwrap().invocation.args;
+    assert!(!given.concat().contains("private"), "{given:?}");
+    assert_eq!(given.iter().map(restored).collect::<Vec<_>>(), args[1..]);
+}
+
+#[test]
 fn a_local_server_sees_only_the_folder_of_its_code() {
     let home = Home::new();
     home.write("project/server.js", "");
