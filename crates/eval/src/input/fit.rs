@@ -54,11 +54,8 @@ pub(super) fn fit(mut found: Candidates, rules: &TextRules, seed: u64) -> Candid
 }
 
 pub(super) fn stretched(text: &str, shortest: usize) -> String {
-    let mut text = text.to_owned();
-    while text.chars().count() < shortest {
-        text = format!("{text} {SENTENCE}");
-    }
-    text
+    let (lacking, more) = (shortest.saturating_sub(text.chars().count()), format!(" {SENTENCE}"));
+    format!("{text}{}", more.repeat(lacking.div_ceil(more.chars().count())))
 }
 
 fn matching(pattern: &str, seed: u64) -> Vec<String> {
