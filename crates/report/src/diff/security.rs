@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use verdict_method::Severity;
+use verdict_method::{Outcome, Severity};
 
 use super::change::short;
 use super::{Change, Effect, Kind};
@@ -38,9 +38,14 @@ pub fn flags(old: &Report, new: &Report, both_ran: bool) -> Vec<Change> {
     }
     // What was not looked for has not been mended.
     let was_looked_for = both_ran && !new.security_untested();
+    let not_working = new.items().into_iter().filter(|(_, item)| item.outcome != Outcome::Worked);
+    let not_working: BTreeSet<&String> = not_working.map(|(_, item)| &item.name).collect();
     for was in before.iter().filter(|was| same(&after, was).is_none()) {
         let (effect, what) = match was_looked_for {
-            true => (Effect::Improvement, "is no longer open"),
+            true if tools(was).is_disjoint(&not_working) => {
+                (Effect::Improvement, "is no longer open")
+            }
+            true => (Effect::Neutral, "is gone, but a tool that it affected is broken or untested"),
             false => (Effect::Neutral, "was not tested again"),
         };
         changes.push(change(was, effect, what).between(brief(was), ()));

@@ -90,6 +90,21 @@ fn what_was_not_tested_again_is_not_called_mended_or_removed() {
 }
 
 #[test]
+fn a_flag_is_not_called_mended_while_its_tool_does_not_work() {
+    let effect = |outcome: &str| {
+        let tools = vec!["read".to_owned()];
+        let old =
+            changed(|e| e.flags.push(verdict_report::Flag { tools, ..flag("check", "high") }));
+        let changes = diff(old, changed(|e| e.tools[0] = item("read", outcome))).changes;
+        changes.into_iter().find(|change| change.kind == Kind::Flag).unwrap().effect
+    };
+    assert_eq!(
+        ["worked", "untested", "broken"].map(effect),
+        [Effect::Improvement, Effect::Neutral, Effect::Neutral]
+    );
+}
+
+#[test]
 fn the_order_of_keys_and_of_required_fields_is_no_change() {
     let defined = |schema| changed(|e| e.tools[0].definition = json!({"inputSchema": schema}));
     let old = defined(json!({"type": "object", "required": ["a", "b"]}));
