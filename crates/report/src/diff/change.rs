@@ -1,5 +1,7 @@
 //! One difference between two reports.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -60,13 +62,12 @@ impl Change {
 
     /// True for a new host, program or tool, and for other words to the model.
     pub(super) fn widens(&self) -> bool {
-        let mut parts = self.excerpts.iter();
         match self.kind {
             Kind::Tool => self.old.is_null(),
             Kind::Description => true,
-            Kind::Schema => parts.any(|(_, line)| line.contains("description")),
+            Kind::Schema => descriptions(&self.old) != descriptions(&self.new),
             Kind::Reach if matches!(self.name.as_str(), "hosts" | "programs") => {
-                parts.any(|(label, names)| *label == "added" && !names.is_empty())
+                self.excerpts.iter().any(|(label, names)| *label == "added" && !names.is_empty())
             }
             Kind::Reach | Kind::Score | Kind::Flag => false,
         }
@@ -75,6 +76,19 @@ impl Change {
     pub(super) fn with(mut self, label: &'static str, line: &str) -> Self {
         self.excerpts.push((label, line.to_owned()));
         self
+    }
+}
+
+/// Each description in a part of a definition, in the order of the sorted keys.
+fn descriptions(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(descriptions).collect(),
+        Value::Object(fields) => {
+            let sorted: BTreeMap<&String, &Value> = fields.iter().collect();
+            let inner = sorted.into_values().flat_map(descriptions);
+            value["description"].as_str().into_iter().chain(inner).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
