@@ -118,11 +118,18 @@ impl ClientFit {
         self.breaches_of(client).any(|it| it.refuses)
     }
 
-    /// The tools that a client refuses, or else changes, and the faults of the whole server.
-    pub(crate) fn objects(&self, client: Client, refuses: bool) -> BTreeSet<&String> {
-        let breaches = self.breaches_of(client).filter(|it| it.refuses == refuses);
-        let whole = |it| Some(it).filter(|it: &&Breach| it.places.is_empty()).map(|it| &it.fault);
-        breaches.flat_map(|it| it.places.iter().map(|place| &place.tool).chain(whole(it))).collect()
+    /// The tools that a client refuses, or else changes. Where there is no name to give, the fault.
+    pub(crate) fn objected_to(&self, client: Client, refuses: bool) -> BTreeSet<&String> {
+        let mut names: BTreeSet<&String> = BTreeSet::new();
+        for breach in self.breaches_of(client).filter(|it| it.refuses == refuses) {
+            if breach.places.is_empty() {
+                names.insert(&breach.fault);
+            }
+            for Place { tool, .. } in &breach.places {
+                names.insert(if tool.is_empty() { &breach.fault } else { tool });
+            }
+        }
+        names
     }
 }
 

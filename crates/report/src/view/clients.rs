@@ -20,7 +20,7 @@ fn works_in(fit: &ClientFit, depth: Depth) -> Section {
     fields.say("yes", &depth.names(clear.map(Client::to_string)));
     for (label, refuses) in [("in part", false), ("no", true)] {
         for client in Client::ALL.iter().filter(|it| fit.is_refused_by(**it) == refuses) {
-            let objects = depth.names(fit.objects(*client, refuses));
+            let objects = depth.names(fit.objected_to(*client, refuses));
             let verb = if refuses { "refuses" } else { "cuts or changes" };
             if !objects.is_empty() {
                 fields.say(label, &format!("{client} {verb} {objects}"));

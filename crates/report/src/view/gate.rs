@@ -1,4 +1,4 @@
-//! How a report fares against `--min-grade` and `--fail-on`.
+//! How a report fares against `--min-grade`, `--fail-on` and `--client`.
 
 use verdict_method::Grade;
 
@@ -58,7 +58,8 @@ impl Gate {
 
     /// `--client`, which needs a list of tools and no grade.
     pub fn for_client(report: &Report, client: Client) -> Self {
-        let refused = report.client_fit().map(|it| Depth::Brief.names(it.objects(client, true)));
+        let refused =
+            report.client_fit().map(|it| Depth::Brief.names(it.objected_to(client, true)));
         let (is_met, found_broken, outcome) = match refused {
             Some(refused) if refused.is_empty() => (true, false, "met".to_owned()),
             Some(refused) => (false, true, format!("not met: {client} refuses {refused}")),

@@ -1,6 +1,9 @@
-use verdict_report::{Coverage, Evaluation, Functional, Grade, REACH_UNOBSERVED, Status};
+use serde_json::json;
+use verdict_report::{
+    Client, Coverage, Evaluation, Functional, Gate, Grade, REACH_UNOBSERVED, Status,
+};
 
-use crate::examples::{flag, healthy, item, report, stopped, troubled};
+use crate::examples::{flag, from, healthy, item, report, stopped, troubled};
 
 fn needs_key() -> Evaluation {
     stopped("needs-credentials", None, "It needs API_KEY.")
@@ -104,4 +107,16 @@ fn a_check_is_shown_by_the_run_that_found_most() {
     let report = report(runs);
     let shown: Vec<_> = report.flags().iter().map(|(_, flag)| flag.tools.join(" ")).collect();
     assert_eq!(shown, ["a b"]);
+}
+
+#[test]
+fn a_refused_tool_with_an_empty_name_fails_its_clients_gate() {
+    let places = json!([{"tool": "", "pointer": "/name"}]);
+    let breach =
+        json!({"clients": ["claude"], "refuses": true, "fault": "a bad name", "places": places});
+    let clients = Some(from(json!({"breaches": [breach]})));
+    let report = report(vec![Evaluation { clients, ..healthy() }]);
+    let gate = Gate::for_client(&report, Client::Claude);
+    assert!(!gate.is_met && gate.sentence.ends_with("refuses a bad name"), "{}", gate.sentence);
+    assert!(Gate::for_client(&report, Client::Cursor).is_met);
 }
