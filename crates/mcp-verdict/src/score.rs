@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use verdict_report::{MAX_FILE_BYTES, SuiteScore, terminal};
+use verdict_report::{Basis, MAX_FILE_BYTES, SuiteScore, terminal};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
@@ -31,7 +31,13 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     let (file, _) = ScoreFile::read(&args.file, args.max_file, WHAT_TO_GIVE)?;
     let score = verdict_report::score(&file.evaluations);
     output::print(&match args.format {
-        Format::Text => terminal::score(&file.evaluations, output::stdout_options(args.verbose)),
+        Format::Text => {
+            let text = terminal::score(&file.evaluations, output::stdout_options(args.verbose));
+            match file.basis.and_then(Basis::caveat) {
+                Some(caveat) => format!("{text}\nThe grade is provisional: {caveat}.\n"),
+                None => text,
+            }
+        }
         Format::Json => output::json(
             &score.clone().map(|score| SuiteScore::new(score, file.suite, file.basis)),
         )?,

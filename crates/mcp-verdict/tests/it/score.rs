@@ -28,6 +28,13 @@ fn it_shows_the_arithmetic() {
 }
 
 #[test]
+fn a_grade_on_a_limited_basis_says_so() {
+    let file = r#"{"evaluations": [{"functional": "pass", "basis": "stand-in"}]}"#;
+    let ran = score_with(file, |command| command);
+    assert!(ran.stdout.ends_with("provisional: against a stand-in.\n"), "{}", ran.stdout);
+}
+
+#[test]
 fn every_worked_case_scores_as_published() {
     let cases = include_str!("../../../method/tests/it/cases.json");
     for case in serde_json::from_str::<Vec<Value>>(cases).unwrap() {

@@ -2,6 +2,8 @@
 
 use serde_json::json;
 use verdict_report::diff::Diff;
+use verdict_report::overview::{self, Line};
+use verdict_report::terminal::table::{Row, Standing};
 use verdict_report::{
     Evaluation, Functional, Report, SUITE, html, junit, markdown, parse_json, sarif, terminal,
     to_json,
@@ -98,4 +100,14 @@ fn bases_are_never_averaged_and_the_real_service_comes_first() {
     );
     assert_eq!((report.basis, report.evaluations.len()), (Some(verdict_report::Basis::Live), 1));
     assert_eq!(report.score.unwrap().sub_scores.functional, 60.0);
+}
+
+#[test]
+fn an_audit_names_the_limited_basis_of_a_grade() {
+    let basis = Some(verdict_report::Basis::LiveReadOnly);
+    let report = report(vec![Evaluation { basis, ..today() }]);
+    let standing = Standing::Evaluated(&report);
+    let row = Row { name: "a", target: "", sources: Vec::new(), standing, published_by: None };
+    let page = overview::html(&[Line::new(row)], &[]);
+    assert!(page.contains("Provisional, reading tools only. "), "{page}");
 }

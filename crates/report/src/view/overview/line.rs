@@ -92,7 +92,11 @@ impl<'a> Line<'a> {
     }
 
     fn findings(&self, report: &Report) -> Vec<String> {
-        let lead = if report.coverage.provisional { "Provisional. " } else { "" };
+        let lead = match report.caveat() {
+            Some(caveat) => format!("Provisional, {caveat}. "),
+            None if report.coverage.provisional => "Provisional. ".to_owned(),
+            None => String::new(),
+        };
         let ungraded = report.evaluations.last().filter(|_| report.score.is_none());
         let day = report.created_at.strftime("%Y-%m-%d");
         let remarks = [
