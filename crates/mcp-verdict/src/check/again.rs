@@ -72,7 +72,11 @@ fn options(request: &Request, report: &Report, profile: Option<&Path>) -> Vec<St
     }));
     let headers = request.headers.iter().chain(&request.invocation.headers);
     flags.extend(headers.map(|(name, _)| ("--header", format!("{name}: {SECRET}"))));
-    flags.extend(request.endpoint.clone().map(|endpoint| ("--endpoint", endpoint)));
+    // A query may hold a key.
+    flags.extend(request.endpoint.iter().map(|endpoint| match endpoint.split_once('?') {
+        Some((path, _)) => ("--endpoint", format!("{path}?{SECRET}")),
+        None => ("--endpoint", endpoint.clone()),
+    }));
     flags.extend(request.mounts.iter().map(|path| ("--mount", path.display().to_string())));
     let services = request
         .services
@@ -122,6 +126,13 @@ mod tests {
             again(line, "npm:a@1.0.0", launch),
             "mcp-verdict check npm:a@1.0.0 --seed 7 --env KEY --env MODE=fast --call-timeout '1m 30s' -- --key '{secret}'"
         );
+    }
+
+    #[test]
+    fn the_query_of_an_endpoint_is_left_out() {
+        let line = "mcp-verdict check npm:a --endpoint :80/mcp?token=hunter2";
+        let command = again(line, "npm:a@1.0.0", json!({}));
+        assert!(command.contains(":80/mcp?") && !command.contains("hunter2"), "{command}");
     }
 
     #[test]
