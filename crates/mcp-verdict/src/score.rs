@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use verdict_report::{Basis, MAX_FILE_BYTES, SuiteScore, terminal};
+use verdict_report::{Basis, SuiteScore, terminal};
 
 use crate::exit::{Exit, Failure};
 use crate::output::{self, Format, Label};
-use crate::saved::ScoreFile;
-use crate::units::Size;
+use crate::saved::{ReadArgs, ScoreFile};
 
 const WHAT_TO_GIVE: &str =
     r#"give a report from `check --format json`, or {"evaluations": [{"functional": "pass", …}]}"#;
@@ -22,13 +21,12 @@ pub struct Args {
     /// Show every evaluation's points, however many
     #[arg(long, short)]
     verbose: bool,
-    /// Refuse a larger file
-    #[arg(long, value_name = "SIZE", default_value_t = Size(MAX_FILE_BYTES))]
-    max_file: Size,
+    #[command(flatten)]
+    saved: ReadArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Failure> {
-    let (file, _) = ScoreFile::read(&args.file, args.max_file, WHAT_TO_GIVE)?;
+    let (file, _) = ScoreFile::read(&args.file, args.saved.max_file, WHAT_TO_GIVE)?;
     let score = verdict_report::score(&file.evaluations);
     output::print(&match args.format {
         Format::Text => {
