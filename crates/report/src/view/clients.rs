@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::fields::{Depth, Fields};
-use super::summary::Section;
+use super::fields::{Depth, Fields, Section};
 use crate::words::{count, rounded};
 use crate::{Client, ClientFit, Report, TokenCost};
 

@@ -98,6 +98,19 @@ impl Field {
     }
 }
 
+pub struct Section {
+    pub title: &'static str,
+    /// Said when there is nothing to list.
+    pub remark: Option<&'static str>,
+    pub fields: Vec<Field>,
+}
+
+impl Section {
+    pub fn is_empty(&self) -> bool {
+        self.remark.is_none() && self.fields.is_empty()
+    }
+}
+
 /// `label | text` lines. None begins with a server's text.
 pub fn as_plain_text<'a>(fields: impl IntoIterator<Item = &'a Field>) -> String {
     let lines = fields.into_iter().flat_map(Field::labelled_lines);

@@ -12,15 +12,17 @@ mod items;
 pub mod overview;
 mod problems;
 mod reply;
-mod summary;
+mod run;
+mod touched;
 
 pub use arithmetic::Arithmetic;
-pub use fields::{Depth, Field, Fields, Text, as_plain_text};
+pub use fields::{Depth, Field, Fields, Section, Text, as_plain_text};
 pub use gate::Gate;
 pub use headline::{Headline, Mark, Tone};
 pub use items::Row;
 pub use problems::{Problem, Topic};
-pub use summary::{Section, reach, tallies};
+pub use run::tallies;
+pub use touched::reach;
 
 use crate::{Measured, Outcome, Report};
 
@@ -56,14 +58,14 @@ impl<'a> View<'a> {
         Self {
             headline: Headline::new(report),
             arithmetic,
-            run: summary::run(report, depth),
+            run: run::section(report, depth),
             problems: problems::all(report, depth),
             noun: report.item_noun(),
             rows: items::rows(report, depth),
-            scope: summary::scope(report, depth),
-            touched: summary::touched(report, depth),
+            scope: touched::scope(report, depth),
+            touched: touched::section(report, depth),
             clients: clients::sections(report, depth),
-            command: Text::whole(&summary::command(report)),
+            command: Text::whole(&run::command(report)),
         }
     }
 

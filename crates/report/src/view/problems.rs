@@ -186,7 +186,7 @@ fn failed_attempts(report: &Report, depth: Depth) -> Option<Problem<'_>> {
     if failures.is_empty() {
         return None;
     }
-    let tallies = super::summary::tallies(report);
+    let tallies = super::run::tallies(report);
     let bad: u64 = tallies.iter().map(|tally| tally.bad).sum();
     let all: u64 = bad + tallies.iter().map(|tally| tally.good).sum::<u64>();
 

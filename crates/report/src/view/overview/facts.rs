@@ -1,7 +1,7 @@
 //! What a reader needs to decide on a server, whether or not it has a grade.
 
 use crate::reason::unresolved_flags;
-use crate::view::summary;
+use crate::view::touched::reach;
 use crate::words::{capitalised, count, names, sentence, wire_name};
 use crate::{Report, Severity};
 
@@ -15,7 +15,7 @@ pub fn facts(report: &Report) -> Option<String> {
         0 => count(tools.len(), "tool"),
         reading => format!("{}, {reading} marked read-only", count(tools.len(), "tool")),
     }];
-    if let Some([_, (_, written), (_, programs), (_, mut hosts)]) = summary::reach(report) {
+    if let Some([_, (_, written), (_, programs), (_, mut hosts)]) = reach(report) {
         let follows_its_input = hosts.iter().any(|host| host.ends_with(".example"));
         hosts.retain(|host| !host.ends_with(".example") && !host.ends_with(".invalid"));
         parts.extend(follows_its_input.then(|| "opens the addresses that it is given".to_owned()));

@@ -1,25 +1,8 @@
-//! The parts of a report that accuse nobody: how it ran and what it reached.
+//! How the server was run, and the command that does so again.
 
-use std::collections::BTreeSet;
-
-use super::fields::{Depth, Field, Fields};
+use super::fields::{Depth, Fields, Section};
 use crate::words::{NAME_CHARS, count, shell_line, time, wire_name};
-use crate::{
-    Attempts, Declared, Evaluation, Report, SECRET, Scan, ScanStatus, Tally, Touched, visible,
-};
-
-pub struct Section {
-    pub title: &'static str,
-    /// Said when there is nothing to list.
-    pub remark: Option<&'static str>,
-    pub fields: Vec<Field>,
-}
-
-impl Section {
-    pub fn is_empty(&self) -> bool {
-        self.remark.is_none() && self.fields.is_empty()
-    }
-}
+use crate::{Attempts, Evaluation, Report, SECRET, Scan, ScanStatus, Tally, visible};
 
 /// One kind of attempt, summed over the evaluations.
 pub struct Total {
@@ -44,7 +27,7 @@ pub fn tallies(report: &Report) -> [Total; 3] {
     ]
 }
 
-pub fn run(report: &Report, depth: Depth) -> Section {
+pub fn section(report: &Report, depth: Depth) -> Section {
     let setup = &report.setup;
     let launch = &setup.launch;
     let mut fields = Fields::new(depth);
@@ -221,54 +204,4 @@ pub fn command(report: &Report) -> String {
     let args = (is_given && !launch.args.is_empty()).then(|| shell_line(&launch.args));
     let args = args.map(|args| format!(" -- {args}")).unwrap_or_default();
     format!("mcp-verdict check {}{options}{args}", shell_line([target]))
-}
-
-pub fn scope(report: &Report, depth: Depth) -> Option<Section> {
-    let scope = &report.evaluations.iter().find(|e| e.server.is_some())?.scope;
-    let mut fields = Fields::new(depth);
-    for (label, declared) in
-        [("folders", &scope.folders), ("programs", &scope.programs), ("hosts", &scope.hosts)]
-    {
-        let describe = |Declared { value, source }: &Declared| format!("{value} ({source})");
-        fields.say(label, &depth.names(declared.iter().map(describe)));
-    }
-    if let Some(setting) = &scope.read_only {
-        fields.say("read-only", &format!("the whole server ({setting})"));
-    }
-    fields.say("read-only", &depth.names(&scope.read_only_tools));
-    let remark =
-        fields.list.is_empty().then_some("We found no boundary that it was given or declares.");
-    Some(Section { title: "Declared scope", remark, fields: fields.list })
-}
-
-pub fn touched(report: &Report, depth: Depth) -> Section {
-    let mut fields = Fields::new(depth);
-    let reach = reach(report);
-    for (label, all) in reach.iter().flatten() {
-        fields.say(label, &if all.is_empty() { "none".to_owned() } else { depth.names(all) });
-    }
-    let watched = report.evaluations.iter().filter_map(|evaluation| evaluation.touched.as_ref());
-    if let Some(more @ 1..) = watched.map(|touched| touched.left_out).max() {
-        fields.say("not listed", &format!("{more} more"));
-    }
-    if let Some(run) = report.evaluations.iter().rfind(|it| !it.apis.is_empty()) {
-        super::apis::describe(&mut fields, &run.apis);
-    }
-    let remark = reach.is_none().then_some("It was not watched.");
-    Section { title: "What it touched", remark, fields: fields.list }
-}
-
-/// What it touched in any evaluation, by kind. `None` when it was never watched.
-pub fn reach(report: &Report) -> Option<[(&'static str, BTreeSet<&String>); 4]> {
-    let watched: Vec<&Touched> =
-        report.evaluations.iter().filter_map(|e| e.touched.as_ref()).collect();
-    let all = |part: fn(&Touched) -> &Vec<String>| watched.iter().copied().flat_map(part).collect();
-    (!watched.is_empty()).then(|| {
-        [
-            ("read", all(|touched| &touched.folders_read)),
-            ("written", all(|touched| &touched.folders_written)),
-            ("programs", all(|touched| &touched.programs)),
-            ("hosts", all(|touched| &touched.hosts)),
-        ]
-    })
 }
