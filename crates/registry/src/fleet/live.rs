@@ -3,7 +3,7 @@
 
 use uuid::Uuid;
 use verdict_oauth::Grant;
-use verdict_report::{Basis, Cause, Report, SECRET, Severity};
+use verdict_report::{Basis, Cause, Report, SECRET};
 
 use crate::context::Context;
 use crate::model::assessment::Assessment;
@@ -31,7 +31,7 @@ pub(super) async fn follow_plain_run(
     assessment: &Assessment,
 ) -> Result<()> {
     let setup = store::setups::load(tx.db(), case.entry).await?.setup;
-    if !setup.is_live() || !is_clean(case, assessment) {
+    if !setup.is_live() || !is_clean(assessment) {
         return Ok(());
     }
     let launch = Launch { setup: Some(setup.into()), ..assessment.launch.clone() };
@@ -39,10 +39,8 @@ pub(super) async fn follow_plain_run(
 }
 
 /// A flag that a later version fixed is still a flaw of this one.
-fn is_clean(case: &Case, assessment: &Assessment) -> bool {
-    let release = assessment.release(case, Default::default());
-    assessment.counted().next().is_some()
-        && release.flags.iter().all(|flag| flag.severity < Severity::High || flag.dismissed)
+fn is_clean(assessment: &Assessment) -> bool {
+    assessment.counted().next().is_some() && assessment.findings().checks().is_empty()
 }
 
 /// Why a live run is set aside. A refused key, a rate limit or an outage must not move a score.
@@ -77,7 +75,7 @@ pub(super) async fn secrets_for(
     }
     if let Some(version) = launch.target.pin() {
         let case = store::cases::load(tx.db(), entry, version).await?;
-        if !is_clean(&case, &store::evaluations::assess(tx.db(), &case).await?) {
+        if !is_clean(&store::evaluations::assess(tx.db(), &case).await?) {
             return Err(Error::invalid("this version has a high flag, so it gets no secret"));
         }
     }

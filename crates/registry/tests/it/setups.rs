@@ -5,6 +5,7 @@ use std::fs;
 use reqwest::Method;
 use serde_json::{Value, json};
 use verdict_registry::setup::{Secrets, TestSetup};
+use verdict_registry::wire::Decision;
 use verdict_registry::{Error, Launch, Uuid, http};
 
 use crate::evidence::{self, dangerous, good, needs_a_key, with};
@@ -14,6 +15,7 @@ use crate::upstream::{Upstream, record};
 on_both_databases!(
     a_live_run_follows_a_clean_one_and_its_secret_shows_nowhere,
     a_flagged_version_and_an_untrusted_worker_get_no_secret,
+    a_flag_that_was_confirmed_as_high_bars_the_secret_once_resolved,
     trouble_at_the_service_or_a_lost_key_leaves_the_score,
     a_kept_secret_never_follows_a_new_host,
     strangers_urls_are_evaluated_on_request_and_one_at_a_time_for_each_host,
@@ -105,6 +107,19 @@ async fn a_flagged_version_and_an_untrusted_worker_get_no_secret(app: App) {
     let request = app.request(Method::POST, &format!("/api/worker/{live}/secrets"));
     let reply = send(request.bearer_auth(token).header("x-lease", &job.lease)).await;
     assert_eq!(reply.json(), json!({"NOTES_KEY": KEY}));
+}
+
+async fn a_flag_that_was_confirmed_as_high_bars_the_secret_once_resolved(app: App) {
+    let (registry, entry, reviewer) = (&app.registry, add(&app).await, app.reviewer().await);
+    let check = "hidden-instructions";
+    let flags = json!([evidence::flag(check, "medium", &["run"])]);
+    app.work(with(on("stand-in"), "flags", flags)).await;
+    for decision in [Decision::ConfirmHigh, Decision::Resolve] {
+        registry.rule_on_flag(&reviewer, entry, "1.0.0", check, decision, "Seen.").await.unwrap();
+    }
+    let live = registry.claim_next().await.unwrap().unwrap();
+    let refusal = registry.secrets(live.id, &live.lease, None).await.unwrap_err();
+    assert!(matches!(refusal, Error::Invalid(why) if why.contains("high flag")));
 }
 
 async fn trouble_at_the_service_or_a_lost_key_leaves_the_score(app: App) {
