@@ -1,6 +1,8 @@
 //! Runs against a real service. Each follows a plain run of its version that raised no high flag,
 //! and only its worker is given the entry's secrets.
 
+use std::cmp::Reverse;
+
 use uuid::Uuid;
 use verdict_oauth::Grant;
 use verdict_report::{Basis, Cause, Report, SECRET};
@@ -100,7 +102,14 @@ pub(super) async fn without_secrets(cx: &Context, entry: Uuid, json: String) -> 
     if let Some(Ok(grant)) = secrets.remove(SIGN_IN).map(decode::<Grant>) {
         secrets.insert(SIGN_IN.to_owned(), grant.access_token().to_owned());
     }
-    secrets.values().try_fold(json, |json, secret| {
+    scrubbed(json, &secrets)
+}
+
+/// The longest go first, since they may hold others.
+fn scrubbed(json: String, secrets: &Secrets) -> Result<String> {
+    let mut values = Vec::from_iter(secrets.values());
+    values.sort_by_key(|secret| Reverse(secret.len()));
+    values.into_iter().try_fold(json, |json, secret| {
         let quoted = encode(secret)?;
         Ok(json.replace(&quoted[1..quoted.len() - 1], SECRET))
     })
@@ -121,4 +130,18 @@ async fn reseal(cx: &Context, entry: Uuid, before: &Stored, secrets: &Secrets) -
         store::setups::save(&mut tx, entry, &stored).await?;
     }
     cx.commit(tx).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_that_holds_another_is_taken_out_whole() {
+        let secrets = [("ACCOUNT", "account-1"), ("KEY", "account-1:the-rest")];
+        let secrets =
+            Secrets::from(secrets.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let json = r#"["account-1:the-rest","account-1"]"#.to_owned();
+        assert_eq!(scrubbed(json, &secrets).unwrap(), r#"["{secret}","{secret}"]"#);
+    }
 }
