@@ -59,11 +59,8 @@ impl Launch {
     pub fn command(&self, seed: Option<u64>) -> String {
         let mut words = self.check_args();
         words.splice(1..1, seed.into_iter().flat_map(|n| ["--seed".to_owned(), n.to_string()]));
-        let line = secrets::masked(&format!("mcp-verdict check {}", shell_line(words)));
-        match &self.setup {
-            Some(setup) => line.replacen("check ", &format!("check {} ", setup.shell_flags()), 1),
-            None => line,
-        }
+        let setup = self.setup.as_ref().map(|setup| setup.shell_flags() + " ").unwrap_or_default();
+        secrets::masked(&format!("mcp-verdict check {setup}{}", shell_line(words)))
     }
 
     /// Whether this run reaches a real service.

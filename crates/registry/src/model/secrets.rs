@@ -19,14 +19,27 @@ pub fn first_in(words: &[String]) -> Option<String> {
 
 /// A shell line with `{secret}` in place of each.
 pub fn masked(line: &str) -> String {
-    let words = shlex::split(line).unwrap_or_default();
-    if first_in(&words).is_none() {
+    let all = shlex::split(line).unwrap_or_default();
+    let (public, words) = all.split_at(before_target(&all));
+    if first_in(words).is_none() {
         return line.to_owned();
     }
-    shell_line(words.iter().enumerate().map(|(at, word)| match secret_from(&words, at) {
+    let shown = words.iter().enumerate().map(|(at, word)| match secret_from(words, at) {
         Some(from) => format!("{}{SECRET}", &word[..from]),
         None => word.clone(),
-    }))
+    });
+    shell_line(public.iter().cloned().chain(shown))
+}
+
+/// How many words precede the target of our own command. A set-up's options stand there, and its
+/// `--secret=NAME` holds only a name.
+fn before_target(words: &[String]) -> usize {
+    match words {
+        [program, _, rest @ ..] if program == "mcp-verdict" => {
+            2 + rest.iter().take_while(|word| word.starts_with("--")).count()
+        }
+        _ => 0,
+    }
 }
 
 /// Where in a word its value begins, if that is a secret.
@@ -116,6 +129,10 @@ mod tests {
             (r#"--config '{"password":"abc"}'"#, "--config '{secret}'"),
             ("https://a1b2c3d4e5f6@a.example/1", "'{secret}'"),
             ("--env=ID=sk-a1b2c3d4e5f6", "'--env=ID={secret}'"),
+            (
+                "mcp-verdict check --secret=NOTES_KEY npm:notes -- --secret=abc",
+                "mcp-verdict check --secret=NOTES_KEY npm:notes -- '--secret={secret}'",
+            ),
         ] {
             assert_eq!(masked(line), shown);
             assert_eq!(masked(shown), shown);

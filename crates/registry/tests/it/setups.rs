@@ -79,6 +79,8 @@ async fn a_live_run_follows_a_clean_one_and_its_secret_shows_nowhere(app: App) {
     }
     let log = app.get(&format!("/api/entries/{entry}/log")).await.text;
     assert!(log.contains("--allow-host=api.notes.test --secret=NOTES_KEY"), "{log}");
+    let runs = registry.details(entry, None).await.unwrap().release.evaluations;
+    assert!(runs.iter().any(|run| run.command.contains(" --secret=NOTES_KEY ")), "{runs:?}");
     let data = &registry.settings().data;
     registry.backup(&data.join("backup.db")).await.unwrap();
     for file in fs::read_dir(data).unwrap() {
