@@ -85,7 +85,7 @@ fn holds_a_secret(value: &str) -> bool {
         let named = pair.split_once('=').or(pair.split_once("\":")).or(pair.split_once(": "));
         named.is_some_and(|(name, value)| {
             let name = name.rsplit([' ', '/']).next().unwrap_or(name);
-            names_a_secret(name) && !is_among(SWITCHES, value.trim_matches(['"', ' ', '}']))
+            names_a_secret(name) && !is_among(SWITCHES, value.trim_matches(['"', ' ', '}', ']']))
         })
     });
     // A host's name is no key, however it looks.
@@ -148,6 +148,7 @@ mod tests {
             "--env=ALLOW_COMMANDS=ls,cat,echo,pwd --env=MODEL=text-embedding-3-small",
             "--env=TOKEN_FILE=/etc/token --env=USE_AUTH=false --max-token 100",
             "--key {workspace}/key.pem --auth --verbose",
+            r#"'--declared={"environmentVariables":[{"name":"API_KEY","isSecret":true}]}'"#,
             "postgres://me@db:5432/reports2024 https://auth.example/token",
         ] {
             assert_eq!(first_in(&shlex::split(line).unwrap()), None, "{line}");
