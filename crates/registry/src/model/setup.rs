@@ -58,7 +58,9 @@ impl TestSetup {
 
     /// As a person would run it.
     pub(crate) fn shell_flags(&self) -> String {
-        shell_line(self.flags()).replace(&format!("--secret={SIGN_IN}"), "--sign-in")
+        let sign_in = format!("--secret={SIGN_IN}");
+        let typed = |flag: String| if flag == sign_in { "--sign-in".to_owned() } else { flag };
+        shell_line(self.flags().into_iter().map(typed))
     }
 
     /// For the log.
@@ -112,5 +114,17 @@ impl TestSetup {
             () => return Ok(()),
         };
         Err(Error::invalid(fault))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_sign_in_itself_is_shown_as_one() {
+        let secrets = [SIGN_IN, "SIGN_IN_CODE"].map(str::to_owned).into();
+        let setup = TestSetup { secrets, ..TestSetup::default() };
+        assert_eq!(setup.shell_flags(), "--sign-in --secret=SIGN_IN_CODE");
     }
 }
