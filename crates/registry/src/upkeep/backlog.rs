@@ -55,10 +55,9 @@ async fn if_untried(tx: &mut Tx, launch: Launch) -> Result<Option<Launch>> {
         }
         last = Some(tried);
     }
+    let is_bare = launch.args.is_empty() && launch.env.is_empty() && launch.declared.is_none();
     Ok(Some(match (last, pin) {
-        (Some(last), Some(pin)) if launch.args.is_empty() && launch.env.is_empty() => {
-            Launch { target: last.target.at(pin)?, ..last }
-        }
+        (Some(last), Some(pin)) if is_bare => Launch { target: last.target.at(pin)?, ..last },
         _ => launch.clone(),
     }))
 }

@@ -12,6 +12,7 @@ use crate::upstream::{Upstream, record};
 
 on_both_databases!(
     a_sync_takes_what_it_can_and_follows_changes,
+    a_new_version_is_started_as_its_own_record_declares,
     a_sync_retries_and_goes_on_where_it_stopped,
     a_new_release_is_evaluated_and_makes_the_score_stale,
     reruns_raise_confidence_and_an_old_score_goes_stale,
@@ -108,6 +109,17 @@ async fn a_sync_takes_what_it_can_and_follows_changes(app: App) {
     app.registry.follow_schedule(&Upkeep { reruns: true, ..Upkeep::default() }).await.unwrap();
     assert!(work_all(&app).await.is_empty(), "a deleted version is not run again");
     assert_eq!(app.get(&format!("/api/scores/{id}")).await.json()["version"], "1.1.0");
+}
+
+async fn a_new_version_is_started_as_its_own_record_declares(app: App) {
+    app.evaluated("npm:notes@1.0.0", good()).await;
+    let needed = json!([{"type": "named", "name": "--root", "isRequired": true}]);
+    let newer =
+        changed(record("notes", "1.1.0", JANUARY), "/server/packages/0/packageArguments", needed);
+    let upstream = Upstream::start(vec![newer]).await;
+    app.registry.sync(&upstream.service).await.unwrap();
+    let [launch] = &work_all(&app).await[..] else { panic!("one job is due") };
+    assert!(launch.starts_with("npm:notes@1.1.0 --declared={"), "{launch}");
 }
 
 async fn a_sync_retries_and_goes_on_where_it_stopped(app: App) {
