@@ -71,6 +71,7 @@ impl Directory {
                 let mut pairs = vec![("q", query.text.clone()), ("limit", limit.to_string())];
                 pairs.extend(query.min_grade.map(|grade| ("min_grade", grade.to_string())));
                 pairs.extend(query.category.map(|category| ("category", category.slug())));
+                pairs.extend(query.client.map(|client| ("client", client.id().to_owned())));
                 let page: Page = service.read(&service.get("/api/entries", &pairs, JSON).await?)?;
                 Ok(page.entries)
             }
