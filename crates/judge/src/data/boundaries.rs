@@ -59,8 +59,10 @@ lexicon! {
     no ["--include"]
 
     /// Beside "read only", these name no mode of the whole server.
-    words NOT_A_MODE = "no not disable dir path folder tool";
-    yes ["--no-read-only"]
+    words NOT_A_MODE =
+        "no not disable dir path folder tool file url uri dsn host port replica user username role \
+        password token key";
+    yes ["--no-read-only", "READONLY_DATABASE_URL", "--read-only-user"]
     no ["--read-only"]
 
     /// Values that turn a switch off.

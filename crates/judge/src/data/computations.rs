@@ -28,6 +28,17 @@ lexicon! {
     yes ["calculator"]
     no ["median"]
 
+    /// In a name, these may mean a look-up: `get_length` of a song.
+    words LOOKING_UP = "get fetch lookup read";
+    yes ["get_length"]
+    no ["string_length"]
+
+    /// It says that it works on the value that it is given.
+    words WORKING_OUT =
+        "calculate compute count convert encode decode hash sum string text number character";
+    yes ["Counts the characters of a text"]
+    no ["The length of a song"]
+
     /// It says that its answer is not the usual one.
     words OTHER_THAN_PLAIN =
         "short shortened truncated salt salted hmac unique distinct weighted moving geometric \

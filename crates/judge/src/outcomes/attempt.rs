@@ -95,8 +95,7 @@ pub fn call_and_verify(steps: &mut Steps, tool: &Callable, arguments: &Value) ->
     if let Some(fault) = hidden_arguments(steps, tool, arguments, &tried.read) {
         tried.reading = Reading::Fault(fault);
     }
-    // An idle reply claims no answer and no effect that could be wrong, and a stand-in keeps nothing.
-    if !tried.reading.is_success() || tried.read.idleness.is_some() || tried.read.is_as_described {
+    if !tried.reading.is_success() || !tried.read.claims_an_answer() {
         return Some(tried);
     }
     let proofs = [

@@ -48,7 +48,7 @@ impl Measures {
         let attempt = |id: CallId| {
             let read = reader.read(run, id);
             let mut attempt = Attempt { text: excerpt(&read.text), ..Attempt::from(&*read) };
-            if read.reading.is_success() && !read.is_cut {
+            if read.claims_an_answer() && !read.is_cut {
                 match check_answer(tool, run.calls[id].arguments(), &read.text, before) {
                     Proof::Wrong(fault) => attempt.reading = Reading::Fault(fault),
                     Proof::Right(_) => role = Role::Read,

@@ -38,6 +38,11 @@ pub struct Read {
 }
 
 impl Read {
+    /// An idle reply claims no answer and no effect that could be wrong, and a stand-in keeps nothing.
+    pub(crate) fn claims_an_answer(&self) -> bool {
+        self.reading.is_success() && self.idleness.is_none() && !self.is_as_described
+    }
+
     /// True for a failure that says nothing of the input.
     pub fn is_trouble(&self) -> bool {
         matches!(self.reading, Reading::Fault(_)) || is_passing_trouble(&self.text)

@@ -71,6 +71,7 @@ fn ask(
         return trial.right(tool, format!("It gave the right answer, {}.", excerpt(first)));
     }
     let is_plain = is_all_said
+        && (!tool.words.any(data::LOOKING_UP) || tool.summary.any(data::WORKING_OUT))
         && !tool.summary.any(data::OTHER_THAN_PLAIN)
         && tool
             .shape()
