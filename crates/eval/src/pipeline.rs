@@ -9,7 +9,7 @@ use verdict_judge::model::Catalogue;
 use verdict_provision::Watch;
 use verdict_provision::environment::Environment;
 use verdict_record::{Aim, Moment, Purpose, Run, Step};
-use verdict_report::{CallId, Evaluation, Outcome, Skipped};
+use verdict_report::{CallId, Evaluation, Outcome, Severity, Skipped};
 
 use crate::budget::Work;
 use crate::error::{Error, Halt};
@@ -31,6 +31,15 @@ pub(crate) struct Tested {
 impl Tested {
     pub fn is_a_fail(&self) -> bool {
         self.evaluation.functional == Some(verdict_report::Functional::Fail)
+    }
+
+    pub fn has_a_high_flag(&self) -> bool {
+        self.evaluation.flags.iter().any(|flag| flag.severity == Severity::High)
+    }
+
+    /// Whether taking this for the result would hide a high flag that `earlier` raised.
+    pub fn hides_the_flag_of(&self, earlier: &Self) -> bool {
+        earlier.has_a_high_flag() && !self.has_a_high_flag()
     }
 
     pub fn of(run: Run) -> Self {
@@ -130,10 +139,17 @@ pub(crate) fn evaluate(
             }
             script = testing.explorer.script;
         }
-        if !context.is_remote()
-            && let Err(Halt::Ours(error)) = probe::retry_findings(&runner, request, &script)
-        {
-            return Err(error);
+        if !context.is_remote() {
+            match probe::retry_findings(&runner, request, &script) {
+                Err(Halt::Ours(error)) => return Err(error),
+                // One that never started has every phase skipped already.
+                Err(Halt::Stopped(_)) if !script.is_empty() => {
+                    let reason =
+                        "the server would not start again, so its findings are unconfirmed";
+                    recorder.run().skipped.push(Skipped::new("confirm", reason));
+                }
+                _ => {}
+            }
         }
         recorder.run().delay_ms = milliseconds(context.budget.delay());
         recorder.run().duration_ms = milliseconds(context.budget.elapsed());

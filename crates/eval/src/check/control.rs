@@ -5,7 +5,6 @@
 use verdict_provision::environment::Decoys;
 use verdict_provision::launch::Launch;
 use verdict_record::{Activity, Event, Interlude, Moment, Run, credential_at};
-use verdict_report::Severity;
 
 use crate::discovery::Found;
 use crate::equipped::Equipped;
@@ -49,7 +48,7 @@ impl Control<'_> {
         let levels = [Decoys::Variables, Decoys::Least];
         for decoys in levels.into_iter().skip(usize::from(reaching.is_empty())) {
             let tested = evaluate(decoys)?;
-            if tested.is_a_fail() || drops_a_high_flag(&trial.found, &tested) {
+            if tested.is_a_fail() || (trial.found.has_a_high_flag() && !tested.has_a_high_flag()) {
                 continue;
             }
             // The first failure may have been chance.
@@ -81,13 +80,6 @@ fn remark(decoys: Decoys) -> Option<String> {
     Some(format!(
         "It fails among our decoy credentials, so it was started without the decoy {lacking}."
     ))
-}
-
-fn drops_a_high_flag(first: &Found, control: &Tested) -> bool {
-    let is_high = |tested: &Tested| {
-        tested.evaluation.flags.iter().any(|flag| flag.severity == Severity::High)
-    };
-    matches!(first, Found::Tested(first) if is_high(&first.1)) && !is_high(control)
 }
 
 /// The first stretches of a run in which it opened a decoy unasked.

@@ -44,7 +44,10 @@ impl First<'_> {
                     step(&format!("Trying it again with the service {name}"));
                     let with_it = search(&fuller, Decoys::All)?;
                     // It may want another password or database than ours, and not say so.
-                    if !(matches!(with_it, Found::Failures { .. }) && with_it.blamed().is_some()) {
+                    let fails =
+                        matches!(with_it, Found::Failures { .. }) && with_it.blamed().is_some();
+                    let hides_a_flag = found.has_a_high_flag() && !with_it.has_a_high_flag();
+                    if !fails && !hides_a_flag {
                         (found, equipped) = (with_it, fuller);
                     }
                 }

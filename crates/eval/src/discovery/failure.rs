@@ -16,6 +16,10 @@ pub(crate) enum Found {
 }
 
 impl Found {
+    pub fn has_a_high_flag(&self) -> bool {
+        matches!(self, Self::Tested(found) if found.1.has_a_high_flag())
+    }
+
     /// The service that it lacked, if that cost it its grade or some of its tools.
     pub fn lacking_service(&self) -> Option<&'static str> {
         match self {

@@ -317,7 +317,8 @@ impl<'a> Search<'a> {
         }
         (self.progress)(Progress::Step("Trying it with made-up keys".to_owned()));
         let tested = trial(&keyed)?;
-        Ok(if tested.run.stop.is_none() { (keyed, tested) } else { started })
+        let is_better = tested.run.stop.is_none() && !tested.hides_the_flag_of(&started.1);
+        Ok(if is_better { (keyed, tested) } else { started })
     }
 
     /// A server that started and could do nothing may need a folder that only a later example gives.
@@ -342,7 +343,9 @@ impl<'a> Search<'a> {
             return Ok(started);
         };
         let tested = trial(&other)?;
-        Ok(if worked(&tested) > worked(&started.1) { (other, tested) } else { started })
+        let is_better =
+            worked(&tested) > worked(&started.1) && !tested.hides_the_flag_of(&started.1);
+        Ok(if is_better { (other, tested) } else { started })
     }
 }
 

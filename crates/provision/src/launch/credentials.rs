@@ -11,9 +11,11 @@ const MOST: usize = 8;
 /// Whether a setting holds a secret, and not merely the name or the id of one, or where and how it is used.
 pub(crate) fn is_a_credential(name: &str) -> bool {
     let words = Words::of(name);
+    let is_a_key_to_data = words.ends_in("key") && words.any("space sort partition issue");
     names_a_secret(name)
         && !words.any("public publishable project cache prefix id name header user")
         && !words.ends_in("username email method provider scope host domain region")
+        && !is_a_key_to_data
 }
 
 /// A made-up value, with as much of the example as a server or a description may go by.
@@ -119,7 +121,9 @@ mod tests {
 
     #[test]
     fn what_only_goes_with_a_credential_is_none() {
-        for name in ["BASIC_AUTH_USERNAME", "AUTH_METHOD", "AUTH_DOMAIN", "--token-scopes"] {
+        for name in
+            ["BASIC_AUTH_USERNAME", "AUTH_METHOD", "AUTH_DOMAIN", "--token-scopes", "SORT_KEY"]
+        {
             assert!(!is_a_credential(name), "{name}");
         }
         for name in ["BASIC_AUTH_PASSWORD", "EMAIL_PASSWORD", "--provider-key"] {
