@@ -43,7 +43,7 @@ pub async fn complete(cx: &Context, id: Uuid, lease: &str, mut report: Report) -
         store::cases::load_or_create(&mut tx, launch.target.entry_id(), &version).await?;
     let assessment = settle(&mut tx, &mut case).await?;
     if !launch.is_live() {
-        live::follow_plain_run(&mut tx, &case, &assessment).await?;
+        live::follow_plain_run(&mut tx, &case, &assessment, claim.fixes.as_deref()).await?;
     }
     if let Some(flawed) = claim.fixes
         && let Some(mut flawed) = fix::verify(&mut tx, &flawed, &case, &assessment).await?

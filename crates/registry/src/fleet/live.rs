@@ -31,13 +31,14 @@ pub(super) async fn follow_plain_run(
     tx: &mut Tx,
     case: &Case,
     assessment: &Assessment,
+    fixes: Option<&str>,
 ) -> Result<()> {
     let setup = store::setups::load(tx.db(), case.entry).await?.setup;
     if !setup.is_live() || !is_clean(assessment) {
         return Ok(());
     }
     let launch = Launch { setup: Some(setup.into()), ..assessment.launch.clone() };
-    store::queue::enqueue_with_setup(tx, &launch, None).await
+    store::queue::enqueue_with_setup(tx, &launch, fixes).await
 }
 
 /// A flag that a later version fixed is still a flaw of this one.

@@ -1,6 +1,6 @@
 //! Decides whether the rerun of a later version shows that a flag is fixed.
 
-use verdict_report::Outcome;
+use verdict_report::{Basis, Outcome};
 
 use crate::model::actors::REGISTRY;
 use crate::model::assessment::Assessment;
@@ -24,6 +24,10 @@ pub async fn verify(
     }
     let mut case = store::cases::load(tx.db(), fixed.entry, flawed).await?;
     let assessment = store::evaluations::assess(tx.db(), &case).await?;
+    // What showed only against the real service is not disproved without it.
+    if is_live(&assessment) && !is_live(rerun) {
+        return Ok(None);
+    }
     for check in assessment.findings().checks() {
         let tools = assessment.tools_flagged(&check);
         let is_known = case
@@ -68,6 +72,10 @@ pub async fn reopen_unproven(tx: &mut Tx, fixed: &Case, now: &Assessment) -> Res
         changed.extend((!unproven.is_empty()).then_some(case));
     }
     Ok(changed)
+}
+
+fn is_live(assessment: &Assessment) -> bool {
+    matches!(assessment.report.basis, Some(Basis::Live | Basis::LiveReadOnly))
 }
 
 /// What was not tested proves nothing: it must have been watched, and each tool now work or be gone.

@@ -16,6 +16,7 @@ on_both_databases!(
     a_live_run_follows_a_clean_one_and_its_secret_shows_nowhere,
     a_flagged_version_and_an_untrusted_worker_get_no_secret,
     a_flag_that_was_confirmed_as_high_bars_the_secret_once_resolved,
+    only_a_live_run_shows_the_fix_of_what_a_live_run_found,
     trouble_at_the_service_or_a_lost_key_leaves_the_score,
     a_kept_secret_never_follows_a_new_host,
     strangers_urls_are_evaluated_on_request_and_one_at_a_time_for_each_host,
@@ -122,6 +123,19 @@ async fn a_flag_that_was_confirmed_as_high_bars_the_secret_once_resolved(app: Ap
     let live = registry.claim_next().await.unwrap().unwrap();
     let refusal = registry.secrets(live.id, &live.lease, None).await.unwrap_err();
     assert!(matches!(refusal, Error::Invalid(why) if why.contains("high flag")));
+}
+
+async fn only_a_live_run_shows_the_fix_of_what_a_live_run_found(app: App) {
+    let entry = add(&app).await;
+    app.work(on("stand-in")).await;
+    app.work(with(dangerous(), "basis", json!("live"))).await;
+    let link = app.notify(&app.reviewer().await, entry, "1.0.0").await;
+    let is_flagged = async || app.registry.case_file(&link).await.unwrap().release.has_high_flag();
+    app.registry.ask_for_rerun(&link, "1.0.1").await.unwrap();
+    app.work(on("stand-in")).await;
+    assert!(is_flagged().await);
+    app.work(on("live")).await;
+    assert!(!is_flagged().await);
 }
 
 async fn trouble_at_the_service_or_a_lost_key_leaves_the_score(app: App) {
