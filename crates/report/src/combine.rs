@@ -38,7 +38,9 @@ impl Report {
             }
         }
         match reports.pop() {
-            Some(latest) => Self::new(latest.subject, latest.setup, evaluations, latest.created_at),
+            Some(Self { subject, setup, created_at, generator, .. }) => {
+                Self { generator, ..Self::new(subject, setup, evaluations, created_at) }
+            }
             None => Self {
                 reason: "Every evaluation of this version was voided.".to_owned(),
                 ..Self::new(
