@@ -88,6 +88,33 @@ fn a_released_report_opens_whole_and_keeps_its_score() {
     }
 }
 
+/// Records and approvals came with the second release.
+fn released_files(name: &str) -> Vec<PathBuf> {
+    let files = releases().into_iter().map(|release| release.join(name));
+    let files: Vec<_> = files.filter(|file| file.exists()).collect();
+    assert!(!files.is_empty());
+    files
+}
+
+#[test]
+fn a_released_record_is_judged_as_it_was() {
+    for record in released_files("record.json") {
+        let ran = run(verdict(&["judge", "--format", "json"]).arg(&record));
+        let (then, now) =
+            (read(&record.with_file_name("report.json")), ran.stdout.parse::<Value>());
+        assert_kept(&then["evaluations"], &now.unwrap()["evaluations"], "evaluations");
+    }
+}
+
+#[test]
+fn released_approvals_still_approve() {
+    for approvals in released_files("approvals.toml") {
+        let mut audit = verdict(&["audit", "--stall-timeout", "1ms", "--approved"]);
+        let ran = run(audit.arg(&approvals).arg(approvals.with_file_name("mcp.json")));
+        assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    }
+}
+
 #[test]
 fn a_released_profile_still_applies() {
     for release in releases() {
