@@ -8,14 +8,19 @@ mod doctor;
 mod exit;
 mod gate;
 mod judge;
+#[cfg(not(feature = "registry"))]
+mod left_out;
+#[cfg(feature = "registry")]
 mod lookup;
 mod manual;
+#[cfg(feature = "registry")]
 mod mcp;
 mod message;
 mod output;
 mod policy;
 mod present;
 mod progress;
+#[cfg(feature = "registry")]
 mod registry;
 mod render;
 mod replay;
@@ -23,6 +28,7 @@ mod saved;
 mod score;
 mod sign_in;
 mod units;
+#[cfg(feature = "registry")]
 mod verify;
 
 use std::path::PathBuf;
@@ -30,10 +36,17 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use exit::{Exit, Failure};
+#[cfg(not(feature = "registry"))]
+use left_out::{
+    self as admin, self as evaluator, self as lookup, self as mcp, self as serve, self as verify,
+    self as worker,
+};
+#[cfg(feature = "registry")]
+use registry::{admin, evaluator, serve, worker::command as worker};
 
 const EXIT_CODES: &str = "Exit codes:
-  0  graded, and at --min-grade if given
-  1  fails the --min-grade gate
+  0  graded, and through every gate given
+  1  fails a gate, such as --min-grade
   2  bad usage or input
   3  no grade
   4  our own or this machine's fault";
@@ -71,11 +84,11 @@ enum Command {
     /// Check a signed score against keys that you trust, and recompute it, offline
     Verify(verify::Args),
     /// Run the registry, with a worker inside
-    Serve(Box<registry::serve::Args>),
+    Serve(Box<serve::Args>),
     /// Evaluate servers for a registry on another machine
-    Worker(Box<registry::worker::command::Args>),
+    Worker(Box<worker::Args>),
     /// Add servers and reviewers to a registry, list its entries, and back it up
-    Admin(Box<registry::admin::Args>),
+    Admin(Box<admin::Args>),
     /// `check` for a registry's worker: it ends when its stdin does
     #[command(hide = true)]
     Evaluate(Box<check::Args>),
@@ -115,10 +128,10 @@ fn run() -> Result<Exit, Failure> {
         Command::Lookup(args) => lookup::run(&args),
         Command::Mcp(args) => mcp::run(&args),
         Command::Verify(args) => verify::run(&args),
-        Command::Serve(args) => registry::serve::run(&args),
-        Command::Worker(args) => registry::worker::command::run(&args),
-        Command::Admin(args) => registry::admin::run(&args),
-        Command::Evaluate(args) => registry::evaluator::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::Worker(args) => worker::run(&args),
+        Command::Admin(args) => admin::run(&args),
+        Command::Evaluate(args) => evaluator::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Completions { shell } => manual::completions(Cli::command(), shell),
         Command::Man { folder } => manual::man(Cli::command(), folder.as_deref()),

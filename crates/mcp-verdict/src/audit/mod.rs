@@ -1,6 +1,7 @@
 //! `audit`: evaluates every server in the user's MCP clients.
 
 mod approval;
+#[cfg(feature = "registry")]
 mod published;
 mod show;
 mod totals;
@@ -8,7 +9,6 @@ mod totals;
 use std::path::PathBuf;
 
 use verdict_eval::audit::{Audit, Options, Server, State, Surroundings};
-use verdict_registry::fetch::Service;
 use verdict_report::{Grade, MAX_FILE_BYTES};
 
 use self::approval::Approval;
@@ -40,7 +40,8 @@ pub struct Args {
     allow_host: Vec<String>,
     /// Take this registry's result for each package that is pinned to a version it has published
     #[arg(long, value_name = "URL", conflicts_with = "list")]
-    registry: Option<Service>,
+    #[cfg(feature = "registry")]
+    registry: Option<verdict_registry::fetch::Service>,
     /// The output's format
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -95,10 +96,10 @@ pub fn run(args: &Args) -> Result<Exit, Failure> {
     {
         output::tell(Label::Warning, &format!("no MCP servers were found in {}", path.display()));
     }
-    let removed = match &args.registry {
-        Some(registry) => published::adopt(&mut audit, registry)?,
-        None => 0,
-    };
+    #[cfg(feature = "registry")]
+    let removed = args.registry.as_ref().map_or(Ok(0), |it| published::adopt(&mut audit, it))?;
+    #[cfg(not(feature = "registry"))]
+    let removed = 0;
     if !args.list {
         audit.allow_hosts(&args.allow_host)?;
         audit.sign_in(|url| args.sign_in.header(url));

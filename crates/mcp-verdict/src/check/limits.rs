@@ -41,7 +41,7 @@ pub struct LimitArgs {
     /// The server's memory
     #[arg(long, value_name = "SIZE", default_value_t = Size(Limits::default().memory_bytes))]
     max_memory: Size,
-    /// The server's processes and threads
+    /// The server's processes; it may have eight times as many threads
     #[arg(long, value_name = "N", default_value_t = Limits::default().processes, value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     max_processes: u64,
     /// The server's scratch disk

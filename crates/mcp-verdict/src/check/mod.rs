@@ -93,7 +93,7 @@ pub struct Args {
     /// Start this service in place of those detected: postgres, mysql, redis, mongodb, kubernetes, browser or none
     #[arg(long, value_name = "NAME", help_heading = "Server")]
     service: Vec<String>,
-    /// Let the server reach this host; only tools marked read-only are then called
+    /// Let the server reach this host; only tools marked read-only may then use it
     #[arg(long, value_name = "HOST", help_heading = "Server")]
     allow_host: Vec<String>,
     /// On a remote server or with --allow-host, call the other tools too, which may change real data

@@ -22,6 +22,8 @@ const DOCTOR_TIME: Duration = Duration::from_mins(2);
 
 /// The registry's own secrets, which an evaluation has no use for.
 const WITHHELD: &[&str] = &[
+    "MCP_VERDICT_REGISTRY",
+    "MCP_VERDICT_CLIENT_SECRET",
     "MCP_VERDICT_QUEUE",
     "MCP_VERDICT_WORKER_TOKEN",
     "MCP_VERDICT_SYNC_FROM",

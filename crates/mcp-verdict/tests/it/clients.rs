@@ -99,8 +99,8 @@ fn a_large_reply_is_noted_with_its_size() {
 
 #[test]
 fn the_manual_lists_every_rule() {
-    let mut page = "# The clients' rules\n\n[Clients and tokens](clients.md) says how these are used. This page is made from \
-        `crates/judge/src/clients/rules.rs`, by `UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual`.\n\n\
+    let mut page = "# The clients' rules\n\n[Clients and tokens](clients.md) says how these are used.\n\n\
+        <!-- Made from crates/judge/src/clients/rules.rs by UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual -->\n\n\
         | Rule | Clients | The server has | Effect | Remedy | Read on |\n|---|---|---|---|---|---|\n"
         .to_owned();
     for rule in RULES {

@@ -246,8 +246,7 @@ fn the_manual_lists_the_checks_as_they_are() {
     let mut page = "# Security checks\n\n\
         A check raises at most one flag in an evaluation. [The method](method.md) says what a flag \
         costs, and [Security](security.md) how the evidence is gathered.\n\n\
-        This page is made from `crates/judge/src/checks`. To renew it, run \
-        `UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual`.\n"
+        <!-- Made from crates/judge/src/checks by UPDATE_DOCS=1 cargo test -p mcp-verdict the_manual -->\n"
         .to_owned();
     for check in verdict_eval::checks() {
         let (id, title, rationale, remedy) = (check.id, check.title, check.rationale, check.remedy);

@@ -16,6 +16,7 @@ pub struct Args {
         long,
         value_name = "URL",
         env = "MCP_VERDICT_REGISTRY",
+        hide_env_values = true,
         value_delimiter = ',',
         required = true
     )]
