@@ -157,3 +157,11 @@ run_actionlint() {
 require_cargo_plugin() {
     have "$1" || from_conda "$1" "$2" || cargo install --locked --root "$tools" --version "$2" "$1" >&2
 }
+
+require_zig() {
+    [ ! -x "$tools/zig/bin/cargo-zigbuild" ] || return 0
+    say "Installing Zig and cargo-zigbuild from PyPI into $tools"
+    { uv venv --quiet --clear "$tools/zig" &&
+        uv pip install --quiet --no-build --python "$tools/zig" cargo-zigbuild==0.24.1 ziglang==0.17.1; } >&2 ||
+        stop "could not install Zig"
+}
