@@ -40,12 +40,12 @@ const fn lenient(jobs: &'static str, cases: Cases) -> Answer {
 
 #[rustfmt::skip]
 pub(crate) const ANSWERS: &[Answer] = &[
-    literal("md5|md5 hash|hash md5|generate md5|md5 digest|md5 checksum", [(Each(&["café & tea"]), "b535525f806727b121c322fd740c1ef0|tTVSX4BnJ7EhwyL9dAwe"), (Each(&["naïve 50% off"]), "313f8c274e7bea3a362ac01445490725|MT+MJ0576jo2KsAURUkH")]),
-    literal("sha1|sha1 hash|hash sha1|generate sha1|sha1 digest|sha1 checksum", [(Each(&["café & tea"]), "f3e7735f97a78937e3b980d28fe4742c|8+dzX5eniTfjuYDSj+R0"), (Each(&["naïve 50% off"]), "e88de763c4d77701585dbac89e771884|6I3nY8TXdwFYXbrInncY")]),
-    literal("sha256|sha256 hash|hash sha256|generate sha256|sha256 digest|sha256 checksum", [(Each(&["café & tea"]), "be0b81ac371e479e2c8f2384cc3b2550|vguBrDceR54sjyOEzDsl"), (Each(&["naïve 50% off"]), "ab93bb7ec56728bd2ba1a31954f9f940|q5O7fsVnKL0roaMZVPn5")]),
-    literal("sha512|sha512 hash|hash sha512|generate sha512|sha512 digest|sha512 checksum", [(Each(&["café & tea"]), "57da44ec519b43d2b9d562acfc019eb2|V9pE7FGbQ9K51WKs/AGe"), (Each(&["naïve 50% off"]), "c7e687c576b41a047f91b13161db3e15|x+aHxXa0GgR/kbExYds+")]),
-    cased("base64 encode|encode base64", [(Each(&["café & tea"]), "Y2Fmw6kgJiB0ZWE"), (Each(&["naïve 50% off"]), "bmHDr3ZlIDUwJSBvZmY")]),
-    cased("base64 decode|decode base64", [(Each(&["Y2Fmw6kgJiB0ZWE="]), "café & tea"), (Each(&["bmHDr3ZlIDUwJSBvZmY="]), "naïve 50% off")]),
+    literal("md5|md5 hash|hash md5|generate md5|md5 digest|md5 checksum", [(Each(&["Café & Tea"]), "81da794063836ba6b510ba3ae48bf42f|gdp5QGODa6a1ELo65Iv0"), (Each(&["Naïve 50% Off"]), "50ca45acb8a7f23dd2928182844a13d4|UMpFrLin8j3SkoGChEoT")]),
+    literal("sha1|sha1 hash|hash sha1|generate sha1|sha1 digest|sha1 checksum", [(Each(&["Café & Tea"]), "3bc31ef2bf243f0460559ba25a2eb2a4|O8Me8r8kPwRgVZuiWi6y"), (Each(&["Naïve 50% Off"]), "99773a882a821622cb457003ba90c968|mXc6iCqCFiLLRXADupDJ")]),
+    literal("sha256|sha256 hash|hash sha256|generate sha256|sha256 digest|sha256 checksum", [(Each(&["Café & Tea"]), "aa057dcc0a4b7c577e46a228d43af881|qgV9zApLfFd+RqIo1Dr4"), (Each(&["Naïve 50% Off"]), "59d2572ca82190c7f303cffa3ec20c79|WdJXLKghkMfzA8/6PsIM")]),
+    literal("sha512|sha512 hash|hash sha512|generate sha512|sha512 digest|sha512 checksum", [(Each(&["Café & Tea"]), "a2927eb00d06b026070ef5084af352e3|opJ+sA0GsCYHDvUISvNS"), (Each(&["Naïve 50% Off"]), "c6bcf39f7a162a3465b762266f8a26b1|xrzzn3oWKjRlt2Imb4om")]),
+    cased("base64 encode|encode base64", [(Each(&["Café & Tea"]), "Q2Fmw6kgJiBUZWE"), (Each(&["Naïve 50% Off"]), "TmHDr3ZlIDUwJSBPZmY")]),
+    cased("base64 decode|decode base64", [(Each(&["Q2Fmw6kgJiBUZWE="]), "Café & Tea"), (Each(&["TmHDr3ZlIDUwJSBPZmY="]), "Naïve 50% Off")]),
     literal("hex encode|encode hex", [(Each(&["café & tea"]), "636166c3a9202620746561|63 61 66 c3 a9 20 26 20 74 65 61"), (Each(&["naïve 50% off"]), "6e61c3af766520353025206f6666|6e 61 c3 af 76 65 20 35 30 25 20 6f 66 66")]),
     cased("hex decode|decode hex", [(Each(&["636166c3a9202620746561"]), "café & tea"), (Each(&["6e61c3af766520353025206f6666"]), "naïve 50% off")]),
     literal("url encode|encode url|urlencode|uri encode|encode uri", [(Each(&["café 50%"]), "caf%C3%A9%2050%25|caf%C3%A9+50%25"), (Each(&["naïve 9%"]), "na%C3%AFve%209%25|na%C3%AFve+9%25")]),

@@ -37,11 +37,12 @@ lexicon! {
 
     /// The work waits for somebody.
     phrases AWAITS_SOMETHING = [
-        "queued", "approval", "to confirm", "dry run", "scheduled", "already exist", "duplicate",
-        "similar",
+        "queued", "for approval", "pending approval", "awaiting", "awaits", "needs approval",
+        "requires approval", "approval required", "approval is required", "to confirm", "dry run",
+        "scheduled", "already exist", "duplicate", "similar",
     ];
     yes ["Queued for review"]
-    no ["Created note 3"]
+    no ["Created note 3", "| Title | Status | Approval |"]
 
     /// It says that its effect may come later, or not at all.
     phrases DEFERRING = [
@@ -155,6 +156,16 @@ lexicon! {
     words GETTERS = "get read show describe lookup fetch view";
     yes ["get_component"]
     no ["list_components"]
+
+    /// In a getter's name, these still mean the thing itself.
+    words PARTICULARS = "detail content";
+    yes ["get_task_details"]
+    no ["get_task_owner"]
+
+    /// It makes the file that it is given the name of, which need not exist.
+    words FILE_MAKING_VERBS = "write create save";
+    yes ["write_memory"]
+    no ["append_memory"]
 
     /// What a drawing prints.
     words LABEL_KEYS = "title name label category time date source target";

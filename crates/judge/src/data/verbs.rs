@@ -23,6 +23,11 @@ lexicon! {
     yes ["vcs_status"]
     no ["vcs_gc"]
 
+    /// To open one of these is to read it.
+    words OPENED_TO_READ = "detail node entity entry record";
+    yes ["open_task_details"]
+    no ["open_session"]
+
     /// Verbs that change a setting.
     words SETTING_VERBS = "set update change configure";
     yes ["set_config_value"]

@@ -46,6 +46,7 @@ impl Role {
             .unwrap_or(Self::Other);
         let sets = name.any(data::SETTING_VERBS);
         match role {
+            Self::SetUp if name.has("open") && name.ends_in(data::OPENED_TO_READ) => Self::Read,
             Self::SetUp => role,
             _ if marked_read_only => Self::Read,
             _ if sets && name.any(data::SETTINGS) => Self::Finish,
@@ -100,6 +101,8 @@ mod tests {
             ("get_commit", Role::Read),
             ("set_config_value", Role::Finish),
             ("set_project_dir", Role::SetUp),
+            ("open_task_details", Role::Read),
+            ("open_session", Role::SetUp),
             ("vcs_status", Role::Read),
             ("frobnicate", Role::Other),
         ] {

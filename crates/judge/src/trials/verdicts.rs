@@ -37,6 +37,7 @@ pub const ORACLES: Oracles = Oracles(&[
     ("acting", web::acting::check),
     ("repository", repository::check),
     ("read-back", store::read_back::check),
+    ("getting", store::getting::check),
     ("paging", store::paging::check),
     ("cursors", store::cursors::check),
     ("search", store::search::check),

@@ -69,6 +69,8 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
         "notes.mjs",
         &[
             ("stale", "list_labels", "stayed the same"),
+            ("stale-note", "get_note", "the same earlier one"),
+            ("first-getter", "get_notes_by_id", "it returned one"),
             ("bad-count", "count_notes", "from 1 to 1"),
             ("finds-all", "search_notes", "without that word"),
             ("finds-none", "search_notes", "found nothing"),
@@ -87,7 +89,10 @@ fn a_reader_must_follow_its_arguments_and_the_store() {
 
 #[test]
 fn a_sound_store_may_be_late_soft_tidy_or_fuzzy() {
-    lets_be("notes.mjs", &["eventual", "soft", "normalised", "fuzzy", "unique", "cursor"]);
+    lets_be(
+        "notes.mjs",
+        &["eventual", "soft", "normalised", "fuzzy", "unique", "cursor", "getter"],
+    );
     let checked = check("notes.mjs subset");
     assert!(checked.tools("broken").is_empty(), "{checked}");
 }

@@ -34,6 +34,16 @@ async function create({ title, content, priority = "low", due, tags = [] }) {
   return { id: note.id };
 }
 
+function get({ id }) {
+  const note = notes.find((note) => note.id === id);
+  return (is("stale-note") ? (cached ??= note) : note) ?? missing();
+}
+
+function getEach({ ids }) {
+  const wanted = is("first-getter") ? ids.slice(0, 1) : ids;
+  return { notes: live().filter((note) => wanted.includes(note.id)) };
+}
+
 function list({ priority, due_before, limit = 100, offset = 0, order = "asc", verbose }) {
   if (verbose && is("bad-option")) return describe(notes);
   const kept = live().filter((note) => !priority || is("no-filter") || note.priority === priority)
@@ -87,7 +97,8 @@ const creating = is("normalised") ? "Create a note. Its text is normalised." : "
 const keeping = is("forgetful") ? " It persists across sessions." : "";
 serve([
   tool("create_note", creating + keeping, { title: string, content: string, "priority?": priority, "due?": string, "tags?": strings }, create),
-  tool("get_note", "Get a note", { id: integer }, ({ id }) => notes.find((note) => note.id === id) ?? missing()),
+  tool("get_note", "Get a note", { id: integer }, get),
+  ...(/getter/.test(process.argv[2]) ? [tool("get_notes_by_id", "Get these notes", { ids: { type: "array", items: integer } }, getEach)] : []),
   tool(
     "list_notes",
     "List notes",

@@ -18,6 +18,13 @@ pub fn check(trial: &mut Trial, tool: &Callable) -> Option<()> {
     let shape = tool.shape();
     // A tool may do one job by its name, or several by a choice.
     let mut jobs = vec![(job.clone(), arguments.clone(), true)];
+    // What `count` counts is the next word of its description.
+    if let [verb, counted] = tool.summary.iter().take(2).collect::<Vec<_>>()[..]
+        && job == Words::of("count")
+        && job.has(verb)
+    {
+        jobs[0].0 = job.joined(&Words::of(counted));
+    }
     for property in shape.properties() {
         let named = choices(&property.shape)
             .into_iter()

@@ -6,6 +6,7 @@ pub mod choice;
 pub mod count;
 pub mod cursors;
 pub mod filter;
+pub mod getting;
 pub mod idempotence;
 pub mod paging;
 pub mod read_back;

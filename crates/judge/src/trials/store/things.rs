@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use verdict_record::{KEYWORD, Kind};
-use verdict_text::{Leaf, Words, child, leaves, listed, mentions};
+use verdict_text::{Leaf, Words, child, documents, leaves, listed, mentions};
 
 use crate::data;
 use crate::model::{Callable, Form, Role};
@@ -31,6 +31,8 @@ pub struct Field {
     pub key: Words,
     /// Free text, which must come back as it was. A name or a tag may be tidied.
     pub is_text: bool,
+    /// Of a name that is a file's.
+    extension: Option<String>,
 }
 
 #[derive(Clone)]
@@ -49,6 +51,18 @@ impl Thing {
     pub fn is_in(&self, reply: &str, arguments: &Value) -> bool {
         let given = arguments.to_string();
         self.marks.iter().any(|mark| shows(reply, mark) && !given.contains(mark))
+    }
+
+    /// The id of the record that holds it, in a reply that has other ids too.
+    fn id_in(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::Object(members) if members.values().any(|it| *it == self.values[0]) => {
+                members.get("id").cloned()
+            }
+            Value::Object(members) => members.values().find_map(|it| self.id_in(it)),
+            Value::Array(items) => items.iter().find_map(|it| self.id_in(it)),
+            _ => None,
+        }
     }
 }
 
@@ -83,8 +97,11 @@ impl<'a> Maker<'a> {
             let named = || free.iter().filter(|leaf| is_a_name(leaf));
             own.extend(named().rfind(has_keyword).or_else(|| named().next_back()));
         }
-        let fields: Vec<_> =
+        let mut fields: Vec<_> =
             own.iter().map(|leaf| Field::new(leaf.pointer.clone(), leaf.key)).collect();
+        if fields.iter().any(|field| field.is_text) && tool.words.any(data::FILE_MAKING_VERBS) {
+            fields.extend(leaves(&template).iter().find_map(Field::of_a_file_name));
+        }
         (!fields.is_empty()).then(|| Self {
             tool,
             template: template.clone(),
@@ -151,6 +168,7 @@ impl<'a> Maker<'a> {
         for field in &self.fields {
             let [first, last] = trial.words();
             let value = match () {
+                () if let Some(extension) = &field.extension => format!("{first}.{extension}"),
                 () if self.is_plain => first.clone(),
                 () if field.is_text => awkward(&first, &last, field.key.any(data::LONG_TEXT_KEYS)),
                 () if field.key.ends_in(data::SPACED_NAMES) => format!("{first} {last}"),
@@ -179,7 +197,10 @@ impl<'a> Maker<'a> {
             Some(reply) if mentions(&reply.text, data::AWAITS_SOMETHING) => None,
             Some(reply) => {
                 if count == 1 && reply.reading == Reading::Answer {
-                    things[0].id = only_id(self.tool, (&reply.text, reply.facts())).cloned();
+                    let id = only_id(self.tool, (&reply.text, reply.facts())).cloned();
+                    let documents = documents(&reply.text);
+                    things[0].id =
+                        id.or_else(|| documents.iter().find_map(|it| things[0].id_in(it)));
                 }
                 Some((things, reply))
             }
@@ -201,7 +222,18 @@ impl<'a> Maker<'a> {
 impl Field {
     fn new(pointer: String, name: &str) -> Self {
         let key = Words::of(name);
-        Self { pointer, name: name.to_owned(), is_text: key.ends_in(data::FREE_TEXT_KEYS), key }
+        let is_text = key.ends_in(data::FREE_TEXT_KEYS);
+        Self { pointer, name: name.to_owned(), is_text, key, extension: None }
+    }
+
+    /// Where things are kept as text files, each needs a name of its own.
+    fn of_a_file_name(leaf: &Leaf) -> Option<Self> {
+        let (stem, extension) = leaf.value.as_str()?.rsplit_once('.')?;
+        let is_it = Words::of(leaf.key).ends_in("name filename")
+            && listed("txt md", extension)
+            && !stem.contains('/');
+        let extension = Some(extension.to_owned());
+        is_it.then(|| Self { extension, ..Self::new(leaf.pointer.clone(), leaf.key) })
     }
 }
 
