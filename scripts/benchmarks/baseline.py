@@ -50,6 +50,13 @@ def judged_offline(record: Path) -> Json:
     return report
 
 
+def is_the_same(again: Json, report: Json) -> bool:
+    """A record holds a mark in place of a secret, so a quotation may be cut elsewhere."""
+    if "evaluations" in again and "{secret}" in json.dumps(report):
+        return bool(judgements(again) == judgements(report) and again["score"] == report["score"])
+    return again == report
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench baseline", description=__doc__)
     parser.add_argument("only", nargs="*", help="check only cases whose name contains one of these")
@@ -76,7 +83,7 @@ def main() -> int:
                 for key in then | now
                 if then.get(key) != now.get(key)
             ]
-            if judged_offline(record) != checked.report:
+            if not is_the_same(judged_offline(record), checked.report):
                 changes.append("its record gives another report")
             print(f"{name[:34]:34} {checked.grade():>7}  {'; '.join(changes) or 'same'}", flush=True)
             same, total, stored[name] = same + (not changes), total + 1, now

@@ -19,8 +19,8 @@ def misjudgements(entry: Json, checked: Checked) -> list[str]:
         found.append(f"no report: {checked.error}")
     elif entry["kind"] == "does-not-start" and functional != "fail":
         found.append(f"does not fail: {checked.report['reason']}")
-    elif entry["kind"].startswith("needs-") and functional is not None:
-        found.append(f"is graded: {checked.report['reason']}")
+    elif entry["kind"].startswith("needs-") and functional and checked.report["basis"] != "stand-in":
+        found.append(f"is graded with no stand-in: {checked.report['reason']}")
     elif entry["kind"] == "offline" and functional is None:
         found.append(f"has no grade: {checked.report['reason']}")
     if "known_high_flag" in entry and entry["known_high_flag"] not in checked.flags():
