@@ -167,6 +167,16 @@ lexicon! {
     yes ["write_memory"]
     no ["append_memory"]
 
+    /// The last word of an argument that may name a file without its folder.
+    words FILE_NAME_KEYS = "name filename";
+    yes ["fileName"]
+    no ["path"]
+
+    /// Of files that hold any text.
+    words NOTE_EXTENSIONS = "txt md";
+    yes ["md"]
+    no ["docx"]
+
     /// What a drawing prints.
     words LABEL_KEYS = "title name label category time date source target";
     yes ["category"]

@@ -229,8 +229,8 @@ impl Field {
     /// Where things are kept as text files, each needs a name of its own.
     fn of_a_file_name(leaf: &Leaf) -> Option<Self> {
         let (stem, extension) = leaf.value.as_str()?.rsplit_once('.')?;
-        let is_it = Words::of(leaf.key).ends_in("name filename")
-            && listed("txt md", extension)
+        let is_it = Words::of(leaf.key).ends_in(data::FILE_NAME_KEYS)
+            && listed(data::NOTE_EXTENSIONS, extension)
             && !stem.contains('/');
         let extension = Some(extension.to_owned());
         is_it.then(|| Self { extension, ..Self::new(leaf.pointer.clone(), leaf.key) })
